@@ -1,0 +1,45 @@
+"""The size limits, checked before the memory is spent. docs/inputs.md lists them."""
+
+from mapcore.errors import InputError
+
+MAX_UPLOAD_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_CELLS = 100_000_000
+MAX_COLUMNS = 50_000
+MAX_PIXELS = 120_000_000
+MAX_TRAINING_ROWS = 200_000
+MAX_LABELS = 2_000
+
+
+def check_table_size(name: str, n_rows: int, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {n_columns:,} columns and the limit is {MAX_COLUMNS:,}. "
+            "Keep only the columns that you need."
+        )
+    if n_rows * n_columns > MAX_CELLS:
+        raise InputError(
+            f"{name} has {n_rows:,} rows × {n_columns:,} columns and the limit is "
+            f"{MAX_CELLS:,} cells. Keep fewer rows or columns."
+        )
+
+
+def check_image_size(name: str, height: int, width: int) -> None:
+    if height * width > MAX_PIXELS:
+        raise InputError(
+            f"{name} is {width:,} × {height:,} pixels and the limit is "
+            f"{MAX_PIXELS // 10**6} megapixels. Scale it down or crop it."
+        )
+
+
+def check_training_size(n_rows: int, n_labels: int) -> None:
+    if n_rows > MAX_TRAINING_ROWS:
+        raise InputError(
+            f"There are {n_rows:,} training rows and the limit is {MAX_TRAINING_ROWS:,}. "
+            "Train on a sample of the rows."
+        )
+    if n_labels > MAX_LABELS:
+        raise InputError(
+            f"There are {n_labels:,} labels and the limit is {MAX_LABELS:,}. "
+            "Leave out the rarest, or check that the right columns are chosen as labels."
+        )

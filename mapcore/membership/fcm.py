@@ -1,0 +1,109 @@
+"""Fuzzy c-means (Bezdek) and the three kinds of label of Frigui's section 2.
+
+Distances and labels have one row per cluster and one column per point, so that every
+operation runs along contiguous memory.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from sklearn.cluster import kmeans_plusplus
+
+from mapcore import progress
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Centres (clusters × dimensions) after ``n_iter`` updates, and the objective Σ uᵐ d² there."""
+
+    centers: np.ndarray
+    objective: float
+    n_iter: int
+
+
+def squared_distances(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """Clusters × points, from points × dimensions and clusters × dimensions."""
+    if points.shape[1] == 1:
+        return np.square(points.T - centers)
+    origin = centers.mean(axis=0)  # the expansion below cancels badly far from the origin
+    points, centers = points - origin, centers - origin
+    squared = (-2 * centers) @ points.T
+    squared += np.einsum("ij,ij->i", points, points)
+    squared += np.einsum("ij,ij->i", centers, centers)[:, None]
+    return np.maximum(squared, 0, out=squared)
+
+
+def crisp_labels(squared: np.ndarray) -> np.ndarray:
+    """Eq. 1: 1 for the nearest cluster, 0 for the others."""
+    return (np.arange(len(squared))[:, None] == squared.argmin(axis=0)).astype(float)
+
+
+def soft_labels(squared: np.ndarray, m: float) -> np.ndarray:
+    """Eq. 3, from ratios to the nearest distance so that m near 1 cannot overflow.
+
+    >>> soft_labels(np.array([[1.0], [4.0]]), m=2).ravel().tolist()
+    [0.8, 0.2]
+    """
+    labels = np.maximum(squared, np.finfo(squared.dtype).tiny)
+    np.divide(labels.min(axis=0), labels, out=labels)
+    if m != 2:
+        labels **= 1 / (m - 1)
+    labels /= labels.sum(axis=0)
+    return labels
+
+
+def possibilistic_labels(squared_ratio: np.ndarray, m: float) -> np.ndarray:
+    """Eq. 4, from (d / η)²: 1 at the centre and one half at distance η."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + squared_ratio ** (1 / (m - 1)))
+
+
+def iterate(
+    points: np.ndarray, start: np.ndarray, m: float = 2.0, weights: np.ndarray | None = None
+) -> Iterator[Clustering]:
+    """Yield the start and then every update of the centres, without end."""
+    centers, n_iter = np.asarray(start, dtype=points.dtype), 0
+    while True:
+        squared = squared_distances(points, centers)
+        pull = soft_labels(squared, m) ** m
+        if weights is not None:
+            pull *= weights
+        yield Clustering(centers, float(np.vdot(pull, squared)), n_iter)
+        total = pull.sum(axis=1, keepdims=True)
+        centers = np.divide(pull @ points, total, out=centers.copy(), where=total > 0)
+        n_iter += 1
+
+
+def fuzzy_c_means(
+    points: np.ndarray,
+    start: np.ndarray,
+    m: float = 2.0,
+    weights: np.ndarray | None = None,
+    *,
+    tolerance: float = 1e-4,
+    max_iter: int = 300,
+) -> Clustering:
+    """Update the centres until none moves more than ``tolerance`` × the clusters' radius."""
+    total = len(points) if weights is None else weights.sum()
+    steps = iterate(points, start, m, weights)
+    last = next(steps)
+    for step in islice(steps, max_iter):
+        progress.report(step.n_iter / max_iter)
+        moved = np.abs(step.centers - last.centers).max()
+        last = step
+        if moved <= tolerance * np.sqrt(step.objective / total):
+            break
+    return last
+
+
+def spread_start(points: np.ndarray, n_clusters: int, seed: int = 0) -> np.ndarray:
+    """Starting centres by k-means++: up to ``n_clusters`` distinct points."""
+    centers, _ = kmeans_plusplus(points, min(n_clusters, len(points)), random_state=seed)
+    return np.unique(centers, axis=0)
+
+
+def nearest_center(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """The index of each point's nearest centre."""
+    return squared_distances(points, centers).argmin(axis=0)

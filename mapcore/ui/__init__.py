@@ -1,0 +1,1 @@
+"""The Streamlit shell and the sections that pages are built from."""
