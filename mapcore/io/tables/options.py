@@ -1,0 +1,64 @@
+"""What the reader detects, and how to overrule it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from mapcore.errors import InputError, check_choice, check_count
+
+TYPES = ("number", "category", "identifier", "text", "date", "empty")
+ROLES = ("feature", "label", "aside")
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    """A column's name, its type (one of `TYPES`) and its role (one of `ROLES`)."""
+
+    name: str
+    type: str
+    role: str
+
+
+@dataclass(frozen=True)
+class Detected:
+    """The settings that a file was read with; None where the format has no such thing."""
+
+    format: str
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Settings that overrule detection; None means "detect".
+
+    ``separator`` is one character, and a space stands for any run of blanks. ``header_row`` is
+    the line with the names, counted from 1, or 0 if there is none. ``types`` and ``roles`` map
+    column names to one of `TYPES` and `ROLES`.
+
+    >>> ReadOptions(separator=";", decimal=",", types={"batch": "category"}).encoding is None
+    True
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    types: Mapping[str, str] | None = None
+    roles: Mapping[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        mark = self.separator
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
+            raise InputError(
+                f"separator={mark!r} cannot be used. Give one ASCII character, such as ';'."
+            )
+        if self.decimal is not None:
+            check_choice("decimal", self.decimal, (".", ","))
+        if self.header_row is not None:
+            check_count("header_row", self.header_row, least=0)
+        for name, kind in (self.types or {}).items():
+            check_choice(f"types[{name!r}]", kind, TYPES)
+        for name, role in (self.roles or {}).items():
+            check_choice(f"roles[{name!r}]", role, ROLES)

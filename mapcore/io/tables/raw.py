@@ -1,0 +1,41 @@
+"""What every format reader hands to the shared column typing."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from mapcore.io.tables.options import Detected
+
+RawColumn = pa.ChunkedArray | pd.Series
+"""Arrow text whose type is yet to be found, or a Series that the format has already typed."""
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """Columns as the file has them. ``labels`` are the columns that the file declares as such."""
+
+    names: list[str]
+    columns: list[RawColumn]
+    detected: Detected
+    notes: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """Number the repeats of a name, without taking another column's.
+
+    >>> unique_names(["a", "a", "a_2"])
+    ['a', 'a_3', 'a_2']
+    """
+    taken, uses, unique = set(names), Counter[str](), []
+    for name in names:
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name}_{uses[name]}" in taken:
+                uses[name] += 1
+            name = f"{name}_{uses[name]}"
+            taken.add(name)
+        unique.append(name)
+    return unique

@@ -1,0 +1,72 @@
+"""A table as read: its cells, what each column is for, and what was detected."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from mapcore.errors import InputError, quoted
+from mapcore.io.tables.labels import label_matrix, suggest_labels
+from mapcore.io.tables.options import ColumnInfo, Detected
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The result of `read_table`.
+
+    ``frame`` has every column. ``labels`` is a 0/1 DataFrame made from ``label_columns``, or None.
+    """
+
+    name: str
+    frame: pd.DataFrame = field(repr=False)
+    detected: Detected
+    unlabeled_columns: tuple[ColumnInfo, ...] = field(repr=False)
+    reading_notes: tuple[str, ...] = field(default=(), repr=False)
+    declared_labels: tuple[str, ...] = field(default=(), repr=False)
+    label_columns: tuple[str, ...] = ()
+    labels: pd.DataFrame | None = field(default=None, repr=False)
+    label_notes: tuple[str, ...] = field(default=(), repr=False)
+
+    @cached_property
+    def columns(self) -> tuple[ColumnInfo, ...]:
+        """Each column's name, type and role."""
+        chosen = set(self.label_columns)
+        return tuple(
+            replace(column, role="label") if column.name in chosen else column
+            for column in self.unlabeled_columns
+        )
+
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """The columns to learn from: neither labels nor those set aside."""
+        return self.frame[[column.name for column in self.columns if column.role == "feature"]]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was detected or changed, in plain sentences."""
+        return [*self.reading_notes, *self.label_notes]
+
+    @cached_property
+    def suggested_labels(self) -> list[str]:
+        """The label columns that the file declares, or else the likeliest; perhaps none."""
+        usable = ("number", "category", "text")
+        names = [column.name for column in self.columns if column.type in usable]
+        return list(self.declared_labels) or suggest_labels(self.frame[names])
+
+    def with_labels(self, names: str | Sequence[str] | None) -> "Table":
+        """The same table with these label columns instead; earlier ones get their old role back."""
+        chosen = [names] if isinstance(names, str) else [] if names is None else list(names)
+        chosen = list(dict.fromkeys(chosen))
+        check_known(self.name, chosen, list(self.frame.columns))
+        labels, notes = label_matrix(self.frame, chosen) if chosen else (None, [])
+        return replace(self, label_columns=tuple(chosen), labels=labels, label_notes=tuple(notes))
+
+
+def check_known(table: str, wanted: Iterable[str], names: list[str]) -> None:
+    """Refuse the names of columns that the table lacks."""
+    known = set(names)
+    if unknown := [name for name in wanted if name not in known]:
+        raise InputError(
+            f"{table} has no column {quoted(unknown)}. Choose from {quoted(names, 12)}."
+        )
