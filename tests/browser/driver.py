@@ -1,0 +1,201 @@
+"""Start the real server and drive it in Chromium, for tests, benchmarks and screenshots.
+
+From the checkout::
+
+    with serve() as url, launch_chromium() as browser, visit(browser, url, dark=True) as app:
+        app.open("/explore")
+        app.screenshot("explore.png", width=800)
+"""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import Browser, Page, Route, sync_playwright
+
+from mapcore.paths import APP_ROOT
+
+HOST = "127.0.0.1"
+TIMEOUT_S = 90
+WINDOW_HEIGHT = 900
+NO_CHROMIUM = "Chromium is not on PATH. Install it (Debian: apt-get install chromium)."
+STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", "app.py", "--server.port")
+
+# The app looks idle for a moment between an action and its rerun, and between two reruns, so
+# idleness has to last. The promise gives the time at which the lasting idleness began.
+_WAIT_UNTIL_IDLE = """([quietMs, timeoutMs]) => new Promise((resolve, reject) => {
+    const idleApp = '[data-testid=stApp][data-test-script-state=notRunning]'
+        + '[data-test-connection-state=CONNECTED]';
+    const busy = ['stProgress', 'stSpinner', 'stSkeleton', 'stAppSkeleton']
+        .map(id => `[data-testid=${id}]`).join();
+    const start = performance.now();
+    let idleSince = null;
+    const check = () => {
+        const now = performance.now();
+        const idle = document.querySelector(idleApp)
+            && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+            && ![...document.querySelectorAll(busy)].some(element => element.checkVisibility());
+        idleSince = idle ? idleSince ?? now : null;
+        if (idle && now - idleSince >= quietMs) resolve(idleSince);
+        else if (now - start > timeoutMs) reject(new Error('The page never settled.'));
+        else setTimeout(check, 20);
+    };
+    check();
+})"""
+
+
+def find_chromium() -> str | None:
+    """The path of the Chromium or Chrome on PATH."""
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def free_port() -> int:
+    """A loopback port that nothing listens on."""
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
+        return probe.getsockname()[1]
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+@contextmanager
+def serve(command: Sequence[str] = STREAMLIT_RUN, cwd: Path = APP_ROOT) -> Iterator[str]:
+    """Run ``command`` with a free port as its last argument, and yield the server's address."""
+    port = free_port()
+    settings = {
+        "STREAMLIT_SERVER_ADDRESS": HOST,
+        "STREAMLIT_SERVER_HEADLESS": "true",
+        "STREAMLIT_SERVER_FILE_WATCHER_TYPE": "none",
+    }
+    # The server's log goes to our standard error, which pytest shows when a test fails.
+    server = subprocess.Popen(
+        [*command, str(port)], cwd=cwd, env=os.environ | settings, stdout=subprocess.DEVNULL
+    )
+    try:
+        deadline = time.monotonic() + TIMEOUT_S
+        while not _is_listening(port):
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("The server did not start: see its standard error.")
+            time.sleep(0.1)
+        yield f"http://{HOST}:{port}"
+    finally:
+        server.terminate()
+        try:
+            server.wait(10)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+
+
+@contextmanager
+def launch_chromium() -> Iterator[Browser]:
+    """A headless Chromium, taken from PATH so that Playwright downloads none."""
+    executable = find_chromium()
+    if executable is None:
+        raise RuntimeError(NO_CHROMIUM)
+    with sync_playwright() as playwright:
+        arguments = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+        with playwright.chromium.launch(executable_path=executable, args=arguments) as browser:
+            yield browser
+
+
+class App:
+    """One visitor's tab. ``page`` is Playwright's, for whatever the methods don't cover."""
+
+    def __init__(self, page: Page, url: str, downloads: Path) -> None:
+        self.page = page
+        self.url = url
+        self.foreign_requests: list[str] = []
+        self._downloads = downloads
+        elsewhere = re.compile(rf"^(?!{re.escape(url)}/)https?://")
+        page.context.route(elsewhere, self._refuse)
+        page.on("websocket", lambda connection: self._note_socket(connection.url))
+
+    def open(self, path: str = "/") -> None:
+        """Load an address afresh, which starts a new session."""
+        self.page.goto(self.url + path)
+        self.settle()
+
+    def go(self, title: str) -> None:
+        """Switch page through the top navigation, which keeps the session."""
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+        self.settle()
+
+    def settle(self, quiet_ms: int = 700) -> float:
+        """Wait until no script runs and no progress shows; return the seconds from load to then."""
+        idle_ms = self.page.evaluate(_WAIT_UNTIL_IDLE, [quiet_ms, TIMEOUT_S * 1000])
+        self.check()
+        return idle_ms / 1000
+
+    def upload(self, *paths: Path | str) -> None:
+        """Give files to the page's first file input."""
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
+            self.page.locator("input[type=file]").first.set_input_files(paths)
+        self.settle()
+
+    def download(self, name: str) -> Path:
+        """Press the download button whose label contains ``name``, and return the saved file."""
+        buttons = self.page.get_by_test_id("stDownloadButton").get_by_role("button", name=name)
+        with self.page.expect_download() as started:
+            buttons.first.click()
+        path = Path(tempfile.mkdtemp(dir=self._downloads)) / started.value.suggested_filename
+        started.value.save_as(path)
+        return path
+
+    def screenshot(self, path: Path | str, width: int = 1440) -> None:
+        """Save the whole page. Streamlit scrolls inside the window, so the window has to grow."""
+        before = self.page.viewport_size
+        self.page.set_viewport_size({"width": width, "height": WINDOW_HEIGHT})
+        self.settle()
+        height = self.page.get_by_test_id("stMain").evaluate("main => main.scrollHeight")
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.settle()
+        self.page.screenshot(path=path)
+        if before:
+            self.page.set_viewport_size(before)
+
+    def check(self) -> None:
+        """Fail if the page shows a crash or has asked for anything from another host."""
+        text = self.page.locator("body").inner_text()
+        crashes = self.page.get_by_test_id("stException").all_inner_texts()
+        signs = ("Traceback", "Something went wrong")
+        crashes += [text[text.index(sign) :][:1000] for sign in signs if sign in text]
+        if crashes:
+            raise AssertionError(f"The page shows a crash: {crashes[0]}")
+        if self.foreign_requests:
+            raise AssertionError(f"The page asked another host for {self.foreign_requests}")
+
+    def _refuse(self, route: Route) -> None:
+        self.foreign_requests.append(route.request.url)
+        route.abort()
+
+    def _note_socket(self, url: str) -> None:
+        if urlsplit(url).netloc != urlsplit(self.url).netloc:
+            self.foreign_requests.append(url)
+
+
+@contextmanager
+def visit(browser: Browser, url: str, *, width: int = 1440, dark: bool = False) -> Iterator[App]:
+    """A new visitor with an empty cache. Its downloads are deleted when the block ends."""
+    with (
+        tempfile.TemporaryDirectory() as downloads,
+        browser.new_context(
+            viewport={"width": width, "height": WINDOW_HEIGHT},
+            color_scheme="dark" if dark else "light",
+        ) as context,
+    ):
+        context.set_default_timeout(TIMEOUT_S * 1000)
+        yield App(context.new_page(), url, Path(downloads))
