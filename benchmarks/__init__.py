@@ -1,0 +1,1 @@
+"""One script per table in docs/benchmarks.md. Run each as ``python -m benchmarks.NAME``."""
