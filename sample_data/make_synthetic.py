@@ -56,7 +56,7 @@ def make_films(n_films: int = 300) -> pd.DataFrame:
         "sci_fi": np.maximum(space, 2.5 * spectacle * shocker),
     }
     for genre, strength in strengths.items():
-        films[genre] = (strength + rng.normal(0, 0.1, n_films) > 0.35).astype(int)
+        films[genre] = (strength + rng.normal(0, 0.1, n_films) > 0.42).astype(int)
     return films
 
 
