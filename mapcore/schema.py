@@ -80,6 +80,17 @@ class Schema:
     def matrix_names(self) -> list[str]:
         return [name for column in self.columns for name in column.matrix_names]
 
+    def names_for(self, input_features: Any) -> list[str]:
+        """The column names, or those that a `Pipeline` passes to ``get_feature_names_out``."""
+        if input_features is None:
+            return self.names
+        names = [str(name) for name in input_features]
+        if len(names) != len(self.columns):
+            raise InputError(f"input_features should have length equal to {len(self.columns)}.")
+        if self.named and names != self.names:
+            raise InputError("input_features is not equal to feature_names_in_. Leave it out.")
+        return names
+
     def codes(self, X: Any) -> np.ndarray:
         """Rows × columns of floats: a number, a category's index or `UNSEEN`; NaN if missing."""
         table = self._aligned(X)
@@ -182,7 +193,7 @@ def _is_temporal(cells: pd.Series) -> bool:
 
 
 def _category_name(value: object) -> str:
-    """1, 1.0 and "1" are one category: a missing cell makes pandas turn the first into the second."""
+    """1, 1.0 and "1" are one category, since a missing cell turns pandas' 1 into 1.0."""
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

@@ -1,0 +1,98 @@
+"""One column's sub-concepts, and the labels that they give to its cells (eqs. 1, 3 and 4).
+
+Cells arrive as `Schema.codes`. Labels have a row per sub-concept and are NaN for a missing cell.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapcore.membership import fcm
+from mapcore.schema import UNSEEN
+
+KINDS = ("crisp", "soft", "possibilistic")
+_FARTHEST = 1e100  # in units of η; its square still fits in a float
+
+
+@dataclass(frozen=True)
+class NumericConcepts:
+    """A numeric column's sub-concepts, in the column's own units.
+
+    ``usual`` holds each kind's mean label over the training rows, and ``usual_power`` the mean
+    squared length of the possibilistic labels. They stand in for a missing cell.
+    """
+
+    names: tuple[str, ...]
+    centers: np.ndarray
+    widths: np.ndarray
+    m: float
+    usual: dict[str, np.ndarray]
+    usual_power: float
+    n_far_out: int
+
+    def labels(self, cells: np.ndarray, kind: str) -> np.ndarray:
+        if len(self.names) < 2:
+            return np.ones((len(self.names), len(cells)))
+        if kind == "possibilistic":
+            return fcm.possibilistic_labels(self._squared(cells, self.widths[:, None]), self.m)
+        squared = self._squared(cells, self.widths.max())
+        if kind == "soft":
+            return fcm.soft_labels(squared, self.m)
+        return np.where(np.isnan(cells), np.nan, fcm.crisp_labels(squared))
+
+    def best_label(self, cells: np.ndarray, kind: str) -> np.ndarray:
+        """The inner maximum of eqs. 5 and 6."""
+        if kind == "possibilistic":
+            nearest = self._squared(cells, self.widths[:, None]).min(axis=0)
+            return fcm.possibilistic_labels(nearest, self.m)
+        return self.labels(cells, kind).max(axis=0)
+
+    def power(self, cells: np.ndarray) -> np.ndarray:
+        """The squared length of each cell's possibilistic labels."""
+        labels = self.labels(cells, "possibilistic")
+        return np.einsum("ij,ij->j", labels, labels)
+
+    def _squared(self, cells: np.ndarray, unit: np.ndarray | float) -> np.ndarray:
+        reach = _FARTHEST * float(self.widths.min())
+        offsets = cells.clip(self.centers[0] - reach, self.centers[-1] + reach)
+        offsets = offsets - self.centers[:, None]
+        offsets *= 1 / unit
+        return np.square(offsets, out=offsets)
+
+
+@dataclass(frozen=True)
+class CategoryConcepts:
+    """Each category is a sub-concept. An unseen one is typical of none and shared by all."""
+
+    names: tuple[str, ...]
+    shares: np.ndarray
+    usual_power: float = 1.0
+
+    @property
+    def usual(self) -> dict[str, np.ndarray]:
+        return dict.fromkeys(KINDS, self.shares)
+
+    def labels(self, cells: np.ndarray, kind: str) -> np.ndarray:
+        if len(self.names) < 2:
+            return np.ones((len(self.names), len(cells)))
+        labels = (np.arange(len(self.names))[:, None] == cells).astype(float)
+        labels[:, cells == UNSEEN] = self._unseen_label(kind)
+        labels[:, np.isnan(cells)] = np.nan
+        return labels
+
+    def best_label(self, cells: np.ndarray, kind: str) -> np.ndarray:
+        return np.where(cells == UNSEEN, self._unseen_label(kind), np.minimum(cells + 1, 1))
+
+    def power(self, cells: np.ndarray) -> np.ndarray:
+        return self.best_label(cells, "possibilistic")
+
+    def _unseen_label(self, kind: str) -> float:
+        return 1 / len(self.names) if kind == "soft" else 0.0
+
+
+Concepts = NumericConcepts | CategoryConcepts
+
+
+def is_informative(concepts: Concepts) -> bool:
+    """A constant or empty column tells no rows apart, and is neutral in every score."""
+    return len(concepts.names) > 1

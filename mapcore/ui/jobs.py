@@ -1,0 +1,106 @@
+"""The one job runner: work in a thread, with progress and cancel, that outlives a page switch."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mapcore import progress
+from mapcore.ui.cache import SizedCache
+from mapcore.ui.text import explain, literal, show_error
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 0.8
+"""Work that ends sooner is drawn in the same run, with no flash of a progress bar."""
+
+_sample_results = SizedCache(512 * 2**20)
+
+
+class Job:
+    """One piece of work. It runs without Streamlit's context, so it must not call ``st``."""
+
+    def __init__(self, key: Hashable, work: Callable[[], Any]) -> None:
+        self.key = key
+        self.fraction, self.text = 0.0, ""
+        self.result: Any = None
+        self.error: str | None = None
+        self.cancelled = threading.Event()
+        self.ended = threading.Event()
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def _run(self, work: Callable[[], Any]) -> None:
+        try:
+            with progress.listening(self._hear):
+                self.result = work()
+        except progress.Cancelled:
+            pass
+        except Exception as error:
+            self.error = explain(error)
+        finally:
+            self.ended.set()
+
+    def _hear(self, fraction: float, text: str) -> None:
+        if self.cancelled.is_set():
+            raise progress.Cancelled
+        self.fraction, self.text = min(max(fraction, self.fraction), 1.0), text
+
+
+def run(
+    slot: str, key: Hashable, work: Callable[[], T], label: str, *, shared: bool = False
+) -> T | None:
+    """The result of ``work``; or None, having drawn its progress, its error or a restart button.
+
+    A visitor has one job per ``slot``. ``key`` names everything that the result depends on: the
+    same key never runs twice, and a new one cancels the old job. ``shared`` results are kept for
+    all visitors, so pass it for samples only, and never change such a result.
+    """
+    job = _jobs().get(slot)
+    if job is None or job.key != key:
+        forget(slot)
+        if shared and (known := _sample_results.get((slot, key))) is not None:
+            return known
+        job = _jobs()[slot] = Job(key, _sharing(work, (slot, key)) if shared else work)
+        job.ended.wait(PATIENCE_SECONDS)
+
+    if job.ended.is_set() and job.result is not None:
+        return job.result
+    if job.cancelled.is_set():
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(f"{label} was cancelled.")
+            st.button("Start again", key=f"restart-{slot}", on_click=forget, args=(slot,))
+    elif job.error:
+        show_error(job.error)
+    else:
+        _watch(slot, label)
+    return None
+
+
+def forget(slot: str) -> None:
+    """Cancel the slot's job and release its result."""
+    if job := _jobs().pop(slot, None):
+        job.cancelled.set()
+
+
+def _jobs() -> dict[str, Job]:
+    return st.session_state.setdefault("jobs", {})
+
+
+def _sharing(work: Callable[[], T], key: Hashable) -> Callable[[], T]:
+    def work_and_share() -> T:
+        result = work()
+        _sample_results.put(key, result)
+        return result
+
+    return work_and_share
+
+
+@st.fragment(run_every=0.3)
+def _watch(slot: str, label: str) -> None:
+    job = _jobs().get(slot)
+    if job is None or job.ended.is_set() or job.cancelled.is_set():
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom", border=True):
+        st.progress(job.fraction, " · ".join(filter(None, [label, literal(job.text)])))
+        st.button("Cancel", key=f"cancel-{slot}", on_click=job.cancelled.set)

@@ -1,0 +1,61 @@
+"""Layout and controls that every page shares."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mapcore.io import export
+from mapcore.ui.text import guarded
+
+_CHART_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "toImageButtonOptions": {"scale": 2},
+}
+
+
+def stacking(key: str, widths: Sequence[float], **options: Any) -> Sequence[DeltaGenerator]:
+    """Columns that go under one another on a narrow window."""
+    return st.container(key=f"stacking-{key}").columns(widths, gap="medium", **options)
+
+
+def result_and_settings() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """The page's two panels: the settings sit right of the result, or below it when narrow."""
+    result, settings = stacking("page", [3.4, 1])
+    return result, settings.container(border=True)
+
+
+def tabs(key: str, sections: Mapping[str, Callable[[], object]]) -> None:
+    """Tabs of which only the open one is computed. The choice survives a page switch."""
+    remembered = f"{key}-remembered"
+    labels = list(sections)
+    if key not in st.session_state or st.session_state[key] not in labels:
+        last = st.session_state.get(remembered)
+        st.session_state[key] = last if last in labels else labels[0]
+    for tab, label in zip(st.tabs(labels, key=key, on_change="rerun"), labels, strict=True):
+        if tab.open:
+            st.session_state[remembered] = label
+            with tab, guarded():
+                sections[label]()
+
+
+def chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    return st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
+
+
+def download(label: str, make: Callable[[], bytes], source: str, ending: str) -> None:
+    """A button for a file named after ``source``, made on the click and without session state."""
+    stem = re.sub(r"[^\w\- ]+", "_", PurePath(source).name.split(".")[0]) or "mapcore"
+    st.download_button(
+        label, make, f"{stem}-{ending}", on_click="ignore", icon=":material/download:"
+    )
+
+
+def download_table(label: str, make: Callable[[], pd.DataFrame], source: str, what: str) -> None:
+    download(label, lambda: export.to_csv(make()), source, f"{what}.csv")
