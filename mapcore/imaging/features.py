@@ -1,0 +1,55 @@
+"""The six colour and texture features of Frigui's section 4.2, which are Blobworld's."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from skimage.color import rgb2lab
+
+FEATURE_NAMES = ("lightness", "green_red", "blue_yellow", "anisotropy", "polarity", "contrast")
+FEATURE_WEIGHTS = np.array([1, 3, 3, 100, 100, 100], np.float32)
+SIGMA = 2.0
+_GREY_CHROMA = 0.02  # rounding leaves grey's a and b below this; one 8-bit step gives about 0.3
+
+
+def pixel_features(pixels: np.ndarray) -> np.ndarray:
+    """Height × width × 6 float32 features of a uint8 RGB picture, in `FEATURE_NAMES` order.
+
+    >>> white = np.full((2, 2, 3), 255, np.uint8)
+    >>> pixel_features(white)[0, 0].round().tolist()
+    [100.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+    """
+    lab = lab_planes(pixels)
+    return np.stack([*map(_smooth, lab), *texture_planes(lab[0] / 100)], axis=-1)
+
+
+def lab_planes(pixels: np.ndarray) -> np.ndarray:
+    """CIE L, a and b as 3 × height × width, with a and b exactly 0 for grey pixels."""
+    lab = np.moveaxis(rgb2lab(pixels / np.float32(255)), -1, 0).copy()
+    lab[1:, np.abs(lab[1:]).max(axis=0) < _GREY_CHROMA] = 0
+    return lab
+
+
+def texture_planes(lightness: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Anisotropy × contrast, polarity × contrast and contrast.
+
+    With λ1 ≥ λ2 the eigenvalues of the gradient's second-moment matrix, contrast is
+    2√(λ1 + λ2), anisotropy is 1 − λ2/λ1, and polarity is |mean gradient · dominant direction|
+    / √λ1. The last two mean nothing where there is no contrast, hence the products.
+    """
+    dy, dx = (_slope(lightness, axis) for axis in (0, 1))
+    xx, xy, yy = _smooth(dx * dx), _smooth(dx * dy), _smooth(dy * dy)
+    gap = np.hypot(xx - yy, 2 * xy)  # λ1 − λ2
+    largest = np.maximum((xx + yy + gap) / 2, np.finfo(np.float32).tiny)
+    angle = np.arctan2(2 * xy, xx - yy) / 2
+    along = np.abs(_smooth(dx) * np.cos(angle) + _smooth(dy) * np.sin(angle))
+    contrast = 2 * np.sqrt(xx + yy)
+    anisotropy = np.minimum(gap / largest, 1)
+    polarity = np.minimum(along / np.sqrt(largest), 1)
+    return anisotropy * contrast, polarity * contrast, contrast
+
+
+def _slope(plane: np.ndarray, axis: int) -> np.ndarray:
+    return np.gradient(plane, axis=axis) if plane.shape[axis] > 1 else np.zeros_like(plane)
+
+
+def _smooth(plane: np.ndarray) -> np.ndarray:
+    return gaussian_filter(plane, SIGMA)
