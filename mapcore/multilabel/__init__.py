@@ -1,0 +1,1 @@
+"""Multi-label classification: ATOM's steps, its learners, the metrics and cross-validation."""

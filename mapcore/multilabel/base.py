@@ -1,0 +1,66 @@
+"""What every multi-label classifier shares: targets, constant labels and predictions."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from mapcore.multilabel.targets import label_notes, read_targets
+from mapcore.schema import Schema, as_table
+
+LEAST_PROBABILITY = 1e-12
+THRESHOLD = 0.5
+
+
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A method supplies ``_fit`` and ``_probabilities``, for the labels that have both classes."""
+
+    @abstractmethod
+    def _fit(self, table: Any, present: np.ndarray) -> None:
+        """Learn from rows × labels of booleans, of which ``varies_`` marks the learnable."""
+
+    @abstractmethod
+    def _probabilities(self, table: Any) -> np.ndarray:
+        """Rows × the labels marked by ``varies_``, which may be none."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from raw features and a 0/1 label matrix or a column of classes."""
+        table = as_table(X)
+        self.targets_, present = read_targets(y, table.shape[0])
+        self.schema_ = Schema.learn_for(self, table)
+        classes = self.targets_.classes
+        self.classes_ = np.arange(present.shape[1]) if classes is None else classes
+        self.frequency_ = present.mean(axis=0)
+        self.varies_ = (self.frequency_ > 0) & (self.frequency_ < 1)
+        self.notes_ = label_notes(present, self.targets_.names)
+        self._fit(table, present)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × labels; after a column of classes, rows × ``classes_`` that sum to one."""
+        check_is_fitted(self, "varies_")
+        learned = self._probabilities(X)
+        chance = np.tile(self.frequency_, (len(learned), 1))
+        chance[:, self.varies_] = learned
+        chance = chance.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+        if self.targets_.classes is None:
+            return chance
+        if len(self.classes_) == 2:
+            return np.hstack([1 - chance, chance])
+        return chance / chance.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Eq. 10: rows × labels of 0 and 1; after a column of classes, the likeliest class."""
+        chance = self.predict_proba(X)
+        if self.targets_.classes is None:
+            return (chance > THRESHOLD).astype(self.targets_.dtype)
+        return self.classes_[chance.argmax(axis=1)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        tags.target_tags.multi_output = tags.classifier_tags.multi_label = True
+        return tags

@@ -1,0 +1,111 @@
+"""The paper's six metrics (section 4.2)."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from mapcore.errors import InputError
+from mapcore.multilabel.targets import label_matrix
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    higher_is_better: bool
+    meaning: str
+
+
+METRICS = {
+    "average_precision": Metric(
+        "Average precision", True, "How near the top of a row's ranking its true labels come."
+    ),
+    "macro_auc": Metric(
+        "Macro AUC", True, "How often a row with a label outscores a row without it."
+    ),
+    "hamming_loss": Metric("Hamming loss", False, "The share of yes/no answers that are wrong."),
+    "coverage": Metric(
+        "Coverage", False, "How far down a row's ranking you must go to find all its labels."
+    ),
+    "one_error": Metric("One-error", False, "How often the top-ranked label is wrong."),
+    "ranking_loss": Metric(
+        "Ranking loss", False, "How often a wrong label is ranked above a true one."
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Scores(Mapping[str, float]):
+    """The metrics by name, and how many rows and labels could not be ranked."""
+
+    by_name: dict[str, float]
+    rows_left_out: int
+    labels_left_out: int
+
+    def __getitem__(self, name: str) -> float:
+        return self.by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.by_name)
+
+    def __len__(self) -> int:
+        return len(self.by_name)
+
+
+def multilabel_scores(Y: Any, scores: Any, predicted: Any) -> Scores:
+    """Score rankings and 0/1 predictions against the true labels, all rows × labels.
+
+    Rows with no label or every label are left out of the four ranking metrics, and labels with
+    one class out of macro AUC. A metric with nothing left is NaN. Ties count against a ranking,
+    and as one half in AUC.
+
+    >>> result = multilabel_scores([[1, 0], [0, 1]], [[0.9, 0.2], [0.6, 0.4]], [[1, 0], [1, 0]])
+    >>> result["average_precision"], result["hamming_loss"]
+    (0.75, 0.5)
+    """
+    truth, guess = label_matrix(Y), label_matrix(predicted, "The predictions")
+    scores = _checked_scores(scores)
+    if not truth.shape == scores.shape == guess.shape:
+        raise InputError(
+            f"Y, scores and predicted have shapes {truth.shape}, {scores.shape} and "
+            f"{guess.shape}. Give all three as rows × labels."
+        )
+    rows = truth.any(axis=1) & ~truth.all(axis=1)
+    labels = truth.any(axis=0) & ~truth.all(axis=0)
+    each = {
+        **_ranking_metrics(truth[rows], scores[rows]),
+        "macro_auc": _auc(truth[:, labels], scores[:, labels]),
+        "hamming_loss": truth != guess,
+    }
+    means = {name: float(each[name].mean()) if each[name].size else np.nan for name in METRICS}
+    return Scores(means, int((~rows).sum()), int((~labels).sum()))
+
+
+def _checked_scores(scores: Any) -> np.ndarray:
+    try:
+        return np.asarray_chkfinite(scores, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError("scores must be rows × labels of finite numbers.") from error
+
+
+def _ranking_metrics(truth: np.ndarray, scores: np.ndarray) -> dict[str, np.ndarray]:
+    """The four ranking metrics, row by row."""
+    n_true, n_labels = truth.sum(axis=1), truth.shape[1]
+    rank = rankdata(-scores, method="max", axis=1)
+    rank_among_true = rankdata(np.where(truth, -scores, np.inf), method="max", axis=1)
+    wrong_above = ((rank - rank_among_true) * truth).sum(axis=1)
+    return {
+        "average_precision": (rank_among_true / rank * truth).sum(axis=1) / n_true,
+        "coverage": ((rank * truth).max(axis=1) - 1) / n_labels,
+        "one_error": ((scores == scores.max(axis=1, keepdims=True)) & ~truth).any(axis=1),
+        "ranking_loss": wrong_above / (n_true * (n_labels - n_true)),
+    }
+
+
+def _auc(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each label's AUC, from the sum of its positive rows' ranks."""
+    positives = truth.sum(axis=0)
+    wins = (rankdata(scores, axis=0) * truth).sum(axis=0) - positives * (positives + 1) / 2
+    return wins / (positives * (len(truth) - positives))

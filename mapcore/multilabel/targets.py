@@ -1,0 +1,112 @@
+"""The one way from a label matrix or a column of classes to rows × labels of booleans."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils.multiclass import type_of_target
+
+from mapcore.errors import InputError, counted, quoted
+from mapcore.limits import check_training_size
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The labels that a model was fitted on.
+
+    ``classes`` is None for a label matrix. A column of classes becomes one label per class,
+    except that two classes need only the second: rows of the first are the rows with no label.
+    """
+
+    names: tuple[str, ...]
+    classes: np.ndarray | None = None
+    dtype: str = "int64"
+
+
+def read_targets(y: Any, n_rows: int) -> tuple[Targets, np.ndarray]:
+    """Describe ``y`` and give it as rows × labels of booleans.
+
+    >>> targets, present = read_targets(["no", "yes", "no"], n_rows=3)
+    >>> targets.names, present.ravel().tolist()
+    (('yes',), [False, True, False])
+    """
+    if y is None:
+        raise InputError("Fitting requires y to be passed, but the target y is None. Give labels.")
+    values = _as_array(y)
+    if values.ndim not in (1, 2) or len(values) != n_rows:
+        raise InputError(
+            f"X has {counted(n_rows, 'row')} but the labels have shape {values.shape}. "
+            "Give one row of labels, or one class, for each row."
+        )
+    if values.ndim == 1 or (values.shape[1] == 1 and not _is_zero_or_one(values).all()):
+        return _read_classes(values.ravel())
+    check_training_size(*values.shape)
+    dtype = values.dtype.name if values.dtype.kind in "biuf" else "int64"
+    return Targets(_label_names(y, values.shape[1]), dtype=dtype), label_matrix(y)
+
+
+def label_matrix(y: Any, name: str = "The labels") -> np.ndarray:
+    """Rows × labels of booleans, from 0s and 1s."""
+    values = _as_array(y)
+    if values.ndim != 2 or 0 in values.shape:
+        raise InputError(f"{name} have shape {values.shape}. Give rows × labels of 0s and 1s.")
+    if not (valid := _is_zero_or_one(values)).all():
+        row, column = np.argwhere(~valid)[0]
+        raise InputError(
+            f"{name} hold '{values[row, column]}' in row {row + 1} of "
+            f"'{_label_names(y, values.shape[1])[column]}'. Use 1 for present and 0 for absent."
+        )
+    return values.astype(bool)
+
+
+def label_notes(present: np.ndarray, names: tuple[str, ...]) -> list[str]:
+    """What a user should know about labels that cannot be learned and rows that have none."""
+    notes = [
+        f"{quoted(np.array(names)[which])}: {when} present in the training rows, "
+        f"so {when} predicted."
+        for when, which in (("never", ~present.any(axis=0)), ("always", present.all(axis=0)))
+        if which.any()
+    ]
+    if len(names) > 1 and (bare := int((~present.any(axis=1)).sum())):
+        notes.append(f"{counted(bare, 'training row')} with no label formed a separate group.")
+    return notes
+
+
+def _as_array(y: Any) -> np.ndarray:
+    try:
+        return y.toarray() if sparse.issparse(y) else np.asarray(y)
+    except ValueError as error:
+        raise InputError(
+            "The rows of labels differ in length. Give rows × labels of 0s and 1s."
+        ) from error
+
+
+def _is_zero_or_one(values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind in "biuf":
+        return (values == 0) | (values == 1)
+    return pd.DataFrame(values).isin([0, 1]).to_numpy(dtype=bool)
+
+
+def _label_names(y: Any, n_labels: int) -> tuple[str, ...]:
+    return tuple(map(str, getattr(y, "columns", [f"y{j}" for j in range(n_labels)])))
+
+
+def _read_classes(values: np.ndarray) -> tuple[Targets, np.ndarray]:
+    if (missing := pd.isna(values)).any():
+        raise InputError(f"Row {missing.argmax() + 1} has no class (NaN). Fill or remove it.")
+    try:
+        with np.errstate(invalid="ignore"):
+            type_of_target(np.unique(values)[:1], input_name="y", raise_unknown=True)
+        classes, codes = np.unique(values, return_inverse=True)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Classes must be all text or all whole numbers. {error}") from error
+    if (
+        classes.dtype.kind == "f"
+        and not (np.isfinite(classes) & (classes == classes.round())).all()
+    ):
+        raise InputError("Unknown label type: y is continuous. Give classes or a 0/1 label matrix.")
+    check_training_size(len(values), len(classes))
+    labelled = np.arange(len(classes))[1 if len(classes) == 2 else 0 :]
+    return Targets(tuple(map(str, classes[labelled])), classes), codes[:, None] == labelled

@@ -1,0 +1,123 @@
+"""Each step against a hand calculation, a plain loop or scikit-learn."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+from sklearn.cluster import KMeans
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.svm import SVC
+
+from mapcore.multilabel.calibration import fit_sigmoids
+from mapcore.multilabel.centers import cluster_groups, k_means, label_groups
+from mapcore.multilabel.embedding import REGULARIZATION, Embedding
+from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.fusion import fuse
+from mapcore.multilabel.learners import ridge_model, svm_model
+from mapcore.multilabel.ridge import fit_ridge
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def test_k_means_matches_scikit_learn():
+    rows = normal(100, 3)
+    expected = KMeans(6, init=rows[:6], n_init=1, tol=0).fit(rows).cluster_centers_
+    assert k_means(rows, rows[:6]) == pytest.approx(expected)
+
+
+def test_centres_per_group():
+    rows, present = normal(40, 2), np.zeros((40, 3), bool)
+    present[:11, 0] = present[11:31, 2] = True
+    rows[11:31] = rows[11]
+    # ⌈2.2⌉ for label 0, none for the empty label, one distinct row, and ⌈1.8⌉ with no label.
+    assert cluster_groups(rows, label_groups(present), 0.2, 0).group.tolist() == [0, 0, 0, 2, 3, 3]
+
+
+def test_fusion_by_hand():
+    centers = np.array([[0.0], [1.0], [2.0], [9.0]])
+    fusion = fuse(np.repeat(centers, [1, 2, 3, 2], axis=0), centers, 4, 0.1, 1.5)
+    assert fusion.density.tolist() == [1, 2, 3, 2]
+    assert fusion.delta.tolist() == [1, 1, np.inf, 7]
+    assert fusion.fused_into.tolist() == [2, 2, 2, 3]
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.integers(0, 1000), st.integers(1, 25))
+def test_fusion_matches_the_papers_loop(seed, count):
+    rows, centers = normal(60, 2, seed=seed), normal(25, 2, seed=seed + 1)
+    fusion = fuse(rows, centers, count, density_cutoff=0.5)
+    density = (cdist(centers, rows) <= 0.5).sum(axis=1)
+    near = cdist(centers, centers) <= fusion.fusion_cutoff + 1e-12
+    key = [(density[i], -i) for i in range(25)]
+    for start in range(25):
+        at = start
+        while denser := [j for j in range(25) if near[at, j] and key[j] > key[at]]:
+            at = min(denser, key=key.__getitem__)
+        assert fusion.fused_into[start] == at
+    assert fusion.kept.sum() == count
+
+
+@pytest.mark.parametrize(("n_centers", "n_columns"), [(12, 3), (4, 9)])
+def test_embedding_solves_equation_7(n_centers, n_columns):
+    centers, rows = normal(n_centers, n_columns), normal(5, n_columns, seed=1)
+    spread = np.square(centers - centers.mean(axis=0)).sum()
+    penalty = REGULARIZATION * spread / min(n_centers - 1, n_columns)
+    for row, weights in zip(rows, Embedding.learn(centers).weights(rows), strict=True):
+        local = (centers - row) @ (centers - row).T + penalty * np.eye(n_centers)
+        solved = np.linalg.solve(local, np.ones(n_centers))
+        assert weights == pytest.approx(solved / solved.sum())
+
+
+def test_features_are_distances_then_weights_and_low_rank_loses_nothing():
+    rows = normal(80, 3)
+    present = rows[:, :2] > 0
+    features = ATOMFeatures().fit(rows, present)
+    scaled = features.scale(rows)
+    lengths, weights = np.hsplit(features.transform(rows), 2)
+    assert np.ptp(scaled, axis=0) == pytest.approx(1)
+    assert lengths == pytest.approx(cdist(scaled, features.centers_))
+    assert weights @ features.centers_ == pytest.approx(scaled, abs=0.005)
+    full = np.hstack([lengths, weights])
+    short = np.hstack([lengths, features.embedding_.coordinates(scaled)])
+    expected = ridge_model(full, present).probabilities(full)
+    assert ridge_model(short, present).probabilities(short) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("n_features", [5, 50])
+def test_ridge_matches_scikit_learn_and_real_leave_one_out(n_features):
+    features = normal(30, n_features)
+    features -= features.mean(axis=0)
+    targets, penalties = features[:, :2] + normal(30, 2, seed=1), np.logspace(-2, 3, 11)
+    ours, theirs = (
+        fit_ridge(features, targets, penalties),
+        RidgeCV(penalties).fit(features, targets),
+    )
+    assert ours.penalty == theirs.alpha_
+    assert ours.coef == pytest.approx(theirs.coef_.T)
+    held_out = cross_val_predict(Ridge(ours.penalty), features, targets, cv=LeaveOneOut())
+    assert ours.held_out == pytest.approx(held_out)
+
+
+def test_shared_gram_matrix_gives_the_linear_svm():
+    features = normal(80, 4)
+    present = features[:, :2] + normal(80, 2, seed=1) > 0
+    cost = 1 / fit_ridge(features - features.mean(axis=0), 2.0 * present - 1).penalty
+    for ours, label in zip(svm_model(features, present).coef.T, present.T, strict=True):
+        theirs = SVC(C=cost, kernel="linear").fit(features, label).coef_[0]
+        assert ours / np.linalg.norm(ours) == pytest.approx(
+            theirs / np.linalg.norm(theirs), abs=0.01
+        )
+
+
+def test_sigmoids_recover_known_curves_and_never_reverse_a_ranking():
+    outputs = normal(20_000, 3)
+    present = np.random.default_rng(1).random(outputs.shape) < expit(outputs * [1, 3, -1] - 1)
+    slope, level = fit_sigmoids(outputs, present)
+    assert slope[:2] == pytest.approx([1, 3], abs=0.1)
+    assert level[:2] == pytest.approx([-1, -1], abs=0.1)
+    assert slope[2] > 0
