@@ -77,6 +77,11 @@ def run(
     return None
 
 
+def is_running(slot: str) -> bool:
+    job = _jobs().get(slot)
+    return job is not None and not (job.ended.is_set() or job.cancelled.is_set())
+
+
 def forget(slot: str) -> None:
     """Cancel the slot's job and release its result."""
     if job := _jobs().pop(slot, None):
@@ -98,9 +103,9 @@ def _sharing(work: Callable[[], T], key: Hashable) -> Callable[[], T]:
 
 @st.fragment(run_every=0.3)
 def _watch(slot: str, label: str) -> None:
-    job = _jobs().get(slot)
-    if job is None or job.ended.is_set() or job.cancelled.is_set():
+    if not is_running(slot):
         st.rerun()
+    job = _jobs()[slot]
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):
         st.progress(job.fraction, " · ".join(filter(None, [label, literal(job.text)])))
         st.button("Cancel", key=f"cancel-{slot}", on_click=job.cancelled.set)
