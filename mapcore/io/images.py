@@ -14,7 +14,6 @@ from mapcore.io.source import open_source
 
 # Pillow knows many more, some of which start other programs, so only these decoders are tried.
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
-IMAGE_SUFFIXES = ("png", "jpg", "jpeg", "webp", "tif", "tiff", "bmp", "gif")
 
 
 @dataclass(frozen=True, eq=False)
