@@ -12,7 +12,7 @@ from mapcore.errors import InputError, counted, quoted
 
 PRESENT = frozenset({"1", "+1", "1.0", "yes", "y", "true", "t"})
 ABSENT = frozenset({"0", "-1", "0.0", "-1.0", "no", "n", "false", "f"})
-_LABEL_NAME = re.compile(
+LABEL_NAME = re.compile(
     r"(?:^|[\W_])(?:tags?|labels?|class(?:es)?|target|genres?|topics?|categor(?:y|ies)|species)$",
     re.IGNORECASE,
 )
@@ -41,15 +41,18 @@ def suggest_labels(frame: pd.DataFrame) -> list[str]:
     """The likeliest label columns: a run of yes/no columns, or one of tags or classes."""
     binary = [is_binary(cells) and not cells.hasnans for _, cells in frame.items()]
     names = list(frame.columns)
-    if all(binary):
-        return []
+    marked = [name for name in names if re.match(r"(?i)(class|label|tag)[\W_\d]", name)]
+    marked = [name for name in marked if is_binary(frame[name])]
+    if len(marked) > 1 or all(binary):
+        return marked
     first, last = binary.index(False), len(names) - binary[::-1].index(False)
     run = max(names[last:], names[:first], key=len)
     if len(run) > 1:
         return run
-    named = [name for name in names if _LABEL_NAME.search(name) and _are_classes(frame[name])]
+    named = [name for name in names if LABEL_NAME.search(name) and _are_classes(frame[name])]
     tags = [name for name in names if _are_tags(frame[name])]
     scattered = [name for name, flag in zip(names, binary, strict=True) if flag]
+    scattered = [name for name in scattered if frame[name].nunique() > 1]
     return [n for n in named if n in tags][-1:] or tags[-1:] or named[-1:] or scattered
 
 
@@ -57,7 +60,7 @@ def is_binary(cells: pd.Series) -> bool:
     """Whether every filled cell is a spelling of yes or no."""
     if len(cells) > 1000 and cells.iloc[:1000].nunique() > _MOST_SPELLINGS:
         return False
-    words = {_word(value).lower() for value in cells.dropna().unique()}
+    words = {_word(value).lower() for value in pd.unique(np.asarray(cells)) if pd.notna(value)}
     return bool(words) and words <= PRESENT | ABSENT and not {"0", "-1"} <= words
 
 

@@ -21,6 +21,7 @@ class RawTable:
     detected: Detected
     notes: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    label_notes: tuple[str, ...] = ()
 
 
 def unique_names(names: list[str]) -> list[str]:

@@ -1,13 +1,16 @@
 """From a file to a Table."""
 
-import io
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
+from mapcore import progress
+from mapcore.errors import InputError, counted
 from mapcore.io.source import open_source
-from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
+from mapcore.io.tables.assemble import assemble
+from mapcore.io.tables.declared_labels import label_file_beside, mulan_labels
+from mapcore.io.tables.formats import read_raw
+from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.table import Table
 
 
@@ -18,15 +21,38 @@ def read_table(
     label_file: Any = None,
     options: ReadOptions | None = None,
 ) -> Table:
-    """Read a clean CSV file."""
-    file = open_source(source)
-    frame = pd.read_csv(io.BytesIO(file.data))
-    columns = tuple(
-        ColumnInfo(n, "identifier", "aside")
-        if n == "id"
-        else ColumnInfo(n, "number" if c.dtype.kind in "if" else "category", "feature")
-        for n, c in frame.items()
-    )
-    return Table(file.name, frame, Detected("text", "utf-8", ",", ".", 1), columns).with_labels(
-        labels
-    )
+    """Read delimited text or ARFF from a path, bytes or a binary file.
+
+    ``labels`` names yes/no columns, or one column of tags or classes. Without it, the labels are
+    those of ``label_file`` (Mulan XML), of the XML beside an ARFF file, or of MEKA's ``-C``.
+    ``options`` overrules what is detected. A file that cannot be read raises `InputError`.
+
+    >>> table = read_table(b"id;size;tags\\n007;1,5;red|big\\n008;2,5;red", labels="tags")
+    >>> table.features.to_dict("list"), table.labels.to_dict("list")
+    ({'size': [1.5, 2.5]}, {'red': [1, 1], 'big': [1, 0]})
+    """
+    file, options = open_source(source), options or ReadOptions()
+    with progress.stage(0, 0.5):
+        raw = read_raw(file, options)
+    with progress.stage(0.5, 1):
+        table = assemble(file.name, raw, options)
+    roles = options.roles or {}
+    by_role = [name for name, role in roles.items() if role == "label"]
+    if labels is None and label_file is None and raw.detected.format == "arff" and file.path:
+        label_file = label_file_beside(file.path)
+    declared, notes = raw.labels, raw.label_notes
+    if label_file is not None:
+        xml = open_source(label_file)
+        declared = mulan_labels(xml, file.name, list(table.frame.columns))
+        notes = (f"{xml.name} lists {counted(len(declared), 'label')}.",)
+    table = replace(table, declared_labels=declared)
+    if labels is not None:
+        return table.with_labels(labels)
+    try:
+        table = table.with_labels([*(name for name in declared if name not in roles), *by_role])
+    except InputError as error:
+        if by_role or label_file is not None:
+            raise
+        # MEKA also uses -C for targets with many values; the table itself is still of use.
+        table, notes = replace(table, declared_labels=()), (*notes, str(error))
+    return replace(table, reading_notes=(*table.reading_notes, *notes))

@@ -6,9 +6,17 @@ from functools import cached_property
 
 import pandas as pd
 
-from mapcore.errors import InputError, quoted
+from mapcore.errors import InputError, counted, quoted
 from mapcore.io.tables.labels import label_matrix, suggest_labels
 from mapcore.io.tables.options import ColumnInfo, Detected
+
+ASIDE = {
+    "identifier": "an identifier or index",
+    "text": "free text",
+    "date": "dates",
+    "empty": "empty",
+}
+"""The types that are no features unless the user says so, in a note's words."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +50,10 @@ class Table:
         """The columns to learn from: neither labels nor those set aside."""
         return self.frame[[column.name for column in self.columns if column.role == "feature"]]
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
         """What was detected or changed, in plain sentences."""
-        return [*self.reading_notes, *self.label_notes]
+        return [*self.reading_notes, *_summary(self.frame, self.columns), *self.label_notes]
 
     @cached_property
     def suggested_labels(self) -> list[str]:
@@ -70,3 +78,15 @@ def check_known(table: str, wanted: Iterable[str], names: list[str]) -> None:
         raise InputError(
             f"{table} has no column {quoted(unknown)}. Choose from {quoted(names, 12)}."
         )
+
+
+def _summary(frame: pd.DataFrame, columns: Sequence[ColumnInfo]) -> list[str]:
+    notes = []
+    for kind, words in ASIDE.items():
+        if names := [c.name for c in columns if c.type == kind and c.role == "aside"]:
+            notes.append(f"Set aside as {words}: {quoted(names)}.")
+    gaps = {c.name: int(frame[c.name].array.isna().sum()) for c in columns if c.role == "feature"}
+    if total := sum(gaps.values()):
+        names = [name for name, count in gaps.items() if count]
+        notes.append(f"Found {counted(total, 'missing cell')}, in {quoted(names)}.")
+    return notes

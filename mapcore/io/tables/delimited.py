@@ -1,0 +1,127 @@
+"""Split delimited text into columns of text, as a `Dialect` says."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from mapcore import limits
+from mapcore.errors import InputError, counted
+from mapcore.io.source import Source
+from mapcore.io.tables.dialect import Dialect, decide_dialect, no_rows, open_quote
+from mapcore.io.tables.options import Detected, ReadOptions
+from mapcore.io.tables.raw import RawTable
+from mapcore.io.tables.records import NO_SEPARATOR, QUOTED, count_lines, records
+
+_BLOCK_BYTES = 2**23
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
+
+
+def read_delimited(file: Source, options: ReadOptions) -> RawTable:
+    """Read UTF-8 text with a separator between its cells."""
+    dialect = decide_dialect(file, options)
+    rows = split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
+    filled = _without_empty_rows(rows)
+    if not len(filled):
+        raise no_rows(file.name)
+    notes = list(dialect.notes)
+    if len(filled) < len(rows):
+        notes.append(f"Skipped {counted(len(rows) - len(filled), 'empty row')}.")
+    if _TOTAL.fullmatch(last := filled.column(0)[-1].as_py() or ""):
+        notes.append(f"The last row starts with '{last}'. If it sums up the others, remove it.")
+    separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
+    detected = Detected("text", separator=separator, header_row=dialect.header_row)
+    return RawTable(list(dialect.names), filled.columns, detected, tuple(notes))
+
+
+def split_rows(name: str, block: bytes, dialect: Dialect, first_line: int) -> pa.Table:
+    """Whole records as columns of text, null where empty. The block begins on ``first_line``."""
+    n_lines, width = count_lines(block), len(dialect.names)
+    limits.check_table_size(name, n_lines, width)
+    if not block or block.isspace():
+        raise no_rows(name)
+    tidy = _tidy(block, dialect.separator)
+    try:
+        rows = _parse(tidy, dialect, _BLOCK_BYTES)
+    except pa.ArrowInvalid:
+        # Either a fault to name, or harmless: lines of blanks, or a row longer than a block.
+        sound = _tidy(_sound_records(name, block, dialect, first_line), dialect.separator)
+        try:
+            return _parse(sound, dialect, min(len(sound) + 2, 2**31 - 1))
+        except pa.ArrowInvalid as error:
+            raise InputError(
+                f"{name} cannot be split into columns. Check its quotes, or save it again as CSV."
+            ) from error
+    if b'"' in block and _may_hide_rows(block, rows, n_lines):
+        _sound_records(name, block, dialect, first_line)
+    return rows
+
+
+def _tidy(block: bytes, separator: str) -> bytes:
+    """Remove the blanks that Arrow would misread: runs between cells, and those before a quote."""
+    if separator == " ":
+        block = re.sub(rb'("[^"\r\n]*")?[ \t]+|("[^"\r\n]*")', rb"\1\2 ", block)
+        return re.sub(rb"(?m)^ | (?=[\r\n]|\Z)", b"", block)
+    mark = separator.encode()
+    padded = b'"' in block and (mark + b' "' in block or b'  "' in block or b'\n "' in block)
+    if padded or block.startswith(b' "'):
+        return re.sub(rb"(^|[\r\n%b]) *(%b)" % (re.escape(mark), QUOTED), rb"\1\2", block)
+    return block
+
+
+def _parse(block: bytes, dialect: Dialect, block_size: int) -> pa.Table:
+    names = [str(j) for j in range(len(dialect.names))]
+    return csv.read_csv(
+        pa.BufferReader(block),
+        csv.ReadOptions(column_names=names, block_size=block_size),
+        csv.ParseOptions(
+            delimiter=dialect.separator,
+            newlines_in_values=b'"' in block,
+            # In a lone column, a blank line is an empty row that the user should hear of.
+            ignore_empty_lines=len(names) > 1,
+        ),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+
+
+def _may_hide_rows(block: bytes, rows: pa.Table, n_lines: int) -> bool:
+    """Arrow lets an unclosed quote swallow what follows, up to the end of the file."""
+    return len(rows) < n_lines or block[-4096:].splitlines()[-1].count(b'"') % 2 == 1
+
+
+def _sound_records(name: str, block: bytes, dialect: Dialect, first_line: int) -> bytes:
+    """The block without its blank lines; an error if a line is faulty."""
+    width, kept = len(dialect.names), bytearray()
+    for record in records(block, dialect.separator, first_line):
+        if record.open_quote:
+            raise open_quote(name, record.line)
+        if len(record.cells) == width:
+            kept += block[record.start : record.end]
+        elif record.filled:
+            remedy = (
+                "Put quotes round any cell that holds the separator."
+                if len(record.cells) > width
+                else "Complete or remove that line, and check that the file is not cut short."
+            )
+            raise InputError(
+                f"{name} has {counted(len(record.cells), 'cell')} on line {record.line}, "
+                f"but the table has {counted(width, 'column')}. {remedy}"
+            )
+    if not kept:
+        raise no_rows(name)
+    return bytes(kept)
+
+
+def _without_empty_rows(rows: pa.Table) -> pa.Table:
+    empty = pa.scalar(True)
+    for column in rows.columns:
+        empty = pc.and_(empty, pc.fill_null(pc.utf8_is_space(column), True))
+        if not pc.any(empty).as_py():
+            return rows
+    return rows.filter(pc.invert(empty))
