@@ -1,0 +1,23 @@
+"""The score to beat: a classifier that ignores the features."""
+
+from typing import Any
+
+import numpy as np
+
+from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.schema import as_table
+
+
+class FrequencyClassifier(MultiLabelClassifier):
+    """Give every row each label's frequency in the training rows.
+
+    >>> model = FrequencyClassifier().fit([[0], [1]], [[1, 0], [0, 1]])
+    >>> model.predict_proba([[7]]).tolist()
+    [[0.5, 0.5]]
+    """
+
+    def _fit(self, table: Any, present: np.ndarray) -> None:
+        self.chances_ = present[:, self.varies_].mean(axis=0)
+
+    def _probabilities(self, table: Any) -> np.ndarray:
+        return np.tile(self.chances_, (as_table(table).shape[0], 1))

@@ -1,0 +1,110 @@
+"""Figures of ATOM's centres."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mapcore.multilabel.inspection import CenterMap
+from mapcore.plots.style import GREY, SERIES, faded, figure, plain
+
+MOST_BARS = 30
+_HIDDEN_AXIS = {"showticklabels": False, "showgrid": False, "showline": True, "mirror": True}
+
+
+def centers_before_and_after(layout: CenterMap) -> go.Figure:
+    """Two maps of the rows: with every centre, and with those that fusion keeps."""
+    centers = layout.centers
+    kept = centers[centers.kept]
+    chart = figure(height=430, legend={"y": -0.03, "yanchor": "top"})
+    titles = [f"Before fusion: {len(centers):,}", f"After fusion: {len(kept):,}"]
+    chart.set_subplots(1, 2, subplot_titles=titles, horizontal_spacing=0.02)
+    colors = _group_colors(layout)
+    size = 10 if len(centers) <= 300 else 6
+    for panel, shown in enumerate([centers, kept], start=1):
+        traces = [_row_dots(layout.rows)]
+        if panel == 2:
+            traces.append(_fusion_lines(centers))
+        for color, group in shown.groupby(shown.group.map(colors).fillna(GREY), sort=False):
+            name = "other labels" if color == GREY else plain(group.label.iloc[0], 24)
+            traces.append(_center_dots(group, name, str(color), size, in_legend=panel == 1))
+        chart.add_traces(traces, rows=1, cols=panel)
+    frame = {**_HIDDEN_AXIS, "linecolor": faded(GREY, 0.4)}
+    return chart.update_xaxes(matches="x", **frame).update_yaxes(matches="y", **frame)
+
+
+def centers_per_label(layout: CenterMap) -> go.Figure:
+    """Kept and fused centres of the labels that have the most."""
+    counts = layout.counts.nlargest(MOST_BARS, "before")
+    colors = counts.index.map(_group_colors(layout)).fillna(GREY)
+    parts = {"kept": (counts.after, 1), "fused": (counts.before - counts.after, 0.35)}
+    bars = [
+        go.Bar(
+            x=values,
+            orientation="h",
+            marker_color=[faded(color, opacity) for color in colors],
+            text=[f"{value:,} {name}" if value else "" for value in values],
+            textposition="inside" if name == "kept" else "outside",
+            cliponaxis=False,
+            hoverinfo="text",
+        )
+        for name, (values, opacity) in parts.items()
+    ]
+    names = [plain(label, 24) for label in counts.label]
+    return figure(
+        *bars,
+        height=110 + 32 * len(counts),
+        barmode="stack",
+        showlegend=False,
+        xaxis={"title": "Centres", "range": [0, 1.15 * counts.before.max()]},
+        yaxis={"tickvals": list(range(len(names))), "ticktext": names, "autorange": "reversed"},
+    )
+
+
+def _group_colors(layout: CenterMap) -> dict[int, str]:
+    """Colours for the groups with the most centres, so that no colour has two meanings."""
+    largest = layout.counts.nlargest(len(SERIES), "before").index
+    return dict(zip(sorted(largest), SERIES, strict=False))
+
+
+def _row_dots(rows: np.ndarray) -> go.Scatter:
+    marker = {"color": faded(GREY, 0.35), "size": 4}
+    return go.Scatter(
+        x=rows[:, 0],
+        y=rows[:, 1],
+        mode="markers",
+        marker=marker,
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
+def _fusion_lines(centers: pd.DataFrame) -> go.Scatter:
+    fused = centers[~centers.kept]
+    target, gap = centers.loc[fused.fused_into], np.full(len(fused), np.nan)
+    return go.Scatter(
+        x=np.column_stack([fused.x, target.x, gap]).ravel(),
+        y=np.column_stack([fused.y, target.y, gap]).ravel(),
+        mode="lines+markers",
+        line={"color": faded(GREY, 0.7), "width": 1},
+        marker={"symbol": "circle-open", "size": 6, "color": GREY},
+        name="fused into a denser centre",
+        hoverinfo="skip",
+        legendrank=2000,
+    )
+
+
+def _center_dots(
+    centers: pd.DataFrame, name: str, color: str, size: int, in_legend: bool
+) -> go.Scatter:
+    pairs = zip(centers.label, centers.density, strict=True)
+    return go.Scatter(
+        x=centers.x,
+        y=centers.y,
+        mode="markers",
+        marker={"color": color, "size": size, "line": {"color": "white", "width": 0.5}},
+        name=name,
+        legendgroup=color,
+        showlegend=in_legend,
+        hovertext=[f"{plain(label, 40)}<br>Rows nearby: {rows:,}" for label, rows in pairs],
+        hoverinfo="text",
+    )
