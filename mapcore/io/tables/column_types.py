@@ -69,7 +69,13 @@ def decide_rules(
 
 def _sample(text: pa.ChunkedArray) -> pa.Array:
     """Trimmed cells from the whole length of a column, none of them empty."""
-    text = text.drop_null()
+    cells = _spread_cells(text.drop_null())
+    if len(text) > _SAMPLE_CELLS and len(_without(cells, MISSING)) < _SAMPLE_CELLS / 10:
+        return _spread_cells(_without(text.drop_null(), MISSING))  # Look past the gaps.
+    return cells
+
+
+def _spread_cells(text: pa.ChunkedArray) -> pa.Array:
     if len(text) > _SAMPLE_CELLS:
         # Runs, not every n-th cell, which could fall in step with a repeating pattern.
         starts = np.linspace(0, len(text) - 100, _SAMPLE_CELLS // 100).astype(int)
@@ -205,7 +211,9 @@ def _word_rule(name: str, kind: str, sample: pa.Array, numbers: int) -> Rule:
     folded = {word.lower() for word in words}
     lower = len(folded) < len(words) and folded <= PRESENT | ABSENT
     # Among two-letter codes, NA is Namibia, North America or sodium.
-    codes = len(words) > 2 and all(re.fullmatch("[A-Z][A-Za-z]?", word) for word in words)
+    codes = all(re.fullmatch("[A-Z][A-Za-z]?", word) for word in words)
     codes = codes and sum(len(word) == 2 for word in words) > 1 and not lower
+    if codes and _matches(sample, "^N[Aa]$"):
+        notes.append(f"Among the short codes in '{name}', 'NA' was kept as a code, not as missing.")
     missing = tuple(word for word in MISSING if not (codes and word == "na"))
     return Rule(kind, missing=missing, lower=lower, notes=tuple(notes))

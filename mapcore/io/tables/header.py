@@ -79,13 +79,17 @@ def _is_axis(first: Row, body: list[Row], valued: list[int]) -> bool:
     named = [j for j in valued if first[j]]
     if len(named) > 1 and all(re.match(DATE, first[j]) for j in named):
         return not any(re.match(DATE, row[j]) for row in body for j in named)
-    steps = _steps([first[j] for j in named])
-    if not steps or any(_steps([row[j] for j in named]) for row in body[:3]):
-        return False
-    years = all(re.fullmatch(r"(19|20)\d\d", first[j]) for j in named)
-    counted = first[named[0]] == "0" and steps == 1
-    unlike = all("." not in first[j] for j in named) and all("." in body[0][j] for j in named)
-    return years or len(named) > 4 or (counted and unlike)
+    top, *below = ([row[j] for j in named] for row in [first, *body[:3]])
+    if _are_years(top):
+        return not any(map(_are_years, below))
+    if len(top) > 4:
+        return bool(_steps(top)) and not any(map(_steps, below))
+    counting = len(top) > 1 and top == [str(j) for j in range(len(top))]
+    return counting and all("." in cell for cell in below[0])
+
+
+def _are_years(cells: Row) -> bool:
+    return len(set(cells)) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
 
 
 def _steps(cells: Row) -> float:

@@ -82,4 +82,6 @@ def _decorated_numbers(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
     text = blank(text, pc.invert(pc.match_substring_regex(text, NUMBER[decimal])))
     text = pc.replace_substring_regex(text, "[(−]", "-")
     text = pc.replace_substring_regex(text, rf"{UNIT}|[^-+\deE{decimal}]", "")
-    return pc.cast(pc.replace_substring(text, ",", "."), pa.float64()).to_numpy()
+    return pc.cast(pc.replace_substring(text, ",", "."), pa.float64()).to_numpy(
+        zero_copy_only=False
+    )
