@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from mapcore import progress
 from mapcore.errors import quoted
 from mapcore.io.tables.labels import ABSENT, LABEL_NAME, PRESENT
-from mapcore.io.tables.numbers import NUMBER, UNIT, is_spelled, plain_numbers
+from mapcore.io.tables.numbers import NUMBER, UNIT, plain_numbers
 from mapcore.io.tables.raw import RawColumn, RawTable
+from mapcore.io.tables.sampling import SAMPLE_CELLS, sample_cells, without
 from mapcore.io.tables.spellings import DATE, MISSING, MISSING_NUMBER
 
-_SAMPLE_CELLS = 5000
 _MOST_CATEGORIES = 1000
 _FEW = 10
 _ID_NAME = re.compile(
@@ -42,7 +42,7 @@ def decide_rules(
     raw: RawTable, decimal: str | None, types: Mapping[str, str]
 ) -> tuple[list[Rule], str]:
     """A rule for each column, and the file's decimal mark. ``decimal`` and ``types`` overrule."""
-    samples = [None if isinstance(c, pd.Series) else _sample(c) for c in raw.columns]
+    samples = [None if isinstance(c, pd.Series) else sample_cells(c) for c in raw.columns]
     counts = [_count_numbers(sample) for sample in samples]
     shown = {_shown_mark(count) for count in counts} - {None}
     usual = decimal or (shown.pop() if len(shown) == 1 else None)
@@ -67,30 +67,8 @@ def decide_rules(
     return rules, usual or ("," if commas else ".")
 
 
-def _sample(text: pa.ChunkedArray) -> pa.Array:
-    """Trimmed cells from the whole length of a column, none of them empty."""
-    cells = _spread_cells(text.drop_null())
-    if len(text) > _SAMPLE_CELLS and len(_without(cells, MISSING)) < _SAMPLE_CELLS / 10:
-        return _spread_cells(_without(text.drop_null(), MISSING))  # Look past the gaps.
-    return cells
-
-
-def _spread_cells(text: pa.ChunkedArray) -> pa.Array:
-    if len(text) > _SAMPLE_CELLS:
-        # Runs, not every n-th cell, which could fall in step with a repeating pattern.
-        starts = np.linspace(0, len(text) - 100, _SAMPLE_CELLS // 100).astype(int)
-        runs = [chunk for start in starts for chunk in text.slice(start, 100).chunks]
-        text = pa.chunked_array(runs)
-    cells = pc.utf8_trim_whitespace(text.combine_chunks())
-    return cells.filter(pc.not_equal(cells, ""))
-
-
 def _matches(cells: pa.Array, pattern: str) -> int:
     return pc.sum(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
-
-
-def _without(cells: pa.Array, spellings: tuple[str, ...]) -> pa.Array:
-    return cells.filter(pc.invert(is_spelled(cells, spellings)))
 
 
 def _count_numbers(sample: pa.Array | None) -> dict[str, int]:
@@ -102,7 +80,7 @@ def _count_numbers(sample: pa.Array | None) -> dict[str, int]:
         either = _matches(sample, r"^[^.]*$|^[-+]?[1-9]\d{0,2}\.\d{3}$")
         return {".": len(sample), ",": either, "filled": len(sample)}
     counts = {mark: _matches(sample, pattern) for mark, pattern in NUMBER.items()}
-    return {**counts, "filled": len(_without(sample, MISSING_NUMBER))}
+    return {**counts, "filled": len(without(sample, MISSING_NUMBER))}
 
 
 def _shown_mark(count: dict[str, int]) -> str | None:
@@ -125,7 +103,7 @@ def _doubted_marks(usual: str | None, separator: str | None) -> str:
 def _type_of_typed(name: str, cells: pd.Series) -> str:
     if cells.dtype.kind in "mM":
         return "date"
-    head = np.asarray(cells.array[:_SAMPLE_CELLS] if len(cells) > _SAMPLE_CELLS else cells)
+    head = np.asarray(cells.array[:SAMPLE_CELLS] if len(cells) > SAMPLE_CELLS else cells)
     head = head[pd.notna(head)]
     if not head.size and not cells.count():
         return "empty"
@@ -137,8 +115,8 @@ def _type_of_typed(name: str, cells: pd.Series) -> str:
 
 
 def _type_of_text(name: str, text: RawColumn, sample: pa.Array, numbers: int, index: bool) -> str:
-    filled = _without(sample, MISSING_NUMBER)
-    if not len(_without(sample, MISSING)):
+    filled = without(sample, MISSING_NUMBER)
+    if not len(without(sample, MISSING)):
         return "empty"
     if LABEL_NAME.search(name) and _matches(filled, r"^\d+(,\d+)+$"):
         return "category"  # Numbered tags, not decimal commas.
@@ -171,10 +149,18 @@ def _type_of_numbers(name: str, text: pa.ChunkedArray, filled: pa.Array, index: 
         return "number"
     distinct = len(filled.unique())
     repeats = distinct <= min(len(filled) / 2, 5 * _FEW)
-    # Leading zeros and digits past a float's precision would be lost, so every cell is checked.
-    if _ID_NAME.search(name) or _matches(text, r"^\s*(?:0\d+|\d{16,})\s*$"):
+    if _ID_NAME.search(name) or _would_lose_digits(text):
         return "category" if repeats else "identifier"
     return "identifier" if index and distinct == len(filled) > 1 else "number"
+
+
+def _would_lose_digits(text: pa.ChunkedArray) -> bool:
+    """Whether any cell at all has leading zeros, or more digits than a float holds."""
+    length = pc.binary_length(text)
+    # Cheap tests first: a pattern over every cell would take longer than reading the file.
+    padded = pc.and_(pc.greater(length, 1), pc.less(text, "1"))
+    suspects = text.filter(pc.or_(padded, pc.greater(length, 15)))
+    return bool(len(suspects) and _matches(suspects, r"^\s*(?:0\d+|\d{16,})\s*$"))
 
 
 def _number_rule(name: str, sample: pa.Array, decimal: str, doubted: str) -> Rule:
@@ -202,8 +188,8 @@ def _number_rule(name: str, sample: pa.Array, decimal: str, doubted: str) -> Rul
 
 
 def _word_rule(name: str, kind: str, sample: pa.Array, numbers: int) -> Rule:
-    notes, filled = [], _without(sample, MISSING)
-    if len(filled) / 2 < numbers < len(_without(sample, MISSING_NUMBER)):
+    notes, filled = [], without(sample, MISSING)
+    if len(filled) / 2 < numbers < len(without(sample, MISSING_NUMBER)):
         notes.append(f"'{name}' mixes numbers with too much else to be read as numbers.")
     if kind != "category":
         return Rule(kind, notes=tuple(notes))

@@ -55,8 +55,10 @@ def _numbers(
     name: str, text: pa.ChunkedArray, rule: Rule, first_row: int
 ) -> tuple[pd.Series, list[str]]:
     values, stray = parse_numbers(text, rule.decimal)
-    if rule.whole and (np.abs(values) < 2**53).all() and (values == np.rint(values)).all():
-        values = values.astype(np.int64)
+    if rule.whole:
+        with np.errstate(invalid="ignore"):
+            integers = values.astype(np.int64)
+        values = integers if (integers == values).all() else values
     notes = []
     if stray.size:
         cells = [f"'{str(text[i])[:30]}' in row {i + first_row}" for i in stray[:_NAMED_CELLS]]
