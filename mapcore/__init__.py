@@ -1,5 +1,21 @@
 """See what is typical, strange or on a boundary in tables and photographs."""
 
 from mapcore.errors import InputError
+from mapcore.imaging import segment
+from mapcore.io import read_table
+from mapcore.io.images import read_image
+from mapcore.membership import MembershipMap
+from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.metrics import multilabel_scores
 
-__all__ = ["InputError"]
+__all__ = [
+    "ATOMClassifier",
+    "ATOMFeatures",
+    "InputError",
+    "MembershipMap",
+    "multilabel_scores",
+    "read_image",
+    "read_table",
+    "segment",
+]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -43,6 +44,36 @@ def tabs(key: str, sections: Mapping[str, Callable[[], object]]) -> None:
             st.session_state[remembered] = label
             with tab, guarded():
                 sections[label]()
+
+
+def choice(
+    label: str,
+    options: Sequence[str] | Mapping[str, str],
+    key: str,
+    default: str | None = None,
+    **more: Any,
+) -> str:
+    """One of a few options, or of a mapping from options to their titles, as a row of buttons."""
+    titles = options if isinstance(options, Mapping) else {o: o.capitalize() for o in options}
+    first = default or next(iter(titles))
+    chosen = st.segmented_control(
+        label,
+        list(titles),
+        default=first,
+        required=True,
+        format_func=titles.__getitem__,
+        key=key,
+        persist_state="session",
+        **more,
+    )
+    return chosen or first
+
+
+def table(frame: pd.DataFrame, **options: Any) -> Any:
+    """Show a table, which may have sparse columns."""
+    if any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
+        frame = pd.DataFrame({name: np.asarray(c) for name, c in frame.items()}, index=frame.index)
+    return st.dataframe(frame, placeholder="", **options)
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:

@@ -1,0 +1,117 @@
+"""Pictures of a column's sub-concepts and of the maps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mapcore.membership.concepts import CategoryConcepts, Concepts, NumericConcepts
+from mapcore.plots import style
+
+MOST_CATEGORIES_DRAWN = 20
+
+
+def column_figure(concepts: Concepts, cells: np.ndarray, kind: str) -> go.Figure:
+    """A numeric column's histogram under its membership curves, or a category's shares."""
+    if isinstance(concepts, CategoryConcepts):
+        return _category_shares(concepts)
+    cells = cells[~np.isnan(cells)]
+    low, high = drawn_range(concepts, cells)
+    inside = cells[(cells >= low) & (cells <= high)]
+    counts, edges = np.histogram(inside, _edges(inside, low, high))
+    bars = go.Bar(
+        x=(edges[:-1] + edges[1:]) / 2,
+        y=counts / max(counts.max(), 1),
+        customdata=counts,
+        marker={"color": style.faded(style.GREY, 0.35), "line_width": 0},
+        hovertemplate="%{customdata:,} rows near %{x:.4~g}<extra></extra>",
+        showlegend=False,
+    )
+    beyond = len(cells) - len(inside)
+    return style.figure(
+        bars,
+        *_curves(concepts, kind, edges[0], edges[-1]),
+        height=250,
+        bargap=0.05,
+        xaxis_title=f"{beyond:,} far out, not drawn" if beyond else None,
+        yaxis={"range": [0, 1.04], "title": "membership", "tickvals": [0, 0.5, 1]},
+    )
+
+
+def drawn_range(concepts: NumericConcepts, cells: np.ndarray) -> tuple[float, float]:
+    """The cells' range, without those so far out that they would squash the picture."""
+    if not len(cells):
+        return 0.0, 1.0
+    reach = np.ptp(concepts.centers) + 6 * concepts.widths.max()
+    near = cells[(cells >= concepts.centers[0] - reach) & (cells <= concepts.centers[-1] + reach)]
+    near = near if len(near) else concepts.centers
+    return float(near.min()), float(near.max())
+
+
+def map_figure(memberships: np.ndarray, names: Sequence[str], rows: np.ndarray) -> go.Figure:
+    """A map as a heatmap, with a line for each sub-concept; ``rows`` are the rows' numbers."""
+    heatmap = go.Heatmap(
+        z=memberships.T.astype(np.float32),
+        x=[str(row) for row in rows],
+        y=[style.plain(name) for name in names],
+        zmin=0,
+        zmax=1,
+        colorscale=style.SCORE_SCALE,
+        colorbar={"thickness": 12, "title": "membership", "title_side": "right"},
+        hovertemplate="row %{x}<br>%{y}: %{z:.2f}<extra></extra>",
+    )
+    labels = {style.plain(name): style.plain(name, 36) for name in names}
+    return style.figure(
+        heatmap,
+        height=90 + 17 * len(names),
+        margin_t=8,
+        xaxis={"type": "category", "title": "row", "nticks": 12, "tickangle": 0},
+        yaxis={"type": "category", "autorange": "reversed", "dtick": 1, "labelalias": labels},
+    )
+
+
+def _edges(cells: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Bins that hold equally many possible values, or rounded data would look like a comb."""
+    n_bins = int(np.clip(np.sqrt(len(cells)) * 1.5, 8, 50))
+    steps = np.diff(np.unique(cells[:20_000]))
+    step = max(steps.min(), (high - low) / 1e6) if len(steps) else max(high - low, abs(low), 1.0)
+    width = step * max(np.ceil((high - low) / n_bins / step), 1)
+    return low - step / 2 + width * np.arange(np.ceil((high - low + step) / width - 1e-9) + 1)
+
+
+def _curves(concepts: NumericConcepts, kind: str, low: float, high: float) -> list[go.Scatter]:
+    grid = np.union1d(np.linspace(low, high, 300), concepts.centers)
+    curves = zip(concepts.names, concepts.centers, concepts.labels(grid, kind), strict=True)
+    return [
+        go.Scatter(
+            x=grid,
+            y=labels,
+            mode="lines",
+            name=name,
+            line={"color": style.series_color(k), "width": 2.5},
+            hovertemplate=f"{name} (about {center:.4g}): %{{y:.2f}}<extra></extra>",
+        )
+        for k, (name, center, labels) in enumerate(curves)
+    ]
+
+
+def _category_shares(concepts: CategoryConcepts) -> go.Figure:
+    order = np.argsort(-concepts.shares, kind="stable")[:MOST_CATEGORIES_DRAWN]
+    names = [concepts.names[k] for k in order]
+    bars = go.Bar(
+        y=concepts.shares[order],
+        customdata=[style.plain(name) for name in names],
+        marker_color=style.faded(style.GREY, 0.7),
+        hovertemplate="%{customdata}: %{y:.1%} of rows<extra></extra>",
+    )
+    hidden = len(concepts.names) - len(order)
+    return style.figure(
+        bars,
+        height=250,
+        xaxis={
+            "tickvals": list(range(len(names))),
+            "ticktext": [style.plain(name, 16) for name in names],
+            "title": f"and {hidden:,} rarer categories" if hidden else None,
+        },
+        yaxis={"tickformat": ".0%", "title": "share of rows", "nticks": 4},
+    )

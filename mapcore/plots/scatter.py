@@ -1,0 +1,90 @@
+"""Rows as points, coloured by role or by a score."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mapcore.membership import ROLES
+from mapcore.plots import style
+from mapcore.schema import Column
+
+MOST_SVG_POINTS = 2_500
+MOST_TICKS = 30
+ROLE_TITLES = {
+    "seed": "typical (seed)",
+    "boundary": "in between (boundary)",
+    "noise": "strange (noise)",
+    "ordinary": "ordinary",
+}
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A position for every row; NaN where it has none. ``categories`` name the whole numbers."""
+
+    title: str
+    positions: np.ndarray
+    categories: tuple[str, ...] | None = None
+
+    @classmethod
+    def of_column(cls, column: Column, cells: np.ndarray, seed: int) -> "Axis":
+        if column.categories is not None:
+            # Spread out, or all the rows of a category would hide behind one point.
+            cells = cells + np.random.default_rng(seed).uniform(-0.3, 0.3, len(cells))
+        return cls(column.name, cells, column.categories)
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        layout: dict[str, Any] = {"title": style.plain(self.title, 60)}
+        if self.categories is not None and len(self.categories) <= MOST_TICKS:
+            layout["tickvals"] = list(range(len(self.categories)))
+            layout["ticktext"] = [style.plain(name, 18) for name in self.categories]
+        return layout
+
+
+def role_scatter(x: Axis, y: Axis, rows: np.ndarray, role_codes: np.ndarray) -> go.Figure:
+    """Draw ``rows`` with a colour and a symbol for each role."""
+    traces = []
+    for code, role in enumerate(ROLES):
+        marker = {"color": style.ROLE_COLORS[role], "symbol": style.ROLE_SYMBOLS[role]}
+        size = _point_size(len(rows)) + 2 * (role != "ordinary")
+        look = marker | {"size": size, "opacity": 0.45 if role == "ordinary" else 0.95}
+        trace = _points(x, y, rows[role_codes[rows] == code], len(rows), look)
+        traces.append(trace.update(name=ROLE_TITLES[role]))
+    return _figure(x, y, traces)
+
+
+def score_scatter(x: Axis, y: Axis, rows: np.ndarray, score: np.ndarray, name: str) -> go.Figure:
+    """Draw ``rows`` coloured by ``score``."""
+    look = {
+        "color": score[rows],
+        "colorscale": style.SCORE_SCALE,
+        "colorbar": {"thickness": 12, "title": name, "title_side": "right"},
+        "size": _point_size(len(rows)) + 1,
+        "line": {"width": 0.5, "color": style.GREY},
+    }
+    trace = _points(x, y, rows, len(rows), look)
+    trace.hovertemplate = f"row %{{customdata}}<br>{name} %{{marker.color:.2f}}<extra></extra>"
+    return _figure(x, y, [trace])
+
+
+def _point_size(n_drawn: int) -> int:
+    return 7 if n_drawn <= 1_000 else 5 if n_drawn <= 5_000 else 4
+
+
+def _points(x: Axis, y: Axis, rows: np.ndarray, n_drawn: int, marker: dict[str, Any]) -> Any:
+    kind = go.Scatter if n_drawn <= MOST_SVG_POINTS else go.Scattergl
+    return kind(
+        x=x.positions[rows],
+        y=y.positions[rows],
+        customdata=rows + 1,
+        mode="markers",
+        marker=marker,
+        hovertemplate="row %{customdata}",
+    )
+
+
+def _figure(x: Axis, y: Axis, traces: list[Any]) -> go.Figure:
+    return style.figure(*traces, height=460, xaxis=x.layout, yaxis=y.layout)

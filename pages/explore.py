@@ -1,0 +1,28 @@
+"""Explore: which rows of a table are typical, strange or on a boundary."""
+
+from mapcore.ui import sources, widgets
+from mapcore.ui.explore import settings, views
+from mapcore.ui.explore.analysis import analyze
+
+loaded = sources.choose_table(
+    "Explore", "See which rows are typical, which are strange and which fall between.", "penguins"
+)
+result_panel, settings_panel = widgets.result_and_settings()
+
+with settings_panel:
+    map_settings, role_settings = settings.ask(loaded)
+
+with result_panel:
+    if analysis := analyze(loaded, map_settings):
+        roles = role_settings.apply(analysis.scores)
+        views.role_counts(roles)
+        widgets.tabs(
+            "explore-tab",
+            {
+                "Scatter": lambda: views.scatter_view(analysis, roles),
+                "Columns": lambda: views.column_view(analysis),
+                "Maps": lambda: views.map_view(analysis),
+                "Table": lambda: views.table_view(analysis, roles),
+            },
+        )
+        views.downloads(analysis, roles)

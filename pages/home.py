@@ -1,0 +1,36 @@
+"""Home: what mapcore is for, and a way into each task."""
+
+import streamlit as st
+
+from mapcore.ui import home
+
+st.title("mapcore", anchor=False)
+st.markdown(
+    "Bring a table or a photograph, and see **what is typical, what is strange and what lies on a "
+    "boundary**. Every page opens on a sample, so you can try it before you upload anything."
+)
+
+with st.container(horizontal=True, key="cards-home"):
+    home.task(
+        "explore",
+        "Which rows stand out?",
+        "Sort a table's rows into typical, in between and strange, and download the scores.",
+        home.draw_roles,
+    )
+    home.task(
+        "segment",
+        "What is in this picture?",
+        "Divide a photograph by colour and texture, starting from its most typical pixels.",
+        home.draw_segments,
+    )
+    home.task(
+        "classify",
+        "Which labels apply?",
+        "Train and test a classifier for rows that can have several labels at once.",
+        home.draw_genres,
+    )
+
+st.caption(
+    "Built on Frigui's MembershipMap and on Guo, Chung and Li's ATOM. "
+    "Your files stay on the computer that runs mapcore."
+)

@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from mapcore import InputError
+from mapcore.schema import Schema
+
+TABLE = pd.DataFrame({"x": [1.0, None, 3.0], "two": ["n", "y", None], "site": ["a", "b", "c"]})
+
+
+def test_matrix_by_hand():
+    schema = Schema.learn(TABLE)
+    assert schema.matrix_names == ["x", "two=y", "site=a", "site=b", "site=c"]
+    expected = [[1, 0, 1, 0, 0], [np.nan, 1, 0, 1, 0], [3, np.nan, 0, 0, 1]]
+    assert_array_equal(schema.matrix(TABLE), expected)
+    assert_array_equal(schema.matrix(TABLE.to_numpy()), expected)
+    assert_array_equal(schema.matrix(TABLE.iloc[:, ::-1].assign(extra=1)), expected)
+
+
+def test_sparse_stays_sparse():
+    dense = np.eye(3)
+    frame = pd.DataFrame(dense).astype(pd.SparseDtype(float, 0))
+    for X in (sparse.csc_matrix(dense), frame):
+        assert_array_equal(Schema.learn(X).matrix(X).toarray(), dense)
+
+
+def test_dates_and_lists():
+    dates = pd.DataFrame({"day": pd.to_datetime(["1970-01-03", None])})
+    assert_array_equal(Schema.learn(dates).codes(dates), [[2], [np.nan]])
+    rows = [[1.5, "a"], [2.5, "b"]]
+    assert_array_equal(Schema.learn(rows).codes(rows), [[1.5, 0], [2.5, 1]])
+
+
+def test_a_numeric_category_survives_becoming_float():
+    schema = Schema.learn(pd.DataFrame({"zone": pd.Categorical([1, 2])}))
+    assert_array_equal(schema.codes(pd.DataFrame({"zone": [2.0, None, 5]})), [[1], [np.nan], [-1]])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.drop(columns="site"), "lacks 'site'"),
+        (TABLE.assign(x=["1", "tall", "3"]), "'x'.*row 2 holds 'tall'"),
+        (TABLE.assign(x=[1, 2, np.inf]), "'x' is infinite in row 3"),
+        (TABLE.iloc[:0], "no rows"),
+    ],
+)
+def test_the_cause_is_named(table, message):
+    with pytest.raises(InputError, match=message):
+        Schema.learn(TABLE).codes(table)
