@@ -1,7 +1,7 @@
 """The one way from a table of any kind to numbers."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from mapcore.errors import InputError, quoted
 UNSEEN = -1
 """The code of a category that was not in the training rows."""
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Explore: which rows of a table are typical, strange or on a boundary."""
 
+from functools import partial
+
 from mapcore.ui import sources, widgets
 from mapcore.ui.explore import settings, views
 from mapcore.ui.explore.analysis import analyze
@@ -19,10 +21,10 @@ with result_panel:
         widgets.tabs(
             "explore-tab",
             {
-                "Scatter": lambda: views.scatter_view(analysis, roles),
-                "Columns": lambda: views.column_view(analysis),
-                "Maps": lambda: views.map_view(analysis),
-                "Table": lambda: views.table_view(analysis, roles),
+                "Scatter": partial(views.scatter_view, analysis, roles),
+                "Columns": partial(views.column_view, analysis),
+                "Maps": partial(views.map_view, analysis),
+                "Table": partial(views.table_view, analysis, roles),
             },
         )
         views.downloads(analysis, roles)

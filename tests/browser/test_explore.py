@@ -59,6 +59,6 @@ def test_names_show_literally(app, tmp_path):
 def test_home_leads_to_each_task(app):
     app.open("/")
     for name in ("Explore", "Segment", "Classify"):
-        app.page.get_by_test_id("stMain").get_by_role("button", name=name).click()
+        app.page.get_by_test_id("stMain").get_by_role("button", name=name, exact=True).click()
         expect(app.page.get_by_role("heading", level=1)).to_have_text(name)
         app.go("Home")

@@ -24,7 +24,7 @@ def show(page, tab):
 def test_shares_and_views_never_refit(open_page, monkeypatch):
     page = open_page("explore")
     upload(page, "plants.csv")
-    monkeypatch.delattr(MembershipMap, "fit")
+    monkeypatch.setattr(MembershipMap, "fit", None)
     page.slider(key="explore-share-noise").set_value(25.0).run()
     assert page.metric[2].value == "6"
     page.radio(key="explore-by").set_value("threshold").run()
