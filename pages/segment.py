@@ -1,7 +1,7 @@
 """Segment: divide a photograph by colour and texture."""
 
 from mapcore.ui import sources, widgets
-from mapcore.ui.segment import results, scores
+from mapcore.ui.segment.results import offer_label_map, show_tabs
 from mapcore.ui.segment.settings import choose_settings
 from mapcore.ui.segment.work import compare
 
@@ -15,13 +15,6 @@ with settings_panel:
 
 with result_panel:
     if comparison := compare(loaded.data.pixels, loaded.key, settings, shared=loaded.is_sample):
-        widgets.tabs(
-            "segment-tab",
-            {
-                "Segments": lambda: results.show_segments(comparison, settings),
-                "Typicality and purity": lambda: scores.show_scores(comparison.analysis),
-                "Seed, noise and boundary": lambda: scores.show_roles(comparison),
-            },
-        )
+        show_tabs(comparison, settings)
         with settings_panel:
-            results.offer_label_map(comparison.results[settings.method], loaded.data.name)
+            offer_label_map(comparison.results[settings.method], loaded.data.name)

@@ -47,7 +47,8 @@ class ImageAnalysis:
     @property
     def points(self) -> np.ndarray:
         """Pixels × 6 features, weighted so that colour and texture both count in a distance."""
-        return self.features.reshape(-1, len(FEATURE_WEIGHTS)) * FEATURE_WEIGHTS
+        rows = self.features.reshape(-1, len(FEATURE_WEIGHTS))
+        return np.multiply(rows, FEATURE_WEIGHTS, order="F")  # clusters faster column by column
 
     def roles(
         self, seed: float = ROLE_SHARE, noise: float = ROLE_SHARE, boundary: float = ROLE_SHARE

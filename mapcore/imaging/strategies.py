@@ -50,7 +50,7 @@ STRATEGIES: dict[str, Callable[[np.ndarray, Roles, int], Prototypes]] = {
 
 
 def _cluster(points: np.ndarray, start: np.ndarray) -> Prototypes:
-    result = fuzzy_c_means(points, start, tolerance=_TOLERANCE)
+    result = fuzzy_c_means(np.asfortranarray(points), start, tolerance=_TOLERANCE)
     return Prototypes(result.centers, len(points), result.n_iter)
 
 

@@ -1,4 +1,4 @@
-"""The chosen segmentation, the three strategies side by side, and the download."""
+"""The page's tabs, the chosen segmentation, the three strategies side by side, and the download."""
 
 import numpy as np
 import streamlit as st
@@ -9,6 +9,7 @@ from mapcore.io.image_export import label_png
 from mapcore.plots import images
 from mapcore.ui import widgets
 from mapcore.ui.segment.pictures import show_picture
+from mapcore.ui.segment.scores import show_roles, show_scores
 from mapcore.ui.segment.settings import METHOD_TITLES, Settings
 from mapcore.ui.segment.work import Comparison
 
@@ -17,6 +18,17 @@ _METHOD_ABOUT = {
     "seeds": "Quick, but can miss a region with no seed.",
     "cleaned": "No noise or boundary pixels; starts from the seeds.",
 }
+
+
+def show_tabs(comparison: Comparison, settings: Settings) -> None:
+    widgets.tabs(
+        "segment-tab",
+        {
+            "Segments": lambda: show_segments(comparison, settings),
+            "Typicality and purity": lambda: show_scores(comparison.analysis),
+            "Seed, noise and boundary": lambda: show_roles(comparison),
+        },
+    )
 
 
 def show_segments(comparison: Comparison, settings: Settings) -> None:
