@@ -27,7 +27,8 @@ class Attribute:
 
 def read_header(name: str, lines: list[str]) -> tuple[str, list[Attribute], int]:
     """The relation's name, the attributes, and the number of the ``@data`` line."""
-    relation, attributes = "", []
+    relation = ""
+    attributes: list[Attribute] = []
     for number, line in enumerate(map(uncommented, lines), 1):
         if line.lower().startswith("@relation"):
             relation = unquoted(line[len("@relation") :])

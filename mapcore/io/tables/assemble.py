@@ -1,8 +1,10 @@
 """From any format's raw columns to a Table: names, then types, then roles."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
 
 from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
@@ -22,10 +24,12 @@ def assemble(name: str, raw: RawTable, options: ReadOptions) -> Table:
         rules, decimal = decide_rules(raw, options.decimal, types)
     notes = [*raw.notes, *(["The decimal mark is a comma."] if decimal == "," else [])]
     cells, columns = {}, []
-    with progress.stage(0.3, 1):
+    # Arrow releases the interpreter's lock, so columns convert side by side.
+    with progress.stage(0.3, 1), ThreadPoolExecutor(pa.cpu_count()) as pool:
+        converted = pool.map(apply_rule, raw.names, raw.columns, rules)
         for j in progress.track(range(len(rules))):
             column, rule = raw.names[j], rules[j]
-            cells[column], cell_notes = apply_rule(column, raw.columns[j], rule)
+            cells[column], cell_notes = next(converted)
             notes += [*rule.notes, *cell_notes]
             role = roles.get(column, "label")
             if role == "label":

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from mapcore.io.tables.options import Detected
 
-RawColumn = pa.ChunkedArray | pd.Series
+RawColumn: TypeAlias = pa.ChunkedArray | pd.Series
 """Arrow text whose type is yet to be found, or a Series that the format has already typed."""
 
 
