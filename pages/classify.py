@@ -1,5 +1,7 @@
 """Classify: learn to predict several labels for each row of a table."""
 
+from functools import partial
+
 from mapcore.ui import jobs, sources, widgets
 from mapcore.ui.classify import results, settings
 from mapcore.ui.classify.analysis import analyze
@@ -26,9 +28,9 @@ with result_panel:
         widgets.tabs(
             "classify-tab",
             {
-                "Centres": lambda: results.show_centers(table, analysis),
-                "Centres per label": lambda: results.show_counts(analysis),
-                "Predictions": lambda: results.show_predictions(table, labels, analysis),
+                "Centres": partial(results.show_centers, table, analysis),
+                "Centres per label": partial(results.show_counts, analysis),
+                "Predictions": partial(results.show_predictions, table, labels, analysis),
             },
         )
         results.show_downloads(table, analysis)

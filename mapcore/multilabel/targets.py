@@ -69,8 +69,8 @@ def label_notes(present: np.ndarray, names: tuple[str, ...]) -> list[str]:
         for when, which in (("never", ~present.any(axis=0)), ("always", present.all(axis=0)))
         if which.any()
     ]
-    if len(names) > 1 and (bare := int((~present.any(axis=1)).sum())):
-        notes.append(f"{counted(bare, 'training row')} with no label formed a separate group.")
+    if len(names) > 1 and not present.any(axis=1).all():
+        notes.append("Some training rows have no label. They were kept, as examples of no label.")
     return notes
 
 

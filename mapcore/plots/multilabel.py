@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from mapcore.errors import counted
+from mapcore.multilabel.features import NO_LABEL
 from mapcore.multilabel.inspection import CenterMap
 from mapcore.plots.style import GREY, SERIES, faded, figure, plain
 
@@ -16,8 +18,12 @@ def centers_before_and_after(layout: CenterMap) -> go.Figure:
     centers = layout.centers
     kept = centers[centers.kept]
     chart = figure(height=430, legend={"y": -0.03, "yanchor": "top"})
-    titles = [f"Before fusion: {len(centers):,}", f"After fusion: {len(kept):,}"]
-    chart.set_subplots(1, 2, subplot_titles=titles, horizontal_spacing=0.02)
+    titles = [
+        f"Before fusion: {counted(len(centers), 'centre')}",
+        f"After fusion: {counted(len(kept), 'centre')}",
+    ]
+    chart.set_subplots(1, 2, subplot_titles=titles, horizontal_spacing=0.04)
+    chart.update_annotations(yshift=6, font_size=14)
     colors = _group_colors(layout)
     size = 10 if len(centers) <= 300 else 6
     for panel, shown in enumerate([centers, kept], start=1):
@@ -102,6 +108,7 @@ def _center_dots(
         y=centers.y,
         mode="markers",
         marker={"color": color, "size": size, "line": {"color": "white", "width": 0.5}},
+        marker_symbol="square" if name == NO_LABEL else "circle",
         name=name,
         legendgroup=color,
         showlegend=in_legend,

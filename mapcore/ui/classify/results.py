@@ -25,7 +25,8 @@ MOST_ROWS_LISTED = 1000
 def show_scores(analysis: Analysis) -> None:
     st.markdown(
         f"**How well it predicts rows that it has not seen** · {len(analysis.folds)}-fold "
-        "cross-validation, mean ± deviation, beside a guess from each label's frequency"
+        "cross-validation, mean ± deviation",
+        help="“Guessing” ignores the features and gives every row each label's frequency.",
     )
     names = list(METRICS)
     for line in (names[:3], names[3:]):
