@@ -17,7 +17,7 @@ def centers_before_and_after(layout: CenterMap) -> go.Figure:
     """Two maps of the rows: with every centre, and with those that fusion keeps."""
     centers = layout.centers
     kept = centers[centers.kept]
-    chart = figure(height=430, legend={"y": -0.03, "yanchor": "top"})
+    chart = figure(height=430, margin={"l": 12, "r": 12}, legend={"y": -0.03, "yanchor": "top"})
     titles = [
         f"Before fusion: {counted(len(centers), 'centre')}",
         f"After fusion: {counted(len(kept), 'centre')}",
@@ -58,10 +58,10 @@ def centers_per_label(layout: CenterMap) -> go.Figure:
     names = [plain(label, 24) for label in counts.label]
     return figure(
         *bars,
-        height=110 + 32 * len(counts),
+        height=60 + 32 * len(counts),
         barmode="stack",
         showlegend=False,
-        xaxis={"title": "Centres", "range": [0, 1.15 * counts.before.max()]},
+        xaxis={"visible": False, "range": [0, 1.15 * counts.before.max()]},
         yaxis={"tickvals": list(range(len(names))), "ticktext": names, "autorange": "reversed"},
     )
 
