@@ -1,7 +1,8 @@
 """Time in the browser from opening each page to its result being drawn, on a warm server.
 
-Every visit is a new session with an empty browser cache, so it includes loading Streamlit's
-front end. Pages open on their default samples, so this benchmark needs no data folder.
+Every visit is a new session: first with an empty browser cache, which includes loading and
+compiling Streamlit's and Plotly's scripts, then again with them cached. Pages open on their
+default samples, so this benchmark needs no data folder.
 """
 
 import argparse
@@ -21,12 +22,17 @@ _RESULT_IS_DRAWN = """() => {
 }"""
 
 
-def seconds_to_result(browser: Browser, url: str, path: str) -> float:
-    """Seconds until a chart or an image is drawn and the page has nothing left to do."""
-    with visit(browser, url) as app:
-        app.page.goto(url + path, wait_until="commit")
-        app.page.wait_for_function(_RESULT_IS_DRAWN)
-        return app.settle()
+def seconds_to_result(browser: Browser, url: str, path: str) -> list[float]:
+    """Seconds until a chart or an image is drawn and the page is idle, for two visits."""
+    # The tests' guard against other hosts would turn the browser's cache off.
+    with visit(browser, url, guarded=False) as app:
+        seconds = []
+        for _ in range(2):
+            app.page.goto("about:blank")
+            app.page.goto(url + path, wait_until="commit")
+            app.page.wait_for_function(_RESULT_IS_DRAWN)
+            seconds.append(app.settle())
+        return seconds
 
 
 def main() -> None:
@@ -38,12 +44,12 @@ def main() -> None:
     rows = []
     with serve() as url, launch_chromium() as browser:
         for title, path in PAGES.items():
-            first, *warm = (seconds_to_result(browser, url, path) for _ in range(1 + repeats))
-            rows.append([title, *(f"{time:.2f}" for time in (median(warm), max(warm), first))])
-    print(
-        markdown_table(["Page", "Warm, median (s)", "Warm, slowest (s)", "First visit (s)"], rows)
-    )
-    print(f"\n{repeats} warm visits each. {hardware_line()}.")
+            seconds_to_result(browser, url, path)  # warms the server
+            visits = [seconds_to_result(browser, url, path) for _ in range(repeats)]
+            by_cache = zip(*visits, strict=True)
+            rows.append([title, *(f"{median(s):.2f} ({max(s):.2f})" for s in by_cache)])
+    print(markdown_table(["Page", "Empty browser cache (s)", "Scripts cached (s)"], rows))
+    print(f"\nMedian (slowest) of {repeats} visits. {hardware_line()}.")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,12 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise InputError(f"{name}={value!r} is not known. Choose from {quoted(choices)}.")
 
 
+def check_flag(name: str, value: object) -> None:
+    """Refuse a parameter that is not True or False: the text "no" would count as true."""
+    if value not in (True, False):
+        raise InputError(f"{name}={value!r} is not known. Give True or False.")
+
+
 def check_count(name: str, value: object, least: int = 1, most: float = math.inf) -> None:
     """Refuse a parameter that is not a whole number from ``least`` to ``most``."""
     if (

@@ -16,8 +16,9 @@ with settings_panel:
 
 with result_panel:
     if analysis := analyze(loaded, map_settings):
-        roles = role_settings.apply(analysis.scores)
-        views.role_counts(roles)
+        cutoffs = role_settings.cutoffs(analysis.scores)
+        roles = cutoffs.apply(analysis.scores)
+        views.role_counts(roles, cutoffs)
         widgets.tabs(
             "explore-tab",
             {

@@ -1,6 +1,6 @@
 """What every way of segmenting a picture starts from: its pixels' features and scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from mapcore import progress
 from mapcore.imaging.features import FEATURE_WEIGHTS, pixel_features
 from mapcore.imaging.scaling import as_rgb, shrink
-from mapcore.membership import MembershipMap, Roles, Scores, select_roles
+from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
 
 ROLE_SHARE = 0.05  # the paper's share of seed, of noise and of boundary pixels
 
@@ -54,7 +54,10 @@ class ImageAnalysis:
         self, seed: float = ROLE_SHARE, noise: float = ROLE_SHARE, boundary: float = ROLE_SHARE
     ) -> Roles:
         """The given shares of seed, noise and boundary pixels, row by row."""
-        return select_roles(self.scores, seed=seed, noise=noise, boundary=boundary)
+        # A plain backdrop scores the same all over; part its pixels so that it can give seeds.
+        nudge = 1 - 1e-6 * np.random.default_rng(0).random(len(self.scores.typicality))
+        scores = replace(self.scores, typicality=self.scores.typicality * nudge)
+        return find_cutoffs(scores, seed, noise, boundary).apply(scores)
 
 
 def analyze_image(image: Any) -> ImageAnalysis:

@@ -1,6 +1,7 @@
 """Between a picture's own size and the working size at which it is analysed."""
 
 import math
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ _STRIP_PIXELS = 1_000_000
 
 def as_rgb(image: Any) -> np.ndarray:
     """Height × width × 3 uint8 from a grey or RGB array: integers to 255, or floats to 1."""
+    if isinstance(image, str | bytes | PathLike):
+        raise InputError("The image is a file, not an array. Give read_image(file) instead.")
     pixels = np.asarray(image)
     if pixels.ndim == 2:
         pixels = pixels[..., None]

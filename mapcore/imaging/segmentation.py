@@ -18,6 +18,7 @@ from mapcore.membership.fcm import squared_distances
 METHODS = tuple(STRATEGIES)
 PAPER_SEGMENTS = 5
 MAX_SEGMENTS = 64
+LEAST_DIFFERENCE = 2.0  # between centres, in units of lightness: about the least that eyes see
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +91,16 @@ def _cluster_pixels(
     started = perf_counter()
     found = STRATEGIES[method](points, roles, n_segments)
     seconds = perf_counter() - started
-    costs = squared_distances(points, found.centers[np.argsort(found.centers[:, 0])])
+    costs = squared_distances(points, _distinct(found.centers))
     used = np.bincount(costs.argmin(axis=0), minlength=len(costs)) > 0
     planes = costs[used].reshape(-1, *analysis.shape)
     return Segmentation(
         method, planes, analysis.full_shape, seconds, found.n_clustered, found.n_iter
     )
+
+
+def _distinct(centers: np.ndarray) -> np.ndarray:
+    """The centres from darkest to lightest, without those that only repeat an earlier one."""
+    centers = centers[np.argsort(centers[:, 0])]
+    alike = squared_distances(centers, centers) < LEAST_DIFFERENCE**2
+    return centers[~np.tril(alike, -1).any(axis=1)]

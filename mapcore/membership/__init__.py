@@ -2,7 +2,7 @@
 
 from mapcore.membership.concepts import KINDS
 from mapcore.membership.estimator import MembershipMap
-from mapcore.membership.roles import ROLES, Roles, select_roles
+from mapcore.membership.roles import ROLES, Cutoffs, Roles, find_cutoffs
 from mapcore.membership.scores import Scores
 
-__all__ = ["KINDS", "ROLES", "MembershipMap", "Roles", "Scores", "select_roles"]
+__all__ = ["KINDS", "ROLES", "Cutoffs", "MembershipMap", "Roles", "Scores", "find_cutoffs"]

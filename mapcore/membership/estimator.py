@@ -9,16 +9,17 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
-from mapcore.errors import check_choice, check_count, check_number
+from mapcore.errors import check_choice, check_count, check_flag, check_number
 from mapcore.membership import scores as row_scores
 from mapcore.membership.bins import Bins
 from mapcore.membership.concepts import KINDS, Concepts, NumericConcepts
 from mapcore.membership.extraction import category_concepts, numeric_concepts
-from mapcore.membership.roles import Roles, select_roles
+from mapcore.membership.roles import Roles, find_cutoffs
 from mapcore.schema import Column, Schema
 
 BLOCK_ROWS = 16_384
 MOST_CONCEPTS = 100
+REFERENCE_ROWS = 16_384
 
 RowScore = Callable[[Sequence[Concepts], np.ndarray], np.ndarray]
 
@@ -71,12 +72,14 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         check_choice("kind", self.kind, KINDS)
         check_count("n_concepts", self.n_concepts, 2, MOST_CONCEPTS)
         check_number("m", self.m, 1, above=True)
+        check_flag("robust", self.robust)
         self.schema_ = Schema.learn_for(self, X)
         codes = self.schema_.codes(X)
         self.concepts_ = []
         for j, column in enumerate(self.schema_.columns):
             with progress.stage(j / codes.shape[1], (j + 1) / codes.shape[1]):
                 self.concepts_.append(self._extract(column, codes[:, j]))
+        self.reference_scores_ = self._scores_of(_reference_rows(codes))
         return self
 
     @property
@@ -111,20 +114,19 @@ class MembershipMap(TransformerMixin, BaseEstimator):
 
     def typicality(self, X: Any) -> np.ndarray:
         """Eq. 5: near 1 if the row sits at the heart of a sub-concept in every column."""
-        return self._score(X, row_scores.typicality)[0]
+        return self._score(self._codes(X), row_scores.typicality)[0]
 
     def purity(self, X: Any) -> np.ndarray:
         """Eq. 6: low if the row falls between sub-concepts in some column."""
-        return self._score(X, row_scores.purity)[0]
+        return self._score(self._codes(X), row_scores.purity)[0]
 
     def norm(self, X: Any) -> np.ndarray:
         """The row's length in the PossibilisticMap: near 0 if it belongs nowhere."""
-        return self._score(X, row_scores.norm)[0]
+        return self._score(self._codes(X), row_scores.norm)[0]
 
     def scores(self, X: Any) -> row_scores.Scores:
         """Typicality, purity and the norm in one pass."""
-        each = (row_scores.typicality, row_scores.purity, row_scores.norm, row_scores.known)
-        return row_scores.Scores(*self._score(X, *each))
+        return self._scores_of(self._codes(X))
 
     def roles(
         self,
@@ -136,8 +138,14 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         by: str = "share",
         noise_score: str = "typicality",
     ) -> Roles:
-        """Seed, noise and boundary rows, by ``"share"`` or ``"threshold"``; see `select_roles`."""
-        return select_roles(self.scores(X), seed, noise, boundary, by=by, noise_score=noise_score)
+        """Seed, noise and boundary rows, by ``"share"`` or ``"threshold"``; see `find_cutoffs`.
+
+        Shares are those of the training rows, so a row's role does not depend on its company.
+        """
+        scores = self.scores(X)
+        return find_cutoffs(
+            self.reference_scores_, seed, noise, boundary, by=by, noise_score=noise_score
+        ).apply(scores)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """``column=sub-concept`` for each column of the map."""
@@ -160,12 +168,24 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return self.schema_.codes(X)
 
-    def _score(self, X: Any, *wanted: RowScore) -> np.ndarray:
-        codes = self._codes(X)
+    def _scores_of(self, codes: np.ndarray) -> row_scores.Scores:
+        each = (row_scores.typicality, row_scores.purity, row_scores.norm, row_scores.known)
+        return row_scores.Scores(*self._score(codes, *each))
+
+    def _score(self, codes: np.ndarray, *wanted: RowScore) -> np.ndarray:
         result = np.empty((len(wanted), len(codes)))
         for rows, block in _blocks(codes):
             result[:, rows] = [score(self.concepts_, block) for score in wanted]
         return result
+
+
+def _reference_rows(codes: np.ndarray) -> np.ndarray:
+    """All rows, or a random sample that stands in for a large table."""
+    if len(codes) <= REFERENCE_ROWS:
+        return codes
+    return codes[
+        np.sort(np.random.default_rng(0).choice(len(codes), REFERENCE_ROWS, replace=False))
+    ]
 
 
 def _blocks(codes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:

@@ -8,8 +8,7 @@ from mapcore.errors import check_choice, check_number
 from mapcore.membership.scores import Scores
 
 ROLES = ("ordinary", "seed", "boundary", "noise")
-LEAST_KNOWN_FOR_SEED = 0.75
-"""Missing cells cannot lower typicality, so a mostly empty row would pass for a model one."""
+NOISE_SCORES = ("typicality", "norm")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,29 @@ class Roles:
         return np.array(ROLES, dtype=object)[self.codes]
 
 
-def select_roles(
+@dataclass(frozen=True)
+class Cutoffs:
+    """Seeds have typicality of at least ``seed``, noise has ``noise_score`` below ``noise``, and
+    boundary rows have purity below ``boundary``, as in the paper's Figure 1.
+
+    Missing cells cannot lower typicality, so a seed must also have ``least_known`` of its cells.
+    """
+
+    seed: float
+    noise: float
+    boundary: float
+    noise_score: str = "typicality"
+    least_known: float = 0.0
+
+    def apply(self, scores: Scores) -> Roles:
+        return Roles(
+            seed=(scores.typicality >= self.seed) & (scores.known >= self.least_known),
+            noise=getattr(scores, self.noise_score) < self.noise,
+            boundary=scores.purity < self.boundary,
+        )
+
+
+def find_cutoffs(
     scores: Scores,
     seed: float = 0.05,
     noise: float = 0.05,
@@ -38,35 +59,36 @@ def select_roles(
     *,
     by: str = "share",
     noise_score: str = "typicality",
-) -> Roles:
-    """Pick the most typical rows, the least typical ones and the least pure ones.
+) -> Cutoffs:
+    """The cut-offs that single out these shares of the scored rows (section 4.2).
 
-    With ``by="share"`` the three numbers are shares of the rows, as in section 4.2; ties go to
-    the earlier row. With ``by="threshold"`` they are scores, as in Figure 1: typicality at least
-    ``seed``, ``noise_score`` (``typicality`` or ``norm``) below ``noise``, purity below
-    ``boundary``.
+    Rows with equal scores stay together, so a share is met as nearly as ties allow. With
+    ``by="threshold"`` the three numbers are the cut-offs themselves. ``noise_score`` is
+    ``typicality`` or ``norm``.
     """
     check_choice("by", by, ("share", "threshold"))
-    check_choice("noise_score", noise_score, ("typicality", "norm"))
+    check_choice("noise_score", noise_score, NOISE_SCORES)
     for name, value in (("seed", seed), ("noise", noise), ("boundary", boundary)):
         check_number(name, value, 0, 1 if by == "share" else np.inf)
-    seedlike = np.where(scores.known >= LEAST_KNOWN_FOR_SEED, 0, -2) + scores.typicality
-    ordinariness = getattr(scores, noise_score)
-    if by == "threshold":
-        return Roles(seedlike >= seed, ordinariness < noise, scores.purity < boundary)
-    # A score at the table's best singles nothing out, whatever share is asked for.
-    return Roles(
-        seed=_lowest(-seedlike, seed),
-        noise=_lowest(ordinariness, noise) & (ordinariness < ordinariness.max()),
-        boundary=_lowest(scores.purity, boundary) & (scores.purity < scores.purity.max()),
+    least_known = float(np.quantile(scores.known, 0.5, method="lower"))
+    if by == "share":
+        complete = np.where(scores.known >= least_known, scores.typicality, 0)
+        seed = float(np.nextafter(-_cutoff(-complete, seed), np.inf))
+        noise = _cutoff(getattr(scores, noise_score), noise)
+        boundary = _cutoff(scores.purity, boundary)
+    return Cutoffs(seed, noise, boundary, noise_score, least_known)
+
+
+def _cutoff(values: np.ndarray, share: float) -> float:
+    """A number that about ``share`` of the values lie below, and at least one unless all tie."""
+    if share == 0:
+        return -np.inf
+    count = max(round(share * len(values)), 1)
+    last = np.partition(values, count - 1)[count - 1]
+    # Rounding must not part equal rows, nor move one across the cut when it is scored alone.
+    slack = 1e-12 * abs(last)
+    without, with_ties = (values < last - slack).sum(), (values <= last + slack).sum()
+    take_ties = with_ties - count <= count - without or (
+        not without and with_ties <= len(values) / 2
     )
-
-
-def _lowest(values: np.ndarray, share: float) -> np.ndarray:
-    count = max(round(share * len(values)), share > 0)
-    if not count:
-        return np.zeros(len(values), dtype=bool)
-    cut = np.partition(values, count - 1)[count - 1]
-    chosen = values < cut
-    chosen[np.flatnonzero(values == cut)[: count - chosen.sum()]] = True
-    return chosen
+    return float(np.nextafter(last + slack, np.inf) if take_ties else last - slack)

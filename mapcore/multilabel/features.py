@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
-from mapcore.errors import check_count, check_number, counted
+from mapcore.errors import check_count, check_number, counted, quoted
 from mapcore.multilabel.centers import cluster_groups, label_groups
 from mapcore.multilabel.distances import distances
 from mapcore.multilabel.embedding import Embedding
@@ -79,6 +79,8 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         self.notes_: list[str] = []
         if self.scaling_.n_missing:
             self.notes_.append("Missing cells were filled with their column's training mean.")
+        if clipped := [self.schema_.matrix_names[j] for j in self.scaling_.clipped_columns]:
+            self.notes_.append(f"Far-out values in {quoted(clipped)} were clipped to the others.")
         rows, groups = self.scaling_.apply(matrix), label_groups(present)
         with progress.stage(0, 0.5, "Clustering each label"):
             beta = self._capped_beta(int(groups.sum()))

@@ -36,7 +36,10 @@ def map_centers(features: ATOMFeatures, X: Any) -> CenterMap:
     """Lay out the centres of ``features`` among the rows of ``X``."""
     points, fusion = features.candidates_.points, features.fusion_
     origin = points.mean(axis=0)
-    axes = randomized_svd(points - origin, 2, random_state=0)[2].T
+    # A 0/1 indicator varies far more than a scaled number, and would take an axis for itself.
+    spread = points.std(axis=0)
+    damping = np.minimum(1, np.median(spread[spread > 0]) / (spread + 1e-12)) if spread.any() else 1
+    axes = (randomized_svd((points - origin) * damping, 2, random_state=0)[2] * damping).T
     axes = np.pad(axes, [(0, 0), (0, 2 - axes.shape[1])])
     x, y = ((points - origin) @ axes).T
     centers = pd.DataFrame(

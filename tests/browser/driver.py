@@ -115,13 +115,14 @@ def launch_chromium() -> Iterator[Browser]:
 class App:
     """One visitor's tab. ``page`` is Playwright's, for whatever the methods don't cover."""
 
-    def __init__(self, page: Page, url: str, downloads: Path) -> None:
+    def __init__(self, page: Page, url: str, downloads: Path, guarded: bool) -> None:
         self.page = page
         self.url = url
         self.foreign_requests: list[str] = []
         self._downloads = downloads
         elsewhere = re.compile(rf"^(?!{re.escape(url)}/)https?://")
-        page.context.route(elsewhere, self._refuse)
+        if guarded:
+            page.context.route(elsewhere, self._refuse)
         page.on("websocket", lambda connection: self._note_socket(connection.url))
 
     def open(self, path: str = "/") -> None:
@@ -188,7 +189,9 @@ class App:
 
 
 @contextmanager
-def visit(browser: Browser, url: str, *, width: int = 1440, dark: bool = False) -> Iterator[App]:
+def visit(
+    browser: Browser, url: str, *, width: int = 1440, dark: bool = False, guarded: bool = True
+) -> Iterator[App]:
     """A new visitor with an empty cache. Its downloads are deleted when the block ends."""
     with (
         tempfile.TemporaryDirectory() as downloads,
@@ -198,4 +201,4 @@ def visit(browser: Browser, url: str, *, width: int = 1440, dark: bool = False) 
         ) as context,
     ):
         context.set_default_timeout(TIMEOUT_S * 1000)
-        yield App(context.new_page(), url, Path(downloads))
+        yield App(context.new_page(), url, Path(downloads), guarded)

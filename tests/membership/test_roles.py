@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mapcore import InputError
-from mapcore.membership import Scores, select_roles
+from mapcore import InputError, MembershipMap
+from mapcore.membership import Scores, find_cutoffs
 
 SCORES = Scores(
     typicality=np.array([0.9, 0.1, 0.5, 0.6, 1.0]),
@@ -10,6 +10,10 @@ SCORES = Scores(
     norm=np.array([1.5, 1.0, 0.9, 0.2, 1.2]),
     known=np.array([1, 1, 1, 1, 0.2]),
 )
+
+
+def select_roles(scores, *amounts, **rules):
+    return find_cutoffs(scores, *amounts, **rules).apply(scores)
 
 
 def test_by_share_and_a_mostly_empty_row_is_no_seed():
@@ -23,9 +27,17 @@ def test_by_threshold_with_the_norm():
     assert roles.names.tolist() == ["seed", "ordinary", "boundary", "noise", "ordinary"]
 
 
-def test_equal_rows_are_neither_noise_nor_boundary():
+def test_equal_rows_get_no_role():
     roles = select_roles(Scores(*np.ones((4, 40))))
-    assert (roles.seed.sum(), roles.noise.sum(), roles.boundary.sum()) == (2, 0, 0)
+    assert (roles.seed.sum(), roles.noise.sum(), roles.boundary.sum()) == (0, 0, 0)
+
+
+def test_a_row_has_the_same_role_alone():
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    model = MembershipMap().fit(X)
+    roles = model.roles(X)
+    assert (roles.seed.sum(), roles.noise.sum(), roles.boundary.sum()) == (5, 5, 5)
+    assert [model.roles(row[None]).names[0] for row in X] == roles.names.tolist()
 
 
 def test_a_percentage_is_refused_as_a_share():

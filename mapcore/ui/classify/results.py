@@ -28,6 +28,9 @@ def show_scores(analysis: Analysis) -> None:
         "cross-validation, mean ± deviation",
         help="“Guessing” ignores the features and gives every row each label's frequency.",
     )
+    mean, deviation = analysis.summary.loc["macro_auc"]
+    if mean - deviation <= 0.5:
+        st.warning("This is no better than guessing: the columns say little about these labels.")
     names = list(METRICS)
     for line in (names[:3], names[3:]):
         for card, name in zip(st.columns(3, border=True), line, strict=True):

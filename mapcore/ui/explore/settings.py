@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 import streamlit as st
 
 from mapcore.io import Table
-from mapcore.membership import Roles, Scores, select_roles
+from mapcore.membership import Cutoffs, Scores, find_cutoffs
 from mapcore.ui.explore.analysis import MapSettings
 from mapcore.ui.sources import Loaded
 
@@ -14,7 +14,7 @@ _NOISE_SCORES = {"typicality": "Low typicality", "norm": "Small norm"}
 
 @dataclass(frozen=True)
 class RoleSettings:
-    """The arguments of `select_roles`. Changing them needs no refit."""
+    """The arguments of `find_cutoffs`. Changing them needs no refit."""
 
     seed: float
     noise: float
@@ -22,8 +22,8 @@ class RoleSettings:
     by: str
     noise_score: str
 
-    def apply(self, scores: Scores) -> Roles:
-        return select_roles(scores, **asdict(self))
+    def cutoffs(self, scores: Scores) -> Cutoffs:
+        return find_cutoffs(scores, **asdict(self))
 
 
 def ask(loaded: Loaded[Table]) -> tuple[MapSettings, RoleSettings]:

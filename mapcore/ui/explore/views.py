@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.membership import KINDS, ROLES, Roles
+from mapcore.membership import KINDS, ROLES, Cutoffs, Roles
 from mapcore.plots import concepts, scatter
 from mapcore.ui import widgets
 from mapcore.ui.explore.analysis import Analysis
@@ -28,10 +28,19 @@ _KINDS = {
 }
 
 
-def role_counts(roles: Roles) -> None:
+def role_counts(roles: Roles, cutoffs: Cutoffs) -> None:
     counts = dict(zip(ROLES, np.bincount(roles.codes, minlength=len(ROLES)), strict=True))
-    for place, (role, title) in zip(st.columns(4), scatter.ROLE_TITLES.items(), strict=True):
-        place.metric(title.capitalize(), f"{counts[role]:,}", border=True)
+    rules = {
+        "seed": f"typicality from {cutoffs.seed:.2f}",
+        "boundary": f"purity below {cutoffs.boundary:.2f}",
+        "noise": f"{cutoffs.noise_score} below {cutoffs.noise:.2f}",
+        "ordinary": "all the others",
+    }
+    cards = st.columns(4, border=True)
+    for card, (role, title) in zip(cards, scatter.ROLE_TITLES.items(), strict=True):
+        with card, st.container(gap=None):
+            st.metric(title.capitalize(), f"{counts[role]:,}")
+            st.caption(rules[role] if counts[role] else "none stands out")
 
 
 def scatter_view(analysis: Analysis, roles: Roles) -> None:
@@ -52,6 +61,8 @@ def scatter_view(analysis: Analysis, roles: Roles) -> None:
             axes.append(scatter.Axis.of_column(columns[j], analysis.codes[:, j], seed=place))
         color = widgets.choice("Colour by", ["role", "typicality", "purity"], "explore-color")
     x, y = axes
+    if x.title == y.title:
+        y = scatter.Axis("typicality", analysis.scores.typicality)
     placed = np.flatnonzero(~np.isnan(x.positions + y.positions))
     rows = _at_most(placed, MOST_POINTS)
     with picture:
