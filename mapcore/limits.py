@@ -9,6 +9,7 @@ MAX_COLUMNS = 50_000
 MAX_PIXELS = 120_000_000
 MAX_TRAINING_ROWS = 200_000
 MAX_LABELS = 2_000
+MAX_EXCEL_ROWS = 1_048_575  # below the header
 
 
 def check_table_size(name: str, n_rows: int, n_columns: int) -> None:

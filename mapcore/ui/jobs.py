@@ -82,6 +82,11 @@ def is_running(slot: str) -> bool:
     return job is not None and not (job.ended.is_set() or job.cancelled.is_set())
 
 
+def has_failed(slot: str) -> bool:
+    job = _jobs().get(slot)
+    return job is not None and job.error is not None
+
+
 def forget(slot: str) -> None:
     """Cancel the slot's job and release its result."""
     if job := _jobs().pop(slot, None):

@@ -43,7 +43,12 @@ def show_notes(notes: Sequence[str], about: str) -> None:
     if notes:
         label = f"{counted(len(notes), 'note')} on {about}"
         with st.expander(label, icon=":material/info:", type="compact"):
-            st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+            note_list(notes)
+
+
+def note_list(notes: Sequence[str]) -> None:
+    if notes:
+        st.markdown("\n".join(f"- {literal(note)}" for note in notes))
 
 
 @contextmanager

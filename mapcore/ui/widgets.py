@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mapcore import limits
 from mapcore.io import export
 from mapcore.ui.text import guarded
 
@@ -88,5 +89,14 @@ def download(label: str, make: Callable[[], bytes], source: str, ending: str) ->
     )
 
 
+def table_format(n_rows: int) -> None:
+    """The choice of format for every table download; put it before their buttons."""
+    titles = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
+    if n_rows > limits.MAX_EXCEL_ROWS:
+        del titles["xlsx"]
+    choice("Format of downloads", titles, "table-format", label_visibility="collapsed")
+
+
 def download_table(label: str, make: Callable[[], pd.DataFrame], source: str, what: str) -> None:
-    download(label, lambda: export.to_csv(make()), source, f"{what}.csv")
+    ending = st.session_state.get("table-format") or "csv"
+    download(label, lambda: export.FORMATS[ending](make()), source, f"{what}.{ending}")

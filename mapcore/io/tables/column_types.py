@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from mapcore import progress
 from mapcore.errors import quoted
 from mapcore.io.tables.labels import ABSENT, LABEL_NAME, PRESENT
-from mapcore.io.tables.numbers import NUMBER, UNIT, plain_numbers
+from mapcore.io.tables.numbers import NUMBER, UNIT, is_parsed, plain_numbers
 from mapcore.io.tables.raw import RawColumn, RawTable
 from mapcore.io.tables.sampling import SAMPLE_CELLS, sample_cells, without
 from mapcore.io.tables.spellings import DATE, MISSING, MISSING_NUMBER
@@ -42,15 +42,21 @@ def decide_rules(
     raw: RawTable, decimal: str | None, types: Mapping[str, str]
 ) -> tuple[list[Rule], str]:
     """A rule for each column, and the file's decimal mark. ``decimal`` and ``types`` overrule."""
-    samples = [None if isinstance(c, pd.Series) else sample_cells(c) for c in raw.columns]
+    samples = [
+        None if isinstance(c, pd.Series) or is_parsed(c) else sample_cells(c) for c in raw.columns
+    ]
     counts = [_count_numbers(sample) for sample in samples]
     shown = {_shown_mark(count) for count in counts} - {None}
+    shown |= {"." for column in raw.columns if is_parsed(column)}
     usual = decimal or (shown.pop() if len(shown) == 1 else None)
     rules = []
     for j in progress.track(range(len(samples))):
         name, column, sample = raw.names[j], raw.columns[j], samples[j]
         # Numbers without a header are data, however neatly they count up.
         index = bool(_INDEX_NAME.fullmatch(name)) and raw.detected.header_row != 0
+        if is_parsed(column):
+            rules.append(Rule("number"))
+            continue
         if sample is None:
             rules.append(Rule(types.get(name) or _type_of_typed(name, column)))
             continue

@@ -7,16 +7,20 @@ import pyarrow.compute as pc
 
 from mapcore.errors import InputError, counted
 from mapcore.io.tables.column_types import Rule
-from mapcore.io.tables.numbers import blank, is_spelled, parse_numbers
+from mapcore.io.tables.numbers import blank, is_parsed, is_spelled, parse_numbers
 from mapcore.io.tables.raw import RawColumn
 
 _NAMED_CELLS = 5
+_MANY_CELLS = 10_000
 
 
 def apply_rule(
     name: str, column: RawColumn, rule: Rule, first_row: int = 1
 ) -> tuple[pd.Series, list[str]]:
     """The typed cells, and notes on any that did not fit. Rows count from ``first_row``."""
+    if is_parsed(column):
+        values = column.to_numpy()
+        return pd.Series(values, copy=not values.flags.writeable), []
     if isinstance(column, pd.Series):
         numeric = column.dtype.kind in "iuf"
         if numeric == (rule.type == "number") or rule.type not in ("number", "category"):
@@ -24,10 +28,19 @@ def apply_rule(
         column = _as_text(column)
     if rule.type == "number":
         return _numbers(name, column, rule, first_row)
+    if rule.type == "category" and len(column) > _MANY_CELLS:
+        # Tidy each distinct word once; most files need no change at all.
+        words = column.unique().drop_null()
+        if _words(words, rule).equals(words):
+            return pd.Series(column, dtype="str"), []
+    return pd.Series(_words(column, rule), dtype="str"), []
+
+
+def _words(column: pa.ChunkedArray, rule: Rule) -> pa.ChunkedArray:
     text = pc.utf8_trim_whitespace(column)
     # Identifiers and free text stay as written, even "NA".
     text = blank(text, is_spelled(text, rule.missing if rule.type == "category" else ("",)))
-    return pd.Series(pc.utf8_lower(text) if rule.lower else text, dtype="str"), []
+    return pc.utf8_lower(text) if rule.lower else text
 
 
 def parse_dates(name: str, cells: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
 """Split delimited text into columns of text, as a `Dialect` says."""
 
 import re
+from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,25 +11,29 @@ from mapcore import limits
 from mapcore.errors import InputError, counted
 from mapcore.io.source import Source
 from mapcore.io.tables.dialect import Dialect, decide_dialect, no_rows, open_quote
+from mapcore.io.tables.numbers import is_parsed
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.records import NO_SEPARATOR, QUOTED, count_lines, records
+from mapcore.io.tables.sampling import are_plain_decimals
 
-_BLOCK_BYTES = 2**23
+_QUICK_FROM_BYTES = 2**18
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def read_delimited(file: Source, options: ReadOptions) -> RawTable:
     """Read UTF-8 text with a separator between its cells."""
     dialect = decide_dialect(file, options)
-    rows = split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
+    rows = _split_clean(file, dialect, options)
+    if rows is None:
+        rows = split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
     filled = _without_empty_rows(rows)
     if not len(filled):
         raise no_rows(file.name)
     notes = list(dialect.notes)
     if len(filled) < len(rows):
         notes.append(f"Skipped {counted(len(rows) - len(filled), 'empty row')}.")
-    if _TOTAL.fullmatch(last := filled.column(0)[-1].as_py() or ""):
+    if _TOTAL.fullmatch(last := str(filled.column(0)[-1].as_py())):
         notes.append(f"The last row starts with '{last}'. If it sums up the others, remove it.")
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     detected = Detected("text", separator=separator, header_row=dialect.header_row)
@@ -43,12 +48,12 @@ def split_rows(name: str, block: bytes, dialect: Dialect, first_line: int) -> pa
         raise no_rows(name)
     tidy = _tidy(block, dialect.separator)
     try:
-        rows = _parse(tidy, dialect, _BLOCK_BYTES)
+        rows = _parse(tidy, dialect, b'"' in tidy)
     except pa.ArrowInvalid:
         # Either a fault to name, or harmless: lines of blanks, or a row longer than a block.
         sound = _tidy(_sound_records(name, block, dialect, first_line), dialect.separator)
         try:
-            return _parse(sound, dialect, min(len(sound) + 2, 2**31 - 1))
+            return _parse(sound, dialect, b'"' in sound, min(len(sound) + 2, 2**31 - 1))
         except pa.ArrowInvalid as error:
             raise InputError(
                 f"{name} cannot be split into columns. Check its quotes, or save it again as CSV."
@@ -58,31 +63,70 @@ def split_rows(name: str, block: bytes, dialect: Dialect, first_line: int) -> pa
     return rows
 
 
+def _split_clean(file: Source, dialect: Dialect, options: ReadOptions) -> pa.Table | None:
+    """A large, tidy file with its plain decimals parsed at once; None at any sign of trouble."""
+    text, start = file.data, dialect.body_start
+    if len(text) - start < _QUICK_FROM_BYTES or dialect.separator == " ":
+        return None
+    n_lines = count_lines(text) - (dialect.body_line - 1)
+    limits.check_table_size(file.name, n_lines, len(dialect.names))
+    body, quoted = pa.py_buffer(text)[start:], text.find(b'"', start) >= 0
+    if quoted and _has_padded_quotes(text, dialect.separator):
+        return None
+    try:
+        head = text[start : text.find(b"\n", start + _QUICK_FROM_BYTES // 2) + 1]
+        columns = zip(dialect.names, _parse(head, dialect, quoted).columns, strict=True)
+        floats = [
+            j
+            for j, (name, cells) in enumerate(columns)
+            if options.decimal != "," and name not in (options.types or {})
+            if are_plain_decimals(cells)
+        ]
+        rows = _parse(body, dialect, quoted, floats=floats)
+    except pa.ArrowInvalid:
+        return None
+    infinite = any(pc.any(pc.is_inf(rows.column(j))).as_py() for j in floats)
+    return None if infinite or (quoted and _may_hide_rows(text, rows, n_lines)) else rows
+
+
+def _has_padded_quotes(block: bytes, separator: str) -> bool:
+    befores = (separator.encode(), b" ", b"\n")
+    return b' "' in block and (block.startswith(b' "') or any(b + b' "' in block for b in befores))
+
+
 def _tidy(block: bytes, separator: str) -> bytes:
     """Remove the blanks that Arrow would misread: runs between cells, and those before a quote."""
     if separator == " ":
         block = re.sub(rb'("[^"\r\n]*")?[ \t]+|("[^"\r\n]*")', rb"\1\2 ", block)
         return re.sub(rb"(?m)^ | (?=[\r\n]|\Z)", b"", block)
     mark = separator.encode()
-    padded = b'"' in block and (mark + b' "' in block or b'  "' in block or b'\n "' in block)
-    if padded or block.startswith(b' "'):
+    if b'"' in block and _has_padded_quotes(block, separator):
         return re.sub(rb"(^|[\r\n%b]) *(%b)" % (re.escape(mark), QUOTED), rb"\1\2", block)
     return block
 
 
-def _parse(block: bytes, dialect: Dialect, block_size: int) -> pa.Table:
+def _parse(
+    block: bytes | pa.Buffer,
+    dialect: Dialect,
+    quoted: bool,
+    block_size: int = 0,
+    floats: Sequence[int] = (),
+) -> pa.Table:
     names = [str(j) for j in range(len(dialect.names))]
+    # Small blocks stay in the processor's cache, but each costs a little for every column.
+    block_size = block_size or min(max(2**20, 2**14 * len(names)), 2**24)
     return csv.read_csv(
         pa.BufferReader(block),
         csv.ReadOptions(column_names=names, block_size=block_size),
         csv.ParseOptions(
             delimiter=dialect.separator,
-            newlines_in_values=b'"' in block,
+            newlines_in_values=quoted,
             # In a lone column, a blank line is an empty row that the user should hear of.
             ignore_empty_lines=len(names) > 1,
         ),
         csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
+            column_types=dict.fromkeys(names, pa.string())
+            | {names[j]: pa.float64() for j in floats},
             null_values=[""],
             strings_can_be_null=True,
             check_utf8=False,
@@ -121,7 +165,8 @@ def _sound_records(name: str, block: bytes, dialect: Dialect, first_line: int) -
 def _without_empty_rows(rows: pa.Table) -> pa.Table:
     empty = pa.scalar(True)
     for column in rows.columns:
-        empty = pc.and_(empty, pc.fill_null(pc.utf8_is_space(column), True))
+        blank = pc.is_null(column) if is_parsed(column) else pc.utf8_is_space(column)
+        empty = pc.and_(empty, pc.fill_null(blank, True))
         if not pc.any(empty).as_py():
             return rows
     return rows.filter(pc.invert(empty))

@@ -30,14 +30,15 @@ _SAMPLE = 2**16
 
 def to_utf8(file: Source, encoding: str | None = None) -> tuple[bytes, str, list[str]]:
     """The text as UTF-8 without a byte-order mark, the encoding that it had, and notes."""
-    used = encoding or _evident_encoding(file.data)
+    evident = None if encoding else _evident_encoding(file.data)
+    used = encoding or evident
     notes = [] if used in (encoding, "utf-8") else [f"The encoding is {used}."]
     if used is None:
         _refuse_binary(file.name, file.data)
         used = _legacy_encoding(file)
         notes = [f"The text is not UTF-8, so it was read as {used}. Check any accented letters."]
     try:
-        ready = used in ("utf-8", "utf-8-sig") and _is_utf8(file.data)
+        ready = used in ("utf-8", "utf-8-sig") and (evident == "utf-8" or _is_utf8(file.data))
         text = file.data if ready else file.data.decode(used).encode()
     except LookupError as error:
         raise InputError(f"encoding={used!r} is not known. Try 'utf-8' or 'cp1252'.") from error

@@ -36,6 +36,11 @@ def is_number(cell: str) -> bool:
     return any(re.match(pattern, cell) for pattern in NUMBER.values())
 
 
+def is_parsed(column: object) -> bool:
+    """Whether Arrow has read a column as decimals already, instead of as text."""
+    return isinstance(column, pa.ChunkedArray) and pa.types.is_floating(column.type)
+
+
 def plain_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
     """The cells as floats if a programming language would take each one as it is, else None."""
     try:
@@ -46,11 +51,14 @@ def plain_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
 
 def is_spelled(text: pa.ChunkedArray, spellings: tuple[str, ...]) -> pa.ChunkedArray:
     """Which cells are one of the lower-case ``spellings``, in any letter case."""
-    return pc.is_in(pc.ascii_lower(text), value_set=pa.array(spellings))
+    cased = any(spelling != spelling.upper() for spelling in spellings)
+    return pc.is_in(pc.ascii_lower(text) if cased else text, value_set=pa.array(spellings))
 
 
 def blank(text: pa.ChunkedArray, where: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells, missing wherever ``where`` is true."""
+    if not pc.any(where).as_py():
+        return text
     return pc.if_else(where, pa.scalar(None, text.type), text)
 
 

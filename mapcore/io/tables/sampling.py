@@ -19,13 +19,18 @@ def sample_cells(text: pa.ChunkedArray) -> pa.Array:
         return _spread(text, _GLANCE_CELLS)
     # Plain measurements are known at a glance, which keeps wide tables quick.
     glance = _spread(text, _GLANCE_CELLS)
-    pointed = pc.any(pc.match_substring_regex(glance, _PLAIN_POINT)).as_py()
-    if pointed and plain_numbers(glance) is not None:
+    if are_plain_decimals(glance):
         return glance
     cells = _spread(text, SAMPLE_CELLS)
     if len(text) > SAMPLE_CELLS and len(without(cells, MISSING)) < SAMPLE_CELLS / 10:
         return _spread(without(text, MISSING), SAMPLE_CELLS)  # Look past the gaps.
     return cells
+
+
+def are_plain_decimals(cells: pa.Array) -> bool:
+    """Whether every cell is a plain number, and one of the first shows a decimal point."""
+    pointed = pc.any(pc.match_substring_regex(cells[:_GLANCE_CELLS], _PLAIN_POINT)).as_py()
+    return bool(pointed) and plain_numbers(cells) is not None
 
 
 def without(cells: pa.Array, spellings: tuple[str, ...]) -> pa.Array:

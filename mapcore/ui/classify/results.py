@@ -103,6 +103,7 @@ def show_predictions(table: Table, labels: pd.DataFrame, analysis: Analysis) -> 
 
 def show_downloads(table: Table, analysis: Analysis) -> None:
     with st.container(horizontal=True):
+        widgets.table_format(len(table.frame))
         widgets.download_table(
             "Predictions", lambda: predictions_table(table, analysis), table.name, "predictions"
         )

@@ -10,7 +10,7 @@ from mapcore.errors import InputError
 from mapcore.io import Table, export
 from mapcore.membership import MembershipMap, Roles, Scores
 from mapcore.ui import jobs
-from mapcore.ui.sources import Loaded
+from mapcore.ui.uploads import Loaded
 
 
 @dataclass(frozen=True)

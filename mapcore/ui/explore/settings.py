@@ -7,7 +7,7 @@ import streamlit as st
 from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
 from mapcore.ui.explore.analysis import MapSettings
-from mapcore.ui.sources import Loaded
+from mapcore.ui.uploads import Loaded
 
 _NOISE_SCORES = {"typicality": "Low typicality", "norm": "Small norm"}
 

@@ -127,6 +127,7 @@ def table_view(analysis: Analysis, roles: Roles) -> None:
 def downloads(analysis: Analysis, roles: Roles) -> None:
     name = analysis.table.name
     with st.container(horizontal=True):
+        widgets.table_format(len(analysis.codes))
         widgets.download_table("Scored table", lambda: analysis.scored_table(roles), name, "scores")
         for kind in KINDS:
             make = partial(analysis.map_table, kind)

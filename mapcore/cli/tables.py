@@ -1,0 +1,96 @@
+"""What the commands on tables share: the reading flags, notes, and where results go."""
+
+import codecs
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from mapcore.errors import InputError
+from mapcore.io import ReadOptions, Table, export, read_table
+from mapcore.io.tables.options import TYPES
+
+_SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
+_READING_FLAGS = (
+    click.option("--sheet", help="The sheet of a workbook, by name."),
+    click.option("--encoding", help="Such as utf-8 or cp1252."),
+    click.option("--separator", help="One character, 'tab' or 'space'."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--header-row", type=int, help="The line with the names, from 1; 0 for none."),
+    click.option(
+        "--type",
+        "types",
+        multiple=True,
+        metavar="COLUMN=TYPE",
+        help=f"Read a column as one of: {', '.join(TYPES)}. Repeatable.",
+    ),
+    click.option("--ignore", multiple=True, metavar="COLUMN", help="Set aside. Repeatable."),
+    click.option("--use", multiple=True, metavar="COLUMN", help="Use as a feature. Repeatable."),
+)
+
+output_flag = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, allow_dash=True),
+    default="-",
+    help="A .csv, .xlsx or .parquet file. By default, CSV on standard output.",
+)
+
+
+def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the flags that overrule detection. The command receives them as ``options``."""
+
+    @functools.wraps(command)
+    def with_options(
+        types: Sequence[str], ignore: Sequence[str], use: Sequence[str], **given: Any
+    ) -> None:
+        separator = given.pop("separator")
+        options = ReadOptions(
+            separator=_SEPARATOR_NAMES.get(separator, separator),
+            types=dict(map(_column_and_type, types)),
+            roles=dict.fromkeys(use, "feature") | dict.fromkeys(ignore, "aside"),
+            **{name: given.pop(name) for name in ("sheet", "encoding", "decimal", "header_row")},
+        )
+        command(options=options, **given)
+
+    return functools.reduce(lambda f, flag: flag(f), reversed(_READING_FLAGS), with_options)
+
+
+def read(path: Path, options: ReadOptions, labels: Sequence[str] | None = None) -> Table:
+    """Read a table, from standard input if ``path`` is a dash, and print its notes."""
+    source = click.get_binary_stream("stdin").read() if str(path) == "-" else path
+    table = read_table(source, labels, options=options)
+    print_notes(table.notes)
+    return table
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """Refuse a hopeless destination before the work is done."""
+    if str(output) == "-":
+        return
+    export.format_of(output)
+    if output.resolve() in (path.resolve() for path in inputs):
+        raise InputError(f"{output} is also an input, and would be lost. Name another output file.")
+
+
+def write(frame: pd.DataFrame, output: Path) -> None:
+    if str(output) == "-":
+        # Excel needs the byte-order mark, but the next program in a pipe would trip over it.
+        click.echo(export.to_csv(frame).removeprefix(codecs.BOM_UTF8), nl=False)
+    else:
+        export.write_table(frame, output)
+
+
+def _column_and_type(text: str) -> tuple[str, str]:
+    column, equals, kind = text.rpartition("=")
+    if not equals:
+        raise InputError(f"--type {text} names no type. Write it like --type zone=category.")
+    return column, kind

@@ -1,0 +1,63 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def read_again(app):
+    app.page.get_by_role("button", name="Read again").first.click()
+    app.settle()
+
+
+def pick(app, label, option):
+    app.page.get_by_role("combobox", name=label).first.click()
+    app.page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_a_sheet_and_a_role_can_be_overruled(app, tmp_path):
+    path = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"a": [1.5, 2.5, 4.0]}).to_excel(book, sheet_name="First", index=False)
+        second = pd.DataFrame({"b": [1.5, 2.5, 4.0, 8.0], "c": [3.5, 1.5, 7.0, 2.0]})
+        second.to_excel(book, sheet_name="Second", index=False)
+    app.open("/explore")
+    app.upload(path)
+    app.page.get_by_text("how the file was read").click()
+    pick(app, "Sheet", "Second")
+    read_again(app)
+
+    grid = app.page.get_by_test_id("stDataFrame").first
+    box = grid.bounding_box()
+    app.page.mouse.dblclick(box["x"] + box["width"] - 40, box["y"] + 50, delay=100)
+    app.page.get_by_role("option", name="aside").click()
+    read_again(app)
+
+    app.page.get_by_role("radio", name="Excel").click()
+    app.settle()
+    mapped = pd.read_excel(app.download("Soft map"))
+    assert list(mapped) == ["b", "c=low", "c=medium", "c=high"]
+    app.go("Classify")
+    expect(app.page.get_by_text("book.xlsx: 4 rows")).to_be_visible()
+
+
+def test_a_file_that_failed_can_be_read_with_other_settings(app, tmp_path):
+    path = tmp_path / "odd.txt"
+    path.write_text("name~size\na,b~1.5\nc,d,e~2.5\nf,g~4\nh,i~5\n")
+    app.open("/explore")
+    app.upload(path)
+    app.page.get_by_text("Try other settings").click()
+    app.page.get_by_role("combobox", name="Separator").fill("~")
+    app.page.keyboard.press("Enter")
+    read_again(app)
+    assert pd.read_csv(app.download("Scored table"))["size"].tolist() == [1.5, 2.5, 4, 5]
+
+
+def test_an_arff_and_its_xml_are_uploaded_together(app, tmp_path):
+    arff, xml = tmp_path / "set.arff", tmp_path / "set.xml"
+    rows = "".join(f"{x},{x % 2},{int(x > 9)}\n" for x in range(20))
+    columns = "@attribute x numeric\n@attribute odd {0,1}\n@attribute big {0,1}"
+    arff.write_text(f"@relation set\n{columns}\n@data\n{rows}")
+    xml.write_text('<labels><label name="big"/></labels>')
+    app.open("/classify")
+    app.upload(arff, xml)
+    added = list(pd.read_csv(app.download("Predictions")))[3:]
+    assert any("big" in name for name in added)
+    assert not any("odd" in name for name in added)
