@@ -20,8 +20,9 @@ def assemble(name: str, raw: RawTable, options: ReadOptions) -> Table:
     raw = _named(raw)
     types, roles = options.types or {}, options.roles or {}
     check_known(name, [*types, *roles], raw.names)
+    declared = dict.fromkeys(raw.identifiers, "identifier")
     with progress.stage(0, 0.3):
-        rules, decimal = decide_rules(raw, options.decimal, types)
+        rules, decimal = decide_rules(raw, options.decimal, {**declared, **types})
     notes = [*raw.notes, *(["The decimal mark is a comma."] if decimal == "," else [])]
     cells, columns = {}, []
     # Arrow releases the interpreter's lock, so columns convert side by side.

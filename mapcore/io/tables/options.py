@@ -27,6 +27,8 @@ class Detected:
     separator: str | None = None
     decimal: str | None = None
     header_row: int | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class ReadOptions:
 
     ``separator`` is one character, and a space stands for any run of blanks. ``header_row`` is
     the line with the names, counted from 1, or 0 if there is none. ``types`` and ``roles`` map
-    column names to one of `TYPES` and `ROLES`.
+    column names to one of `TYPES` and `ROLES`. ``sheet`` is the name of a workbook's sheet.
 
     >>> ReadOptions(separator=";", decimal=",", types={"batch": "category"}).encoding is None
     True
@@ -47,6 +49,7 @@ class ReadOptions:
     header_row: int | None = None
     types: Mapping[str, str] | None = None
     roles: Mapping[str, str] | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         mark = self.separator
@@ -54,6 +57,8 @@ class ReadOptions:
             raise InputError(
                 f"separator={mark!r} cannot be used. Give one ASCII character, such as ';'."
             )
+        if self.sheet is not None and not isinstance(self.sheet, str):
+            raise InputError(f"sheet={self.sheet!r} cannot be used. Give the sheet's name.")
         if self.decimal is not None:
             check_choice("decimal", self.decimal, (".", ","))
         if self.header_row is not None:

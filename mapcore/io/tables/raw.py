@@ -15,7 +15,7 @@ RawColumn: TypeAlias = pa.ChunkedArray | pd.Series
 
 @dataclass(frozen=True)
 class RawTable:
-    """Columns as the file has them. ``labels`` are the columns that the file declares as such."""
+    """Columns as the file has them. ``labels`` and ``identifiers`` are those it declares so."""
 
     names: list[str]
     columns: list[RawColumn]
@@ -23,6 +23,7 @@ class RawTable:
     notes: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     label_notes: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()
 
 
 def unique_names(names: list[str]) -> list[str]:

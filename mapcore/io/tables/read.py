@@ -21,7 +21,7 @@ def read_table(
     label_file: Any = None,
     options: ReadOptions | None = None,
 ) -> Table:
-    """Read delimited text or ARFF from a path, bytes or a binary file.
+    """Read a table in any format of docs/inputs.md from a path, bytes or a binary file.
 
     ``labels`` names yes/no columns, or one column of tags or classes. Without it, the labels are
     those of ``label_file`` (Mulan XML), of the XML beside an ARFF file, or of MEKA's ``-C``.
