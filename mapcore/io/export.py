@@ -1,15 +1,30 @@
 """The one exporter of tables."""
 
+import codecs
 import io
+import os
+import secrets
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
 
 import pandas as pd
-from pandas.api import types
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
+from mapcore.errors import InputError
+from mapcore.io.export_cells import blocks, column_names
+from mapcore.io.export_xlsx import to_xlsx
 from mapcore.io.tables.raw import unique_names
 
-_FORMULA = r"[\t\r]|\s*[=+\-@＝＋－＠]"
-_SIGNED_NUMBER = r"-(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_BLOCK_CELLS = 2_000_000
+_FORMULA = r"^(?:[\t\r]|[\s\pZ]*[=+\-@＝＋－＠])"
+_SIGNED_NUMBER = r"^-(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+# Also the other separators, since a spreadsheet may be set to split on them.
+_NEEDS_QUOTES = r'[,;\t"\r\n]'
+_TEXT = pa.large_string()
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
@@ -20,17 +35,73 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     >>> to_csv(pd.DataFrame({"note": ["=1+1"], "x": [-2]})).decode("utf-8-sig").split()
     ['note,x', "'=1+1,-2"]
     """
-    header = _defused(pd.Series([str(name) for name in frame.columns], dtype="str")).tolist()
     output = io.BytesIO()
-    output.write("\ufeff".encode())
-    # Block by block, so that a sparse table is never dense as a whole.
-    step = max(1, _BLOCK_CELLS // max(1, frame.shape[1]))
-    for start in range(0, max(1, len(frame)), step):
-        rows = frame.iloc[start : start + step].reset_index(drop=True)
-        block = pd.DataFrame({j: _defused(cells) for j, (_, cells) in enumerate(rows.items())})
-        text = block.to_csv(index=False, header=start == 0 and header, lineterminator="\r\n")
-        output.write(text.encode(errors="replace"))
+    output.write(codecs.BOM_UTF8)
+    header = _csv_cells(pa.array(column_names(frame), _TEXT)).to_pylist()
+    output.write(f"{','.join(header)}\r\n".encode())
+    for block in blocks(frame):
+        if block and len(block[0]):
+            output.write(_csv_lines(block))
     return output.getvalue()
+
+
+def to_parquet(frame: pd.DataFrame) -> bytes:
+    """Parquet, without the index. A column of mixed types becomes text.
+
+    >>> pd.read_parquet(io.BytesIO(to_parquet(pd.DataFrame({"x": [1, "a"]}))))["x"].tolist()
+    ['1', 'a']
+    """
+    names = unique_names(column_names(frame))
+    tables = (pa.table(block, names=names) for block in blocks(frame))
+    first, output = next(tables), io.BytesIO()
+    with pq.ParquetWriter(output, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+    return output.getvalue()
+
+
+FORMATS: dict[str, Callable[[pd.DataFrame], bytes]] = {
+    "csv": to_csv,
+    "xlsx": to_xlsx,
+    "parquet": to_parquet,
+}
+
+
+def format_of(path: str | os.PathLike[str]) -> str:
+    """The key in `FORMATS` that a file name's ending asks for.
+
+    >>> format_of("scores.XLSX")
+    'xlsx'
+    """
+    ending = Path(path).suffix.lower().removeprefix(".")
+    if ending not in FORMATS:
+        endings = ", ".join(f".{name}" for name in FORMATS)
+        raise InputError(f"The format of {path} is not known. End its name with one of {endings}.")
+    return ending
+
+
+def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Save a table with `write_file`, in the format that the name's ending asks for."""
+    write = FORMATS[format_of(path)]
+    try:
+        data = write(frame)
+    except OSError as error:  # a workbook is put together in temporary files
+        raise _unwritable(path, error) from error
+    write_file(path, data)
+
+
+def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+    """Save a file whole or not at all: a failure leaves an existing file as it was."""
+    target = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
+    try:
+        if target.is_dir():
+            raise InputError(f"{path} is a folder. Give a file name inside it.")
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # a pipe or a device must not be replaced
+        else:
+            _replace(Path(os.path.realpath(target)), data)
+    except OSError as error:
+        raise _unwritable(path, error) from error
 
 
 def with_columns(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
@@ -45,11 +116,58 @@ def with_columns(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([frame, renamed], axis=1)
 
 
-def _defused(cells: pd.Series) -> pd.Series:
-    if isinstance(cells.dtype, pd.SparseDtype):
-        cells = cells.sparse.to_dense()
-    if types.is_numeric_dtype(cells) or cells.dtype.kind == "M":
-        return cells
-    text = cells.astype("str")
-    risky = text.str.match(f"(?:{_FORMULA})") & ~text.str.fullmatch(_SIGNED_NUMBER)
-    return text.mask(risky, "'" + text)
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".mapcore-{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # renaming alone would overwrite a read-only file
+                with suppress(OSError):  # some drives have no permissions
+                    shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return InputError(f"The folder of {path} does not exist. Create it, or choose another.")
+    return InputError(
+        f"{path} cannot be written ({error.strerror or error}). Check the permissions and the "
+        "free space, and close any program that has it open."
+    )
+
+
+def _csv_lines(block: list[pa.Array]) -> pa.Buffer:
+    """Joined with Arrow's kernels, since its own CSV writer quotes every word."""
+    # In a table of one column, an empty cell would otherwise be a blank line.
+    empty = '""' if len(block) == 1 else ""
+    columns = [_csv_cells(cells).fill_null(empty) for cells in block]
+    columns[-1] = _joined(columns[-1], "\r\n")
+    lines = pc.binary_join_element_wise(*columns, pa.scalar(",", _TEXT))
+    as_one_list = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+    return pc.binary_join(as_one_list, pa.scalar("", _TEXT))[0].as_buffer()
+
+
+def _csv_cells(cells: pa.Array) -> pa.Array:
+    if pa.types.is_boolean(cells.type):
+        return pc.if_else(cells, "True", "False").cast(_TEXT)
+    if pa.types.is_temporal(cells.type):
+        return pa.array(cells.to_pandas().astype("str"), _TEXT)
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+        return cells.cast(_TEXT)
+    text = cells.cast(_TEXT)
+    risky = pc.and_not(
+        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
+    )
+    text = pc.if_else(risky, _joined("'", text), text)
+    quoted = _joined('"', pc.replace_substring(text, '"', '""'), '"')
+    return pc.if_else(pc.match_substring_regex(text, _NEEDS_QUOTES), quoted, text)
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    typed = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
+    return pc.binary_join_element_wise(*typed)

@@ -1,0 +1,65 @@
+"""A table's cells as Arrow arrays: the plain form that every export format starts from."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from mapcore import progress
+
+_BLOCK_CELLS = 2_000_000
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean")
+
+
+def blocks(frame: pd.DataFrame) -> Iterator[list[pa.Array]]:
+    """The columns, some rows at a time, so that a sparse table is never dense as a whole.
+
+    A column has the same type in every block, and an empty table gives one empty block.
+
+    >>> [[cells.to_pylist() for cells in block] for block in blocks(pd.DataFrame({"a": [1, "b"]}))]
+    [[['1', 'b']]]
+    """
+    columns = [_of_one_type(cells) for _, cells in frame.items()]
+    step = max(1, _BLOCK_CELLS // max(1, len(columns)))
+    for start in progress.track(range(0, max(1, len(frame)), step)):
+        yield [_arrow(cells.iloc[start : start + step]) for cells in columns]
+
+
+def column_names(frame: pd.DataFrame) -> list[str]:
+    """The names as text.
+
+    >>> column_names(pd.DataFrame({7: [1]}))
+    ['7']
+    """
+    return [_encodable(name) for name in frame.columns]
+
+
+def _of_one_type(cells: pd.Series) -> pd.Series:
+    """Numbers, truth values and times stay so; everything else, mixtures too, becomes text."""
+    if isinstance(cells.dtype, pd.SparseDtype):
+        if cells.dtype.subtype.kind in "iuf" and cells.dtype.fill_value == 0:
+            return cells
+        cells = cells.sparse.to_dense()
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.astype(object)
+    if cells.dtype == object and types.infer_dtype(cells) in _NUMBERS:
+        cells = cells.convert_dtypes()
+    if cells.dtype.kind in "iufbM":
+        return cells
+    try:
+        return cells.astype("str")
+    except UnicodeError:
+        return cells.map(_encodable, na_action="ignore").astype("str")
+
+
+def _arrow(cells: pd.Series) -> pa.Array:
+    if isinstance(cells.dtype, pd.SparseDtype):
+        cells = cells.sparse.to_dense().astype(cells.dtype.subtype)
+    array = pa.array(cells, from_pandas=True)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def _encodable(value: object) -> str:
+    """Half of a surrogate pair has no UTF-8 form, so it is spelt out."""
+    return str(value).encode(errors="backslashreplace").decode()
