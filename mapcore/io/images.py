@@ -1,19 +1,29 @@
 """Read a picture file as upright 8-bit RGB, with a note of everything that was changed."""
 
-import io
 import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from mapcore import limits
 from mapcore.errors import InputError
+from mapcore.io.image_decode import HEIC, UPRIGHT_NOTE, Frame, decode_heic, decode_with_pillow
+from mapcore.io.image_tiff import decode_tiff
+from mapcore.io.image_tones import eight_bit, srgb_on_white
 from mapcore.io.source import open_source
 
-# Pillow knows many more, some of which start other programs, so only these decoders are tried.
-_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_TURNS: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +38,7 @@ class Photo:
 def read_image(source: Any) -> np.ndarray:
     """Read a path, bytes or an open file as an upright height × width × 3 uint8 array.
 
+    >>> import io
     >>> file = io.BytesIO()
     >>> Image.new("L", (3, 2), 200).save(file, "PNG")
     >>> read_image(file.getvalue()).shape
@@ -39,68 +50,43 @@ def read_image(source: Any) -> np.ndarray:
 def read_photo(source: Any) -> Photo:
     """Like `read_image`, with the file's name and the notes."""
     file = open_source(source)
-    notes: list[str] = []
-    picture = _decode(file.name, file.data, notes)
-    if picture.mode.startswith(("I", "F")):
-        picture = _stretched(file.name, picture, notes)
-    elif picture.has_transparency_data:
-        picture = _on_white(picture, notes)
-    rgb = picture if picture.mode == "RGB" else picture.convert("RGB")
-    return Photo(file.name, np.array(rgb), tuple(notes))
-
-
-def _decode(name: str, data: bytes, notes: list[str]) -> Image.Image:
-    """The first frame, upright. Its declared size is checked before any pixel is unpacked."""
     try:
         with warnings.catch_warnings():
-            # Pillow warns below our own limit.
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            picture = Image.open(io.BytesIO(data), formats=_FORMATS)
-            limits.check_image_size(name, picture.height, picture.width)
-            if getattr(picture, "is_animated", False):
-                notes.append("The file holds several frames; the first is used.")
-            if picture.getexif().get(ExifTags.Base.Orientation) in range(2, 9):
-                notes.append("Turned upright, as the camera's orientation tag says.")
-            picture.load()
-            ImageOps.exif_transpose(picture, in_place=True)
+            # Pillow warns of sizes below our own limit, and of metadata that is not used.
+            warnings.filterwarnings("ignore", module=r"PIL\.")
+            return _develop(file.name, _decode(file.name, file.data))
     except InputError:
         raise
-    except Image.DecompressionBombError as error:
-        raise InputError(
-            f"{name} is larger than the limit of {limits.MAX_PIXELS // 10**6} megapixels. "
-            "Scale it down or crop it."
-        ) from error
-    except UnidentifiedImageError as error:
-        raise InputError(
-            f"{name} is not a PNG, JPEG, WebP, TIFF, BMP or GIF picture that can be read, or its "
+    except Exception as error:  # the decoders raise a dozen types on bad bytes
+        raise InputError(f"{file.name} {_cause(error)}") from error
+
+
+def _decode(name: str, data: bytes) -> Frame:
+    if data.startswith(_TIFF):
+        return decode_tiff(name, data)
+    return decode_heic(name, data) if HEIC.match(data) else decode_with_pillow(name, data)
+
+
+def _develop(name: str, frame: Frame) -> Photo:
+    notes, picture = list(frame.notes), frame.pixels
+    if isinstance(picture, np.ndarray):
+        picture = eight_bit(name, picture, frame.alpha, notes)
+    picture = srgb_on_white(picture, frame.profile, notes)
+    if frame.orientation in _TURNS:
+        picture = picture.transpose(_TURNS[frame.orientation])
+        notes.append(UPRIGHT_NOTE)
+    return Photo(name, np.array(picture), tuple(notes))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, Image.DecompressionBombError):
+        most = limits.MAX_PIXELS // 10**6
+        return f"is larger than the limit of {most} megapixels. Scale it down or crop it."
+    if isinstance(error, MemoryError):
+        return "does not fit in the free memory. Scale it down or crop it."
+    if isinstance(error, UnidentifiedImageError):
+        return (
+            "is not a PNG, JPEG, WebP, TIFF, BMP, GIF or HEIC picture that can be read, or its "
             "start is damaged. Save it again as PNG or JPEG."
-        ) from error
-    except Exception as error:  # the decoders raise half a dozen types on bad bytes
-        raise InputError(f"{name} is damaged or incomplete. Copy or export it again.") from error
-    return picture
-
-
-def _stretched(name: str, picture: Image.Image, notes: list[str]) -> Image.Image:
-    """Map deep grey onto 0 to 255. Pillow would clip it, and files seldom declare their range."""
-    values = np.array(picture, dtype=np.float32)
-    known = np.isfinite(values)
-    if not known.any():
-        raise InputError(f"{name} has no pixel with a value. Export it again.")
-    if not known.all():
-        values[~known] = np.median(values[known])
-        notes.append(f"Pixels with no value ({np.count_nonzero(~known):,}) take the median grey.")
-    low, high = float(values.min()), float(values.max())
-    notes.append(f"Grey values from {low:g} to {high:g} are stretched from black to white.")
-    values /= (high - low) or 1
-    values -= values.min()
-    return Image.fromarray(np.rint(values * 255).astype(np.uint8))
-
-
-def _on_white(picture: Image.Image, notes: list[str]) -> Image.Image:
-    """Lay the picture on white, so that colours hidden by transparency stay hidden."""
-    rgba = picture.convert("RGBA")
-    if np.asarray(rgba.getchannel("A")).min() < 255:
-        notes.append("Transparent areas are treated as a white background.")
-    canvas = Image.new("RGB", rgba.size, "white")
-    canvas.paste(rgba, mask=rgba)
-    return canvas
+        )
+    return "is damaged or incomplete. Copy or export it again."

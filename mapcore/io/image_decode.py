@@ -1,0 +1,106 @@
+"""From a picture file's bytes to its first frame, refusing a huge one before it is unpacked."""
+
+import io
+import re
+import struct
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from mapcore import limits
+
+# Pillow knows many more, some of which start other programs, so only these decoders are tried.
+_PILLOW_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
+_PNG = b"\x89PNG\r\n\x1a\n"
+HEIC = re.compile(rb"....ftyp(?:hei[cxms]|hev[cxms]|mif1|msf1)", re.DOTALL)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A decoded frame: 8-bit in a Pillow image, or deep as height × width × channels.
+
+    ``alpha`` belongs to deep pixels and runs from 0 to 1. ``orientation`` is the EXIF turn that
+    is still to be made.
+    """
+
+    pixels: Image.Image | np.ndarray
+    alpha: np.ndarray | None = None
+    profile: bytes | None = None
+    orientation: object = 1
+    notes: tuple[str, ...] = ()
+
+
+UPRIGHT_NOTE = "Turned upright, as the camera's orientation tag says."
+FRAMES_NOTE = "The file holds several frames; the first is used."
+
+
+def decode_with_pillow(name: str, data: bytes) -> Frame:
+    """Decode PNG, JPEG, WebP, BMP, GIF or a plain TIFF."""
+    limits.check_image_size(name, *_canvas(data))
+    picture = Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS)
+    limits.check_image_size(name, picture.height, picture.width)
+    notes = [FRAMES_NOTE] if getattr(picture, "is_animated", False) else []
+    if picture.format == "TIFF" and _orientation(picture) in range(2, 9):
+        notes.append(UPRIGHT_NOTE)  # Pillow turns a TIFF as it loads it, and drops the tag
+    picture.load()
+    pixels: Image.Image | np.ndarray = picture
+    alpha = None
+    if picture.format == "PNG" and data[24] == 16:
+        pixels, alpha = _deep_png(data)
+    elif picture.mode.startswith(("I", "F")):
+        pixels = np.atleast_3d(np.asarray(picture))
+    return Frame(
+        pixels, alpha, picture.info.get("icc_profile"), _orientation(picture), tuple(notes)
+    )
+
+
+def decode_heic(name: str, data: bytes) -> Frame:
+    """Decode the main picture of a HEIC file, which libheif turns upright itself."""
+    import pillow_heif
+
+    # libheif calls a very large picture invalid, so the declared sizes are looked at first.
+    for size in re.findall(rb"\x00\x00\x00\x14ispe\x00{4}(.{8})", data, re.DOTALL):
+        width, height = struct.unpack(">II", size)
+        limits.check_image_size(name, height, width)
+    file = pillow_heif.open_heif(io.BytesIO(data), convert_hdr_to_8bit=True)
+    limits.check_image_size(name, file.size[1], file.size[0])
+    used = f"The file holds {len(file)} frames; its main one, {file.primary_index + 1}, is used."
+    picture = Image.frombytes(file.mode, file.size, file.data, "raw", file.mode, file.stride)
+    return Frame(
+        picture, profile=file.info.get("icc_profile"), notes=(used,) if len(file) > 1 else ()
+    )
+
+
+def _canvas(data: bytes) -> tuple[int, int]:
+    """The declared height and width, in formats whose canvas Pillow may fill on opening."""
+    width = height = 0
+    if data.startswith(_PNG) and data[12:16] == b"IHDR":
+        width, height = struct.unpack_from(">II", data, 16)
+    elif data.startswith((b"GIF87a", b"GIF89a")):
+        width, height = struct.unpack_from("<HH", data, 6)
+    elif data[8:16] == b"WEBPVP8X":
+        width, height = (int.from_bytes(data[at : at + 3], "little") + 1 for at in (24, 27))
+    elif data[8:16] == b"WEBPVP8L":
+        (bits,) = struct.unpack_from("<I", data, 21)
+        width, height = (bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1
+    elif data[8:16] == b"WEBPVP8 ":
+        width, height = (side & 0x3FFF for side in struct.unpack_from("<HH", data, 26))
+    return height, width
+
+
+def _orientation(picture: Image.Image) -> object:
+    try:
+        return picture.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, struct.error):  # broken EXIF leaves the pixels usable
+        return None
+
+
+def _deep_png(data: bytes) -> tuple[np.ndarray, np.ndarray | None]:
+    """Pillow keeps only the high byte of 16-bit colour, which leaves 12-bit data nearly black."""
+    import imagecodecs
+
+    values = np.atleast_3d(imagecodecs.png_decode(data))
+    if values.shape[2] in (2, 4):
+        return values[..., :-1], values[..., -1] / np.float32(65535)
+    return values, None

@@ -1,0 +1,95 @@
+"""Bring decoded pixels to 8-bit sRGB: their depth, colour profile and transparency."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageCms
+
+from mapcore.errors import InputError
+
+_USUAL_BITS = (8, 10, 12, 14, 16)
+_DIM = 0.25
+
+
+def eight_bit(
+    name: str, values: np.ndarray, alpha: np.ndarray | None, notes: list[str]
+) -> Image.Image:
+    """Map deep pixels of one or three channels onto 0 to 255.
+
+    >>> np.asarray(eight_bit("", np.array([[[0], [819], [4095]]]), None, [])).tolist()
+    [[0, 51, 255]]
+    """
+    known = np.isfinite(values).all(axis=2)
+    if not known.any():
+        raise InputError(f"{name} has no pixel with a value. Export it again.")
+    shown = known if alpha is None else known & (alpha > 0)
+    sample = values if shown.all() else values[shown if shown.any() else known]
+    low, high = _black_and_white(sample)
+    if not known.all():
+        values = np.where(known[..., None], values, np.median(sample, axis=0))
+        notes.append(f"Pixels with no value ({np.count_nonzero(~known):,}) take the median colour.")
+    notes.append(f"Values from {low:g} to {high:g} are stretched from black to white.")
+    levels = np.empty(values.shape, np.uint8)
+    # Row by row, so that double precision needs no copy of the whole; halved against overflow.
+    for row, cells in zip(levels, values, strict=True):
+        share = (cells.astype(float) / 2 - low / 2) / (high / 2 - low / 2)
+        row[:] = np.rint(share.clip(0, 1) * 255)
+    picture = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
+    if alpha is not None:
+        picture.putalpha(Image.fromarray(np.rint(alpha * 255).astype(np.uint8)))
+    return picture
+
+
+def srgb_on_white(picture: Image.Image, profile: bytes | None, notes: list[str]) -> Image.Image:
+    """Apply the profile and lay the picture on white, so that hidden colours stay hidden.
+
+    >>> srgb_on_white(Image.new("LA", (1, 1), (9, 0)), None, []).getpixel((0, 0))
+    (255, 255, 255)
+    """
+    alpha = None
+    if picture.has_transparency_data:
+        is_gray = picture.mode in ("1", "L", "LA")
+        picture = picture.convert("RGBA")
+        alpha = picture.getchannel("A")
+        picture = picture.convert("L" if is_gray else "RGB")
+    if profile:
+        picture = _through_profile(picture, profile, notes)
+    if picture.mode != "RGB":
+        picture = picture.convert("RGB")
+    if alpha is None or np.asarray(alpha).min() == 255:
+        return picture
+    notes.append("Transparent areas are treated as a white background.")
+    return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+
+
+def _black_and_white(sample: np.ndarray) -> tuple[float, float]:
+    """Files seldom declare their range: grey gets full contrast, and colour keeps its hues."""
+    low, high = float(sample.min()), float(sample.max())
+    if sample.shape[-1] == 3 or low == high:
+        if sample.dtype.kind == "u":
+            for bits in _USUAL_BITS:
+                if high < 2**bits:
+                    return 0, 2**bits - 1
+        elif low >= 0 and _DIM < high <= 1:
+            return 0, 1
+    return (low, high) if low < high else (min(low, 0), max(high, 1))
+
+
+def _through_profile(picture: Image.Image, profile: bytes, notes: list[str]) -> Image.Image:
+    if picture.mode not in ("L", "RGB", "CMYK", "LAB"):
+        picture = picture.convert("RGB")
+    try:
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if ImageCms.getProfileDescription(source).startswith("sRGB"):
+            return picture
+        if picture.mode == "L" and source.profile.xcolor_space == "RGB ":
+            picture = picture.convert("RGB")
+        transform = ImageCms.buildTransform(
+            source, ImageCms.createProfile("sRGB"), picture.mode, "RGB"
+        )
+        converted = transform.apply(picture)
+    except (ImageCms.PyCMSError, OSError, TypeError, ValueError):
+        notes.append("The colour profile cannot be used, so colours are taken as they are stored.")
+        return picture
+    notes.append("Colours are converted from the file's profile to sRGB.")
+    return converted
