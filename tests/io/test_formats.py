@@ -241,6 +241,11 @@ def test_other_json_layouts(data):
     assert_same(read_table(json.dumps(data, indent=1).encode()), read_table(as_csv(SMALL)))
 
 
+@pytest.mark.parametrize("around", [b"// exported\n%b", b"/* a\nb */%b", b"```json\n%b\n```\n"])
+def test_comments_and_fences_around_json_are_not_taken_for_a_header(around):
+    assert_same(read_table(around % as_json(SMALL)), read_table(as_csv(SMALL)))
+
+
 X, Y = np.arange(15.0).reshape(5, 3), np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])
 
 

@@ -18,13 +18,16 @@ from mapcore.io.tables.readers.guards import check_values, decoding
 _OPENING = re.compile(
     rb"""\s*(?:[\[\s]*\{\s*["'}]|\[\s*\[|[\[{]\s*\]?\s*\Z|\[[^\[\]\n]*\]\s*\n\s*\[|\[\s*null)"""
 )
-_BLANKS = re.compile(r"\s*")
+# Comments and the code fence of a pasted snippet may stand around the documents.
+_FILLER = r"(?:\s++|(?://|```)[^\r\n]*+|/\*(?s:.*?)\*/)*+"
+_BLANKS = re.compile(_FILLER)
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 Columns = list[tuple[str, list[Any]]]
 
 
 def is_json(file: Source) -> bool:
-    return bool(_OPENING.match(file.data[:4096]))
+    head = re.sub(_FILLER.encode(), b"", file.data[:4096], count=1)
+    return bool(_OPENING.match(head))
 
 
 def read_json(file: Source, options: ReadOptions) -> RawTable:
