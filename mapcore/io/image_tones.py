@@ -29,7 +29,7 @@ def eight_bit(
         values = np.where(known[..., None], values, np.median(sample, axis=0))
         notes.append(f"Pixels with no value ({np.count_nonzero(~known):,}) take the median colour.")
     notes.append(f"Values from {low:g} to {high:g} are stretched from black to white.")
-    levels = np.empty(values.shape, np.uint8)
+    levels: np.ndarray = np.empty(values.shape, np.uint8)
     # Row by row, so that double precision needs no copy of the whole; halved against overflow.
     for row, cells in zip(levels, values, strict=True):
         share = (cells.astype(float) / 2 - low / 2) / (high / 2 - low / 2)
