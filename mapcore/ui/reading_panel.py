@@ -109,7 +109,8 @@ def _ask_file_settings(options: ReadOptions, found: Detected | None, key: str) -
         asked["decimal"] = pick("decimal", "Decimal mark", _DECIMALS)
         if not found or found.header_row is not None:
             asked["header_row"] = st.number_input(
-                "Line with the names (0 for none)",
+                "Header line",
+                help="The line with the column names, from 1. Give 0 if there is none.",
                 min_value=0,
                 value=options.header_row,
                 placeholder=f"Detect ({found.header_row})" if found else "Detect",

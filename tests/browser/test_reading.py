@@ -28,11 +28,12 @@ def test_a_sheet_and_a_role_can_be_overruled(app, tmp_path):
     box = grid.bounding_box()
     app.page.mouse.dblclick(box["x"] + box["width"] - 40, box["y"] + 50, delay=100)
     app.page.get_by_role("option", name="aside").click()
+    app.settle()
     read_again(app)
 
     app.page.get_by_role("radio", name="Excel").click()
     app.settle()
-    mapped = pd.read_excel(app.download("Soft map"))
+    mapped = pd.read_excel(app.download("Soft map"), engine="calamine")
     assert list(mapped) == ["b", "c=low", "c=medium", "c=high"]
     app.go("Classify")
     expect(app.page.get_by_text("book.xlsx: 4 rows")).to_be_visible()
