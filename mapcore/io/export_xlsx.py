@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 import xlsxwriter
 
+from mapcore import limits
 from mapcore.errors import InputError
 from mapcore.io.export_cells import blocks, column_names
 
-_MAX_ROWS = 1_048_575  # below the header
 _MAX_COLUMNS = 16_384
 _MAX_CHARACTERS = 32_767
 _MAX_WHOLE = 10**15  # Excel keeps 15 digits
@@ -34,7 +34,7 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     b'PK'
     """
     for count, most, noun in zip(
-        frame.shape, (_MAX_ROWS, _MAX_COLUMNS), ("rows", "columns"), strict=True
+        frame.shape, (limits.MAX_EXCEL_ROWS, _MAX_COLUMNS), ("rows", "columns"), strict=True
     ):
         if count > most:
             raise InputError(f"The table has {count:,} {noun} and Excel holds {most:,}. {_REMEDY}")

@@ -188,7 +188,7 @@ def test_encodings(encoding, words):
         (gzip.compress(b"a,b\n1,2")[:-4], "damaged"),
         (b"PK\x03\x04", "spreadsheet"),
         (b"\x89PNG\r\n", "image"),
-        (b'[{"a": 1}]', "JSON"),
+        (b'[{"a": 1', "JSON"),
         (b"<!DOCTYPE html>", "web page"),
         (bytes(range(256)), "not a text table"),
         (b"," * 60_000, "limit"),
@@ -279,3 +279,8 @@ def test_mangled_bytes_give_a_table_or_an_input_error(name):
         with suppress(InputError):
             sizes.append(len(read_table(data).frame))
     assert min(sizes) > 0
+
+
+def test_an_accent_stored_apart_is_the_same_category():
+    table = read_table("site,x\nK\u00f6ln,1\nKo\u0308ln,2\nOslo,3\nOslo,4\n".encode())
+    assert table.frame["site"].tolist() == ["Köln", "Köln", "Oslo", "Oslo"]

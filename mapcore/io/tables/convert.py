@@ -38,6 +38,8 @@ def apply_rule(
 
 def _words(column: pa.ChunkedArray, rule: Rule) -> pa.ChunkedArray:
     text = pc.utf8_trim_whitespace(column)
+    if rule.type == "category":
+        text = pc.utf8_normalize(text, "NFC")  # macOS may store an accent apart from its letter
     # Identifiers and free text stay as written, even "NA".
     text = blank(text, is_spelled(text, rule.missing if rule.type == "category" else ("",)))
     return pc.utf8_lower(text) if rule.lower else text

@@ -11,6 +11,7 @@ from mapcore import limits
 from mapcore.errors import InputError, counted
 from mapcore.io.source import Source
 from mapcore.io.tables.dialect import Dialect, decide_dialect, no_rows, open_quote
+from mapcore.io.tables.notes import total_notes
 from mapcore.io.tables.numbers import is_parsed
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable
@@ -18,7 +19,6 @@ from mapcore.io.tables.records import NO_SEPARATOR, QUOTED, count_lines, records
 from mapcore.io.tables.sampling import are_plain_decimals
 
 _QUICK_FROM_BYTES = 2**18
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def read_delimited(file: Source, options: ReadOptions) -> RawTable:
@@ -33,8 +33,7 @@ def read_delimited(file: Source, options: ReadOptions) -> RawTable:
     notes = list(dialect.notes)
     if len(filled) < len(rows):
         notes.append(f"Skipped {counted(len(rows) - len(filled), 'empty row')}.")
-    if _TOTAL.fullmatch(last := str(filled.column(0)[-1].as_py())):
-        notes.append(f"The last row starts with '{last}'. If it sums up the others, remove it.")
+    notes += total_notes(filled.column(0)[-1])
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     detected = Detected("text", separator=separator, header_row=dialect.header_row)
     return RawTable(list(dialect.names), filled.columns, detected, tuple(notes))

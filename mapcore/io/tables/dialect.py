@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from mapcore import limits
-from mapcore.errors import InputError, counted
+from mapcore.errors import InputError
 from mapcore.io.source import Source
 from mapcore.io.tables.header import find_start
+from mapcore.io.tables.notes import head_notes
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.records import NO_SEPARATOR, Record, count_lines
 from mapcore.io.tables.separator import detect_separator, head_records, usual_width
@@ -97,9 +98,4 @@ def _notes(separator: str, titles: list[Record], named: bool) -> tuple[str, ...]
     notes = []
     if separator not in (",", NO_SEPARATOR):
         notes.append(f"Columns are parted by {_SEPARATOR_NAMES.get(separator, repr(separator))}.")
-    if titles:
-        opening = next(filter(None, titles[0].cells))[:40]
-        notes.append(f"Skipped {counted(len(titles), 'line')} above the table, from '{opening}'.")
-    if not named:
-        notes.append("There is no header: the first row is data, and the columns are numbered.")
-    return tuple(notes)
+    return (*notes, *head_notes([row.cells for row in titles], named, "line"))

@@ -1,20 +1,19 @@
 """From rows of cells, perhaps under titles and a header, to a RawTable."""
 
-import re
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
-from mapcore.errors import InputError, counted
+from mapcore.errors import InputError
 from mapcore.io.tables.dialect import no_rows
 from mapcore.io.tables.header import find_start
+from mapcore.io.tables.notes import head_notes, total_notes
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.readers.cells import name_text, to_column, without_empty_rows
 
 _HEAD_ROWS = 200
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def read_grid(
@@ -37,14 +36,9 @@ def read_grid(
         start, named = list(head)[position], named and options.header_row is None
     cells = zip(*rows[start + named :], strict=True)
     columns, notes = without_empty_rows(name, [to_column(c, options.decimal) for c in cells])
-    if not named:
-        notes.insert(0, "There is no header: the first row is data, and the columns are numbered.")
-    if titles := [row for i, row in head.items() if i < start]:
-        opening = next(filter(None, titles[0]))[:40]
-        notes.insert(0, f"Skipped {counted(len(titles), 'row')} above the table, from '{opening}'.")
-    last = "" if isinstance(columns[0], pd.Series) else columns[0][-1].as_py() or ""
-    if _TOTAL.fullmatch(last):
-        notes.append(f"The last row starts with '{last}'. If it sums up the others, remove it.")
+    notes = head_notes([row for i, row in head.items() if i < start], named, "row") + notes
+    if not isinstance(columns[0], pd.Series):
+        notes += total_notes(columns[0][-1])
     names = [name_text(cell) if named else "" for cell in rows[start]]
     detected = Detected(kind, header_row=start + first_row if named else 0)
     return RawTable(names, columns, detected, tuple(notes))
