@@ -4,7 +4,7 @@ from mapcore.errors import InputError
 from mapcore.imaging import segment
 from mapcore.io import read_table
 from mapcore.io.images import read_image
-from mapcore.membership import MembershipMap
+from mapcore.membership import MembershipMap, MembershipOutlierDetector
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.metrics import multilabel_scores
@@ -14,6 +14,7 @@ __all__ = [
     "ATOMFeatures",
     "InputError",
     "MembershipMap",
+    "MembershipOutlierDetector",
     "multilabel_scores",
     "read_image",
     "read_table",

@@ -57,7 +57,7 @@ class ImageAnalysis:
         # A plain backdrop scores the same all over; part its pixels so that it can give seeds.
         nudge = 1 - 1e-6 * np.random.default_rng(0).random(len(self.scores.typicality))
         scores = replace(self.scores, typicality=self.scores.typicality * nudge)
-        return find_cutoffs(scores, seed, noise, boundary).apply(scores)
+        return find_cutoffs(scores, seed, noise, boundary, noise_score="typicality").apply(scores)
 
 
 def analyze_image(image: Any) -> ImageAnalysis:

@@ -3,7 +3,7 @@
 Cells arrive as `Schema.codes`. Labels have a row per sub-concept and are NaN for a missing cell.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,16 +19,19 @@ class NumericConcepts:
     """A numeric column's sub-concepts, in the column's own units.
 
     ``usual`` holds each kind's mean label over the training rows, and ``usual_power`` the mean
-    squared length of the possibilistic labels. They stand in for a missing cell.
+    squared length of the possibilistic labels. They stand in for a missing cell. ``mean`` and
+    ``deviation`` describe the whole column, less its far-out values.
     """
 
     names: tuple[str, ...]
     centers: np.ndarray
     widths: np.ndarray
     m: float
-    usual: dict[str, np.ndarray]
-    usual_power: float
+    mean: float
+    deviation: float
     n_far_out: int
+    usual: dict[str, np.ndarray] = field(default_factory=dict)
+    usual_power: float = 1.0
 
     def labels(self, cells: np.ndarray, kind: str) -> np.ndarray:
         if len(self.names) < 2:
@@ -51,6 +54,10 @@ class NumericConcepts:
         """The squared length of each cell's possibilistic labels."""
         labels = self.labels(cells, "possibilistic")
         return np.einsum("ij,ij->j", labels, labels)
+
+    def commonness(self, cells: np.ndarray) -> np.ndarray:
+        """The possibilistic labels, weighted by their sub-concepts' shares of the rows."""
+        return np.einsum("i,ij->j", self.usual["crisp"], self.labels(cells, "possibilistic"))
 
     def _squared(self, cells: np.ndarray, unit: np.ndarray | float) -> np.ndarray:
         reach = _FARTHEST * float(self.widths.min())
@@ -85,6 +92,11 @@ class CategoryConcepts:
 
     def power(self, cells: np.ndarray) -> np.ndarray:
         return self.best_label(cells, "possibilistic")
+
+    def commonness(self, cells: np.ndarray) -> np.ndarray:
+        """The category's share of the rows; an unseen one is rarer than any that was seen."""
+        shares = np.append(self.shares, min(self.shares.min() / 10, 1e-4))
+        return np.where(np.isnan(cells), np.nan, shares[np.nan_to_num(cells).astype(int)])
 
     def _unseen_label(self, kind: str) -> float:
         return 1 / len(self.names) if kind == "soft" else 0.0

@@ -1,27 +1,33 @@
 """The MembershipMap as a scikit-learn transformer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
-from mapcore.errors import check_choice, check_count, check_flag, check_number
+from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, quoted
+from mapcore.membership import reasons as wording
 from mapcore.membership import scores as row_scores
 from mapcore.membership.bins import Bins
 from mapcore.membership.concepts import KINDS, Concepts, NumericConcepts
-from mapcore.membership.extraction import category_concepts, numeric_concepts
+from mapcore.membership.extraction import METHODS, category_concepts, numeric_concepts
+from mapcore.membership.outliers import OutlierModel
 from mapcore.membership.roles import Roles, find_cutoffs
-from mapcore.schema import Column, Schema
+from mapcore.schema import Column, Schema, as_table
 
 BLOCK_ROWS = 16_384
+BLOCK_CELLS = 4_000_000
 MOST_CONCEPTS = 100
 REFERENCE_ROWS = 16_384
 
-RowScore = Callable[[Sequence[Concepts], np.ndarray], np.ndarray]
+ConceptCounts = int | str | Mapping[str | int, int | str]
+RowScore = Callable[[np.ndarray], np.ndarray]
 
 
 class MembershipMap(TransformerMixin, BaseEstimator):
@@ -35,12 +41,16 @@ class MembershipMap(TransformerMixin, BaseEstimator):
     ----------
     kind : {"soft", "crisp", "possibilistic"}
         The map that `transform` gives: eq. 3, 1 or 4. The scores do not depend on it.
-    n_concepts : int
-        Sub-concepts per numeric column. A column with fewer distinct values gets one for each.
+    n_concepts : int, "auto" or dict
+        Sub-concepts per numeric column; ``"auto"`` counts each column's clear groups. A dict maps
+        column names or positions to either, and other columns get 3. A column with fewer
+        distinct values gets one for each.
     m : float
         Fuzziness, above 1. Near 1 the soft labels become crisp.
     robust : bool
         Keep typos and sentinels out of the centres and widths. False is plain fuzzy c-means.
+    method : {"fcm", "histogram"}
+        Find the centres by fuzzy c-means, or by thresholding the column's histogram.
 
     Attributes
     ----------
@@ -60,26 +70,36 @@ class MembershipMap(TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, kind: str = "soft", n_concepts: int = 3, m: float = 2.0, robust: bool = True
+        self,
+        kind: str = "soft",
+        n_concepts: ConceptCounts = 3,
+        m: float = 2.0,
+        robust: bool = True,
+        method: str = "fcm",
     ) -> None:
         self.kind = kind
         self.n_concepts = n_concepts
         self.m = m
         self.robust = robust
+        self.method = method
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find each column's sub-concepts. ``y`` is ignored."""
         check_choice("kind", self.kind, KINDS)
-        check_count("n_concepts", self.n_concepts, 2, MOST_CONCEPTS)
+        check_choice("method", self.method, METHODS)
         check_number("m", self.m, 1, above=True)
         check_flag("robust", self.robust)
         self.schema_ = Schema.learn_for(self, X)
         codes = self.schema_.codes(X)
-        self.concepts_ = []
+        counts = _counts_per_column(self.n_concepts, self.schema_.names)
+        self.concepts_: list[Concepts] = []
         for j, column in enumerate(self.schema_.columns):
             with progress.stage(j / codes.shape[1], (j + 1) / codes.shape[1]):
-                self.concepts_.append(self._extract(column, codes[:, j]))
-        self.reference_scores_ = self._scores_of(_reference_rows(codes))
+                self.concepts_.append(self._extract(column, codes[:, j], counts[j]))
+        reference = _reference_rows(codes)
+        with progress.stage(1, 1):
+            self.outliers_ = OutlierModel.fit(self.concepts_, reference)
+            self.reference_scores_ = self._scores_of(reference)
         return self
 
     @property
@@ -114,19 +134,80 @@ class MembershipMap(TransformerMixin, BaseEstimator):
 
     def typicality(self, X: Any) -> np.ndarray:
         """Eq. 5: near 1 if the row sits at the heart of a sub-concept in every column."""
-        return self._score(self._codes(X), row_scores.typicality)[0]
+        return self._score(X, row_scores.typicality)
 
     def purity(self, X: Any) -> np.ndarray:
         """Eq. 6: low if the row falls between sub-concepts in some column."""
-        return self._score(self._codes(X), row_scores.purity)[0]
+        return self._score(X, row_scores.purity)
 
     def norm(self, X: Any) -> np.ndarray:
         """The row's length in the PossibilisticMap: near 0 if it belongs nowhere."""
-        return self._score(self._codes(X), row_scores.norm)[0]
+        return self._score(X, row_scores.norm)
+
+    def outlier_score(self, X: Any) -> np.ndarray:
+        """Higher is stranger: rare values, and unusual combinations of them. Near 0 is ordinary."""
+        return _by_block(self._codes(X), self.outliers_.score)[0]
 
     def scores(self, X: Any) -> row_scores.Scores:
-        """Typicality, purity and the norm in one pass."""
+        """Every score in one pass."""
         return self._scores_of(self._codes(X))
+
+    def reasons(self, X: Any) -> list[str]:
+        """For each row, a sentence on what makes it strange.
+
+        >>> table = pd.DataFrame({"length": [5.0, 5.2, 5.9, 6.1, 7.0, 7.2, 7.1, 50.0]})
+        >>> MembershipMap().fit(table).reasons(table)[-1]
+        'length 50 is far above its highest group (about 7.1)'
+        """
+        return self._reasons(self._codes(X))
+
+    def explain(self, X: Any, row: int = 0) -> pd.DataFrame:
+        """The numbers behind the outlier score of the row at position ``row``, a line per column.
+
+        ``share`` is the column's share of the blame, largest first. It is the sum of ``alone``,
+        for the value itself, and ``combined``, for how it sits with the row's other values.
+        """
+        check_is_fitted(self)
+        table = as_table(X)
+        check_count("row", row, 0, table.shape[0] - 1)
+        line = table.iloc[[row]] if isinstance(table, pd.DataFrame) else table[[row]]
+        codes = self._codes(line)
+        blame = self.outliers_.blame(codes)
+        total = max(float((blame.alone + blame.combined).sum()), 1e-300)
+        cells = list(zip(self.concepts_, codes[0].tolist(), strict=True))
+        lines = {
+            "value": self.schema_.cells(line),
+            "concept": [wording.concept_of(*cell) for cell in cells],
+            "typicality": [row_scores.typicality([c], np.array([[x]]))[0] for c, x in cells],
+            "alone": blame.alone[:, 0] / total,
+            "combined": blame.combined[:, 0] / total,
+            "share": (blame.alone + blame.combined)[:, 0] / total,
+        }
+        frame = pd.DataFrame(lines, index=pd.Index(self.schema_.names, name="column"))
+        return frame.sort_values("share", ascending=False, kind="stable")
+
+    def findings(
+        self, X: Any, roles: Roles | None = None, scores: row_scores.Scores | None = None
+    ) -> pd.DataFrame:
+        """Each row's ``typicality``, ``purity``, ``outlier_score``, ``role`` and ``reason``.
+
+        Noise and boundary rows get a reason. ``roles`` defaults to those of `roles`; pass
+        ``scores`` if you have them already.
+        """
+        codes = self._codes(X)
+        scores = scores or self._scores_of(codes)
+        roles = roles or find_cutoffs(self.reference_scores_).apply(scores)
+        reason = np.full(len(codes), "", dtype=object)
+        between = roles.boundary & ~roles.noise
+        reason[roles.noise] = self._reasons(codes[roles.noise])
+        reason[between] = wording.boundary_reasons(
+            self.schema_.names, self.concepts_, codes[between]
+        )
+        columns = {
+            name: getattr(scores, name) for name in ("typicality", "purity", "outlier_score")
+        }
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(columns | {"role": roles.names, "reason": reason}, index=index)
 
     def roles(
         self,
@@ -136,7 +217,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         boundary: float = 0.05,
         *,
         by: str = "share",
-        noise_score: str = "typicality",
+        noise_score: str = "outlier_score",
     ) -> Roles:
         """Seed, noise and boundary rows, by ``"share"`` or ``"threshold"``; see `find_cutoffs`.
 
@@ -159,37 +240,64 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
-    def _extract(self, column: Column, cells: np.ndarray) -> Concepts:
+    def _extract(self, column: Column, cells: np.ndarray, count: int | str) -> Concepts:
         if column.categories is not None:
             return category_concepts(column.categories, cells)
-        return numeric_concepts(Bins.of(cells), self.n_concepts, float(self.m), self.robust)
+        return numeric_concepts(Bins.of(cells), count, float(self.m), self.robust, self.method)
 
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self.schema_.codes(X)
 
     def _scores_of(self, codes: np.ndarray) -> row_scores.Scores:
-        each = (row_scores.typicality, row_scores.purity, row_scores.norm, row_scores.known)
-        return row_scores.Scores(*self._score(codes, *each))
+        papers = (row_scores.typicality, row_scores.purity, row_scores.norm, row_scores.known)
+        each = [partial(score, self.concepts_) for score in papers]
+        return row_scores.Scores(*_by_block(codes, *each, self.outliers_.score))
 
-    def _score(self, codes: np.ndarray, *wanted: RowScore) -> np.ndarray:
-        result = np.empty((len(wanted), len(codes)))
-        for rows, block in _blocks(codes):
-            result[:, rows] = [score(self.concepts_, block) for score in wanted]
-        return result
+    def _score(
+        self, X: Any, score: Callable[[list[Concepts], np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        return _by_block(self._codes(X), partial(score, self.concepts_))[0]
+
+    def _reasons(self, codes: np.ndarray) -> list[str]:
+        sentences = []
+        for _, block in _blocks(codes):
+            blame, scores = self.outliers_.blame(block), self.outliers_.score(block)
+            names = self.schema_.names
+            sentences += wording.strangeness_reasons(names, self.concepts_, block, blame, scores)
+        return sentences
+
+
+def _counts_per_column(n_concepts: ConceptCounts, names: list[str]) -> list[int | str]:
+    given = n_concepts if isinstance(n_concepts, Mapping) else {}
+    if unknown := [key for key in given if key not in names and key not in range(len(names))]:
+        raise InputError(f"n_concepts names {quoted(unknown)}. Choose from {quoted(names)}.")
+    usual = 3 if isinstance(n_concepts, Mapping) else n_concepts
+    counts = [given.get(name, given.get(j, usual)) for j, name in enumerate(names)]
+    for count in counts:
+        if not (isinstance(count, str) and count == "auto"):
+            check_count("n_concepts", count, 2, MOST_CONCEPTS)
+    return counts
 
 
 def _reference_rows(codes: np.ndarray) -> np.ndarray:
     """All rows, or a random sample that stands in for a large table."""
-    if len(codes) <= REFERENCE_ROWS:
-        return codes
-    return codes[
-        np.sort(np.random.default_rng(0).choice(len(codes), REFERENCE_ROWS, replace=False))
-    ]
+    if len(codes) > REFERENCE_ROWS:
+        codes = codes[np.sort(np.random.default_rng(0).choice(len(codes), REFERENCE_ROWS, False))]
+    return np.asfortranarray(codes)
+
+
+def _by_block(codes: np.ndarray, *wanted: RowScore) -> np.ndarray:
+    result = np.empty((len(wanted), len(codes)))
+    for rows, block in _blocks(codes):
+        for values, score in zip(result, wanted, strict=True):
+            values[rows] = score(block)
+    return result
 
 
 def _blocks(codes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
     """Blocks that stay in the processor's cache, with each column contiguous."""
-    for start in progress.track(range(0, len(codes), BLOCK_ROWS)):
-        rows = slice(start, start + BLOCK_ROWS)
+    step = min(BLOCK_ROWS, max(BLOCK_CELLS // codes.shape[1], 1))
+    for start in progress.track(range(0, len(codes), step)):
+        rows = slice(start, start + step)
         yield rows, np.asfortranarray(codes[rows])

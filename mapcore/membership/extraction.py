@@ -10,6 +10,10 @@ from mapcore.membership.concepts import KINDS, CategoryConcepts, NumericConcepts
 from mapcore.membership.far_out import far_out
 from mapcore.membership.thresholding import run_means
 
+METHODS = ("fcm", "histogram")
+MOST_NATURAL = 8
+CLEAR_GROUPS = 0.7
+
 _LEVELS = {
     2: ("low", "high"),
     3: ("low", "medium", "high"),
@@ -23,19 +27,43 @@ def category_concepts(names: tuple[str, ...], cells: np.ndarray) -> CategoryConc
     return CategoryConcepts(names, counts / counts.sum())
 
 
-def numeric_concepts(bins: Bins, n_concepts: int, m: float, robust: bool) -> NumericConcepts:
+def numeric_concepts(
+    bins: Bins, n_concepts: int | str = 3, m: float = 2.0, robust: bool = True, method: str = "fcm"
+) -> NumericConcepts:
     """Cluster a binned column; with no more distinct values than sub-concepts, each is one."""
     kept = bins[~far_out(bins)] if robust else bins
-    if len(kept) <= n_concepts:
+    origin, unit = (kept.low[0], kept.high[-1] - kept.low[0]) if len(kept) > 1 else (0.0, 1.0)
+    scaled = kept.rescaled(origin, unit)
+    count = natural_count(scaled) if isinstance(n_concepts, str) else n_concepts
+    if len(kept) <= count:
         centers, widths = kept.mean, _fallback_widths(kept.mean)
         names = _value_names(centers)
     else:
-        origin, unit = kept.low[0], kept.high[-1] - kept.low[0]
-        centers, widths = _cluster(kept.rescaled(origin, unit), n_concepts, m)
+        centers, widths = _cluster(scaled, count, m, method)
         centers, widths = origin + unit * centers, unit * widths
-        names = _LEVELS.get(n_concepts) or tuple(f"level {k + 1}" for k in range(n_concepts))
+        names = _LEVELS.get(count) or tuple(f"level {k + 1}" for k in range(count))
+    mean, variance = _moments(scaled)
     n_far_out = int(bins.count.sum() - kept.count.sum())
-    return _with_usual_labels(NumericConcepts(names, centers, widths, m, {}, 1.0, n_far_out), bins)
+    concepts = NumericConcepts(
+        names, centers, widths, m, origin + unit * mean, unit * variance**0.5, n_far_out
+    )
+    return _with_usual_labels(concepts, bins)
+
+
+def natural_count(bins: Bins) -> int:
+    """The number of clear groups in a column, or three if it has none.
+
+    Cutting evenly spread values into k runs leaves 1/k² of their variance. Real groups leave less.
+    """
+    _, variance = _moments(bins)
+    most = min(MOST_NATURAL, len(bins), int(bins.count.sum() // 8))
+    left = {}
+    for count in range(2, most + 1):
+        centers = run_means(bins.mean, bins.count, count)
+        squared = np.square(bins.mean - centers[:, None]).min(axis=0)
+        left[count] = count**2 * np.average(squared, weights=bins.count) / variance
+    best = min(left, key=left.__getitem__, default=3)
+    return best if left.get(best, 1) < CLEAR_GROUPS else 3
 
 
 def resolution(bins: Bins, centers: np.ndarray, m: float) -> np.ndarray:
@@ -46,13 +74,20 @@ def resolution(bins: Bins, centers: np.ndarray, m: float) -> np.ndarray:
     return np.sqrt((pull * squared).sum(axis=1) / pull.sum(axis=1).clip(1e-300))
 
 
-def _cluster(bins: Bins, n_concepts: int, m: float) -> tuple[np.ndarray, np.ndarray]:
-    # The best crisp cut is a start that needs no luck and overlooks no minority cluster.
-    start = run_means(bins.mean, bins.count, n_concepts)
-    found = fcm.fuzzy_c_means(
-        bins.mean[:, None], start[:, None], m, bins.count, tolerance=1e-6, max_iter=1000
-    )
-    centers = np.sort(found.centers[:, 0])
+def _moments(bins: Bins) -> tuple[float, float]:
+    weights = bins.count / max(bins.count.sum(), 1)
+    mean = float(bins.mean @ weights)
+    return mean, float(np.square(bins.mean - mean) @ weights) if len(bins) > 1 else 1.0
+
+
+def _cluster(bins: Bins, n_concepts: int, m: float, method: str) -> tuple[np.ndarray, np.ndarray]:
+    centers = run_means(bins.mean, bins.count, n_concepts)
+    if method == "fcm":
+        # The best crisp cut is a start that needs no luck and overlooks no minority cluster.
+        found = fcm.fuzzy_c_means(
+            bins.mean[:, None], centers[:, None], m, bins.count, tolerance=1e-6, max_iter=1000
+        )
+        centers = np.sort(found.centers[:, 0])
     widths, fallback = resolution(bins, centers, m), _fallback_widths(centers)
     return centers, np.where(widths > 1e-9 * fallback, widths, fallback)
 

@@ -57,7 +57,7 @@ def soft_labels(squared: np.ndarray, m: float) -> np.ndarray:
 def possibilistic_labels(squared_ratio: np.ndarray, m: float) -> np.ndarray:
     """Eq. 4, from (d / η)²: 1 at the centre and one half at distance η."""
     with np.errstate(over="ignore"):
-        return 1 / (1 + squared_ratio ** (1 / (m - 1)))
+        return 1 / (1 + (squared_ratio if m == 2 else squared_ratio ** (1 / (m - 1))))
 
 
 def iterate(

@@ -8,7 +8,7 @@ from mapcore.errors import check_choice, check_number
 from mapcore.membership.scores import Scores
 
 ROLES = ("ordinary", "seed", "boundary", "noise")
-NOISE_SCORES = ("typicality", "norm")
+NOISE_SCORES = ("outlier_score", "typicality", "norm")
 
 
 @dataclass(frozen=True)
@@ -34,19 +34,21 @@ class Cutoffs:
     """Seeds have typicality of at least ``seed``, noise has ``noise_score`` below ``noise``, and
     boundary rows have purity below ``boundary``, as in the paper's Figure 1.
 
+    With ``outlier_score``, where higher is stranger, noise lies above the cut-off instead.
     Missing cells cannot lower typicality, so a seed must also have ``least_known`` of its cells.
     """
 
     seed: float
     noise: float
     boundary: float
-    noise_score: str = "typicality"
+    noise_score: str = "outlier_score"
     least_known: float = 0.0
 
     def apply(self, scores: Scores) -> Roles:
+        sign = _sign(self.noise_score)
         return Roles(
             seed=(scores.typicality >= self.seed) & (scores.known >= self.least_known),
-            noise=getattr(scores, self.noise_score) < self.noise,
+            noise=sign * getattr(scores, self.noise_score) < sign * self.noise,
             boundary=scores.purity < self.boundary,
         )
 
@@ -58,13 +60,13 @@ def find_cutoffs(
     boundary: float = 0.05,
     *,
     by: str = "share",
-    noise_score: str = "typicality",
+    noise_score: str = "outlier_score",
 ) -> Cutoffs:
     """The cut-offs that single out these shares of the scored rows (section 4.2).
 
     Rows with equal scores stay together, so a share is met as nearly as ties allow. With
     ``by="threshold"`` the three numbers are the cut-offs themselves. ``noise_score`` is
-    ``typicality`` or ``norm``.
+    ``outlier_score``, or the paper's ``typicality`` or ``norm``.
     """
     check_choice("by", by, ("share", "threshold"))
     check_choice("noise_score", noise_score, NOISE_SCORES)
@@ -74,9 +76,15 @@ def find_cutoffs(
     if by == "share":
         complete = np.where(scores.known >= least_known, scores.typicality, 0)
         seed = float(np.nextafter(-_cutoff(-complete, seed), np.inf))
-        noise = _cutoff(getattr(scores, noise_score), noise)
+        noise = _sign(noise_score) * _cutoff(
+            _sign(noise_score) * getattr(scores, noise_score), noise
+        )
         boundary = _cutoff(scores.purity, boundary)
     return Cutoffs(seed, noise, boundary, noise_score, least_known)
+
+
+def _sign(noise_score: str) -> int:
+    return -1 if noise_score == "outlier_score" else 1
 
 
 def _cutoff(values: np.ndarray, share: float) -> float:
@@ -86,7 +94,7 @@ def _cutoff(values: np.ndarray, share: float) -> float:
     count = max(round(share * len(values)), 1)
     last = np.partition(values, count - 1)[count - 1]
     # Rounding must not part equal rows, nor move one across the cut when it is scored alone.
-    slack = 1e-12 * abs(last)
+    slack = 1e-11 * abs(last)
     without, with_ties = (values < last - slack).sum(), (values <= last + slack).sum()
     take_ties = with_ties - count <= count - without or (
         not without and with_ties <= len(values) / 2

@@ -16,6 +16,7 @@ class Scores:
     purity: np.ndarray
     norm: np.ndarray
     known: np.ndarray
+    outlier_score: np.ndarray
 
 
 def typicality(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:

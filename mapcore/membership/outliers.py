@@ -1,0 +1,131 @@
+"""The outlier score, which is ours and not the paper's. It is the mean of three parts.
+
+Rarity: the row's values lie in small sub-concepts, or far from any.
+Isolation: few rows resemble it.
+Mismatch: the same, measured so that breaking a relation between columns counts most.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mapcore.membership.concepts import Concepts, is_informative
+from mapcore.membership.correlation import Correlation
+from mapcore.membership.neighbors import Panels
+from mapcore.membership.space import Space
+
+MOST_WHITENED_AXES = 1_000
+"""Beyond this, mismatch is left out: it would cost the square of the width for every row."""
+ORDINARY_SHARE = 0.9
+_LEAST_SPREAD = 0.05  # keeps a part on which all training rows agree from dividing by zero
+
+
+@dataclass(frozen=True)
+class Blame:
+    """Columns × rows: how much of a row's score is owed to a value alone, and to its company."""
+
+    alone: np.ndarray
+    combined: np.ndarray
+
+
+@dataclass(frozen=True)
+class OutlierModel:
+    """``middle`` and ``spread`` put the parts on one scale; ``floor`` softens their logarithms."""
+
+    space: Space
+    plain: Panels
+    correlation: Correlation | None
+    whitened: Panels | None
+    usual_rarity: np.ndarray
+    floor: np.ndarray
+    middle: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fit(cls, concepts: Sequence[Concepts], codes: np.ndarray) -> "OutlierModel":
+        space = Space.of(concepts)
+        points = space.points(codes)
+        correlation = whitened = None
+        filled = np.nan_to_num(points)
+        if 0 < len(points) <= MOST_WHITENED_AXES:
+            filled = Correlation.of(filled).fill(points)
+            # Learn the relations from ordinary rows, or the outliers would pass for one of them.
+            isolation = Panels.draw(filled, seed=0).distance(filled)
+            ordinary = filled[:, isolation <= np.quantile(isolation, ORDINARY_SHARE) * (1 + 1e-9)]
+            correlation = Correlation.of(ordinary)
+            whitened = Panels.draw(correlation.whitening @ ordinary, seed=1)
+        rarity = _rarity(concepts, codes)
+        usual = np.nansum(rarity, axis=1) / np.maximum((~np.isnan(rarity)).sum(axis=1), 1)
+        blank = np.zeros(0)
+        model = cls(
+            space, Panels.draw(filled, 0), correlation, whitened, usual, blank, blank, blank
+        )
+        distances = model._distances(model._points(codes))
+        model = replace(model, floor=0.1 * distances.mean(axis=1, keepdims=True) + 1e-3)
+        parts = model._parts(codes, distances)
+        middle = np.median(parts, axis=1, keepdims=True)
+        spread = np.abs(parts - middle).mean(axis=1, keepdims=True).clip(_LEAST_SPREAD)
+        return replace(model, middle=middle, spread=spread)
+
+    def score(self, codes: np.ndarray) -> np.ndarray:
+        """About 0 for the median training row; a unit is a part's mean absolute deviation."""
+        return self._standard_parts(codes, self._points(codes)).mean(axis=0)
+
+    def blame(self, codes: np.ndarray) -> Blame:
+        """Share out each part's excess over the median row among the columns."""
+        points = self._points(codes)
+        parts = self._standard_parts(codes, points)
+        # A trace of every part, so that even an ordinary row has a most unusual column.
+        weights = parts.clip(1e-3) / len(parts)
+        alone = weights[0] * _shares(self._excess_rarity(codes))
+        combined = weights[1] * _shares(self._gaps(self.plain, points, None))
+        if self.correlation and self.whitened:
+            combined += weights[2] * _shares(self._gaps(self.whitened, points, self.correlation))
+        return Blame(alone, np.where(np.isnan(codes.T), 0, combined))
+
+    def _points(self, codes: np.ndarray) -> np.ndarray:
+        points = self.space.points(codes)
+        return self.correlation.fill(points) if self.correlation else np.nan_to_num(points)
+
+    def _distances(self, points: np.ndarray) -> np.ndarray:
+        distances = [self.plain.distance(points)]
+        if self.correlation and self.whitened:
+            distances.append(self.whitened.distance(self.correlation.whitening @ points))
+        return np.array(distances)
+
+    def _excess_rarity(self, codes: np.ndarray) -> np.ndarray:
+        excess = _rarity(self.space.concepts, codes) - self.usual_rarity[:, None]
+        excess[np.isnan(excess)] = 0
+        return excess
+
+    def _parts(self, codes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        return np.vstack([self._excess_rarity(codes).sum(axis=0), np.log(distances + self.floor)])
+
+    def _standard_parts(self, codes: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return (self._parts(codes, self._distances(points)) - self.middle) / self.spread
+
+    def _gaps(self, panels: Panels, points: np.ndarray, metric: Correlation | None) -> np.ndarray:
+        """Columns × rows: each column's part of the squared distances to the nearest members.
+
+        The whitening is symmetric, so a whitened axis still belongs to its own column.
+        """
+        points = metric.whitening @ points if metric else points
+        total = np.zeros_like(points)
+        for members, nearest in zip(panels.members, panels.nearest(points), strict=True):
+            total += np.square(points - members[nearest].T)
+        return self.space.by_column(total)
+
+
+def _rarity(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:
+    """Columns × rows: −log of how common each value is; NaN where missing."""
+    common = np.ones((len(concepts), len(codes)))
+    for j, (column, cells) in enumerate(zip(concepts, codes.T, strict=True)):
+        if is_informative(column):
+            common[j] = column.commonness(cells)
+    return -np.log(np.maximum(common, 1e-300))
+
+
+def _shares(amounts: np.ndarray) -> np.ndarray:
+    positive = amounts.clip(0)
+    return positive / positive.sum(axis=0).clip(1e-300)

@@ -1,0 +1,140 @@
+"""Why a row is strange or in between, in a sentence."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mapcore.membership.concepts import Concepts, NumericConcepts, is_informative
+from mapcore.membership.outliers import Blame
+from mapcore.schema import UNSEEN
+
+FAR_WIDTHS = 4.0
+"""A value this many η from every centre is remarkable by itself."""
+RARE_SHARE = 0.02
+MOST_NAMED = 3
+LEAST_NOTABLE_SCORE = 0.5
+
+
+def strangeness_reasons(
+    names: Sequence[str],
+    concepts: Sequence[Concepts],
+    codes: np.ndarray,
+    blame: Blame,
+    scores: np.ndarray,
+) -> list[str]:
+    """A sentence for each row: its remarkable values, or else the columns that go oddly together."""
+    total = (blame.alone + blame.combined).T
+    leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
+    weights = np.take_along_axis(total, leading, axis=1)
+    # The runner-up counts sooner: it takes two columns to make a combination.
+    notable = weights > weights[:, :1] * np.array([0, 0.15, 0.5])[: leading.shape[1]]
+    cells = np.take_along_axis(codes, leading, axis=1)
+    rows = zip(leading.tolist(), cells.tolist(), notable.tolist(), scores.tolist(), strict=True)
+    return [
+        _sentence([(names[j], concepts[j], x) for j, x, ok in zip(*row, strict=True) if ok], score)
+        for *row, score in rows
+    ]
+
+
+def boundary_reasons(
+    names: Sequence[str], concepts: Sequence[Concepts], codes: np.ndarray
+) -> list[str]:
+    """A sentence for each row on the column that sets its purity."""
+    purity = np.ones(codes.shape[::-1])
+    for j, column in enumerate(concepts):
+        if is_informative(column):
+            purity[j] = np.nan_to_num(column.best_label(codes[:, j], "soft"), nan=1)
+    weakest = purity.argmin(axis=0)
+    cells = codes[np.arange(len(codes)), weakest]
+    return [
+        _between(names[j], concepts[j], x)
+        for j, x in zip(weakest.tolist(), cells.tolist(), strict=True)
+    ]
+
+
+def concept_of(column: Concepts, cell: float) -> str:
+    """The name of the cell's nearest sub-concept; empty if it has none."""
+    if math.isnan(cell) or not column.names:
+        return ""
+    if isinstance(column, NumericConcepts):
+        return column.names[_nearest(column, cell)]
+    return "" if cell == UNSEEN else column.names[int(cell)]
+
+
+def _sentence(cells: list[tuple[str, Concepts, float]], score: float) -> str:
+    remarks = [remark for cell in cells if (remark := _remark(*cell))]
+    if remarks and (_remark(*cells[0]) or len(cells) == 1):
+        return "; ".join(remarks)
+    if score < LEAST_NOTABLE_SCORE or not cells:
+        return "nothing stands out"
+    first, *others = (_described(*cell) for cell in cells)
+    if not others:
+        return f"{first} is unusual for a row like this"
+    return f"{first} with {' and '.join(others)} is an unusual combination"
+
+
+def _remark(name: str, column: Concepts, cell: float) -> str | None:
+    """What is odd about the value by itself, if anything."""
+    if not isinstance(column, NumericConcepts):
+        if cell == UNSEEN:
+            return f"{name} has a category that was never seen before"
+        share = column.shares[int(cell)]
+        rare = share < min(RARE_SHARE, column.shares.max() / 5) or share < column.shares.max() / 20
+        return (
+            f"{name} '{column.names[int(cell)]}' is rare ({_percent(share)} of rows)"
+            if rare
+            else None
+        )
+    centers, nearest = column.centers.tolist(), _nearest(column, cell)
+    widths = min(abs(cell - c) / w for c, w in zip(centers, column.widths.tolist(), strict=True))
+    subject, about = f"{name} {_value(cell)}", f"(about {_rounded(centers[nearest], column)})"
+    if widths >= FAR_WIDTHS and cell > centers[-1]:
+        return f"{subject} is far above its highest group {about}"
+    if widths >= FAR_WIDTHS and cell < centers[0]:
+        return f"{subject} is far below its lowest group {about}"
+    if widths >= FAR_WIDTHS:
+        return _between(name, column, cell)
+    if (share := column.usual["crisp"][nearest]) < RARE_SHARE:
+        return f"{subject} is in a rare group ({_percent(share)} of rows)"
+    return None
+
+
+def _between(name: str, column: Concepts, cell: float) -> str:
+    if math.isnan(cell) or not is_informative(column):
+        return ""
+    if not isinstance(column, NumericConcepts):
+        return _remark(name, column, cell) or ""
+    above = int(column.centers.searchsorted(cell))
+    if not 0 < above < len(column.centers):
+        return f"{name} {_value(cell)} lies {'above' if above else 'below'} all of its groups"
+    low, high = (
+        f"{column.names[k]} (about {_rounded(column.centers[k], column)})"
+        for k in (above - 1, above)
+    )
+    return f"{name} {_value(cell)} lies between {low} and {high}"
+
+
+def _described(name: str, column: Concepts, cell: float) -> str:
+    group = concept_of(column, cell)
+    if not isinstance(column, NumericConcepts):
+        return f"{name} '{group}'" if group else f"a new {name}"
+    return f"{name} {_value(cell)}" + (f" ({group})" if group[0].isalpha() else "")
+
+
+def _nearest(column: NumericConcepts, cell: float) -> int:
+    centers = column.centers
+    return int(((centers[1:] + centers[:-1]) / 2).searchsorted(cell))
+
+
+def _value(number: float) -> str:
+    return f"{number:.10g}" if abs(number) >= 1e5 else f"{number:.6g}"
+
+
+def _rounded(center: float, column: NumericConcepts) -> str:
+    """A centre, with no more digits than its group's width warrants."""
+    return _value(round(center, -math.floor(math.log10(column.widths.min()))) + 0.0)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2g}%"
