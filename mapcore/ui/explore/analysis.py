@@ -38,7 +38,7 @@ class Analysis:
         return self.model.schema_.names
 
     def scored_table(self, roles: Roles) -> pd.DataFrame:
-        added = pd.DataFrame(asdict(self.scores)).drop(columns="known").assign(role=roles.names)
+        added = pd.DataFrame(asdict(self.scores)).drop(columns=["known", "outlier_score"]).assign(role=roles.names)
         return export.with_columns(self.table.frame, added)
 
     def map_table(self, kind: str) -> pd.DataFrame:
