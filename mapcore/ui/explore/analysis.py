@@ -8,30 +8,47 @@ import pandas as pd
 from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.io import Table, export
-from mapcore.membership import MembershipMap, Roles, Scores
+from mapcore.membership import Cutoffs, MembershipMap, Roles, Scores
 from mapcore.ui import jobs
 from mapcore.ui.uploads import Loaded
 
 
 @dataclass(frozen=True)
 class MapSettings:
-    """Everything that a fit depends on, besides the table."""
+    """Everything that a fit depends on, besides the table.
+
+    ``own_counts`` pairs a column with a number of sub-concepts other than ``n_concepts``.
+    """
 
     columns: tuple[str, ...]
-    n_concepts: int
-    m: float
-    robust: bool
+    n_concepts: int | str = 3
+    m: float = 2.0
+    robust: bool = True
+    method: str = "fcm"
+    own_counts: tuple[tuple[str, int | str], ...] = ()
+
+    def new_model(self) -> MembershipMap:
+        each: dict[str | int, int | str] = dict.fromkeys(self.columns, self.n_concepts)
+        each.update(self.own_counts)
+        counts = each if self.own_counts else self.n_concepts
+        return MembershipMap(n_concepts=counts, m=self.m, robust=self.robust, method=self.method)
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A fitted map with its table and scores. ``key`` tells the widgets of two tables apart."""
+    """A fitted map with its table and scores. ``key`` tells the widgets of two tables apart.
+
+    ``X`` holds the mapped columns, and ``codes`` the same as numbers.
+    """
 
     key: str
     table: Table
     model: MembershipMap
     codes: np.ndarray
     scores: Scores
+    settings: MapSettings
+    X: pd.DataFrame
+    is_sample: bool
 
     @property
     def columns(self) -> list[str]:
@@ -42,10 +59,22 @@ class Analysis:
         return export.with_columns(self.table.frame, added)
 
     def map_table(self, kind: str) -> pd.DataFrame:
-        """A map, after the columns that were not mapped, such as identifiers."""
         memberships = self.model.memberships(self.table.frame, kind)
         named = pd.DataFrame(memberships, columns=self.model.get_feature_names_out())
         return export.with_columns(self.table.frame.drop(columns=self.columns), named)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What the sliders and the user's hand say of each row. Changing them needs no refit.
+
+    ``dropped`` masks the noise, less the rows kept by hand, plus the rows dropped by hand.
+    """
+
+    cutoffs: Cutoffs
+    roles: Roles
+    dropped: np.ndarray
+    selected: np.ndarray
 
 
 def analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis | None:
@@ -65,8 +94,9 @@ def _analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis:
             "There is no column to map. Choose at least one column of numbers or categories."
         )
     X = loaded.data.frame[list(settings.columns)]
-    model = MembershipMap(n_concepts=settings.n_concepts, m=settings.m, robust=settings.robust)
+    model = settings.new_model()
     with progress.stage(0, 0.5, "finding each column's groups"):
         model.fit(X)
     with progress.stage(0.5, 1, "scoring the rows"):
-        return Analysis(loaded.key, loaded.data, model, model.schema_.codes(X), model.scores(X))
+        codes, scores = model.schema_.codes(X), model.scores(X)
+    return Analysis(loaded.key, loaded.data, model, codes, scores, settings, X, loaded.is_sample)
