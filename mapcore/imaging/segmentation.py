@@ -11,9 +11,9 @@ from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count
 from mapcore.imaging.analysis import ImageAnalysis, analyze_image
 from mapcore.imaging.scaling import cheapest_labels
-from mapcore.imaging.strategies import STRATEGIES
 from mapcore.membership import Roles
 from mapcore.membership.fcm import squared_distances
+from mapcore.membership.strategies import STRATEGIES
 
 METHODS = tuple(STRATEGIES)
 PAPER_SEGMENTS = 5

@@ -50,6 +50,11 @@ class NumericConcepts:
             return fcm.possibilistic_labels(nearest, self.m)
         return self.labels(cells, kind).max(axis=0)
 
+    def nearest(self, cells: np.ndarray) -> np.ndarray:
+        """The position of each cell's nearest sub-concept; −1 if it is missing."""
+        midpoints = self.centers[:-1] + np.diff(self.centers) / 2
+        return np.where(np.isnan(cells), -1, midpoints.searchsorted(cells))
+
     def power(self, cells: np.ndarray) -> np.ndarray:
         """The squared length of each cell's possibilistic labels."""
         labels = self.labels(cells, "possibilistic")
@@ -89,6 +94,10 @@ class CategoryConcepts:
 
     def best_label(self, cells: np.ndarray, kind: str) -> np.ndarray:
         return np.where(cells == UNSEEN, self._unseen_label(kind), np.minimum(cells + 1, 1))
+
+    def nearest(self, cells: np.ndarray) -> np.ndarray:
+        """The position of each cell's category; −1 if it is missing or unseen."""
+        return np.nan_to_num(cells, nan=-1).astype(int)
 
     def power(self, cells: np.ndarray) -> np.ndarray:
         return self.best_label(cells, "possibilistic")

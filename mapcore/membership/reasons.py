@@ -11,6 +11,7 @@ from mapcore.schema import UNSEEN
 
 FAR_WIDTHS = 4.0
 """A value this many η from every centre is remarkable by itself."""
+WELL_WIDTHS = 3.0
 RARE_SHARE = 0.02
 MOST_NAMED = 3
 LEAST_NOTABLE_SCORE = 0.5
@@ -55,11 +56,8 @@ def boundary_reasons(
 
 def concept_of(column: Concepts, cell: float) -> str:
     """The name of the cell's nearest sub-concept; empty if it has none."""
-    if math.isnan(cell) or not column.names:
-        return ""
-    if isinstance(column, NumericConcepts):
-        return column.names[_nearest(column, cell)]
-    return "" if cell == UNSEEN else column.names[int(cell)]
+    nearest = _nearest(column, cell)
+    return column.names[nearest] if column.names and nearest >= 0 else ""
 
 
 def _sentence(cells: list[tuple[str, Concepts, float]], score: float) -> str:
@@ -89,10 +87,11 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
     centers, nearest = column.centers.tolist(), _nearest(column, cell)
     widths = min(abs(cell - c) / w for c, w in zip(centers, column.widths.tolist(), strict=True))
     subject, about = f"{name} {_value(cell)}", f"(about {_rounded(centers[nearest], column)})"
-    if widths >= FAR_WIDTHS and cell > centers[-1]:
-        return f"{subject} is far above its highest group {about}"
-    if widths >= FAR_WIDTHS and cell < centers[0]:
-        return f"{subject} is far below its lowest group {about}"
+    far = "far" if widths >= FAR_WIDTHS else "well"
+    if widths >= WELL_WIDTHS and cell > centers[-1]:
+        return f"{subject} is {far} above its highest group {about}"
+    if widths >= WELL_WIDTHS and cell < centers[0]:
+        return f"{subject} is {far} below its lowest group {about}"
     if widths >= FAR_WIDTHS:
         return _between(name, column, cell)
     if (share := column.usual["crisp"][nearest]) < RARE_SHARE:
@@ -122,9 +121,8 @@ def _described(name: str, column: Concepts, cell: float) -> str:
     return f"{name} {_value(cell)}" + (f" ({group})" if group[0].isalpha() else "")
 
 
-def _nearest(column: NumericConcepts, cell: float) -> int:
-    centers = column.centers
-    return int(((centers[1:] + centers[:-1]) / 2).searchsorted(cell))
+def _nearest(column: Concepts, cell: float) -> int:
+    return int(column.nearest(np.array(cell)))
 
 
 def _value(number: float) -> str:

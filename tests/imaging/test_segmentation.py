@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from mapcore.errors import InputError
 from mapcore.imaging import METHODS, analyze_image, segment
-from mapcore.imaging.strategies import cluster_all, cluster_cleaned, cluster_seeds
 from mapcore.membership import Roles
+from mapcore.membership.strategies import cluster_all, cluster_cleaned, cluster_seeds
 
 every_method = pytest.mark.parametrize("method", METHODS)
 

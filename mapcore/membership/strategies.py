@@ -1,4 +1,4 @@
-"""The three ways of clustering pixels in Frigui's section 4.2 and Figure 3."""
+"""The three ways of clustering rows or pixels in Frigui's section 4.2 and Figure 3."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapcore import progress
-from mapcore.membership import Roles
 from mapcore.membership.fcm import fuzzy_c_means, spread_start, squared_distances
+from mapcore.membership.roles import Roles
 
-_TOLERANCE = 1e-3  # of the clusters' radius: further steps move only a few pixels' labels
+_TOLERANCE = 1e-3  # of the clusters' radius: further steps move only a few points' labels
 _START_POINTS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
 class Prototypes:
-    """Cluster centres, with the number of pixels and of updates in their last clustering."""
+    """Cluster centres, with the number of points and of updates in their last clustering."""
 
     centers: np.ndarray
     n_clustered: int
@@ -23,18 +23,18 @@ class Prototypes:
 
 
 def cluster_all(points: np.ndarray, roles: Roles, n_clusters: int) -> Prototypes:
-    """Figure 3(b): cluster every pixel, whatever its role."""
+    """Figure 3(b): cluster every point, whatever its role."""
     return _cluster(points, _start(points, n_clusters))
 
 
 def cluster_seeds(points: np.ndarray, roles: Roles, n_clusters: int) -> Prototypes:
-    """Figure 3(c): cluster only the seeds, or every pixel if there are fewer than clusters."""
+    """Figure 3(c): cluster only the seeds, or every point if there are fewer than clusters."""
     seeds = _chosen(points, roles.seed, n_clusters)
     return _cluster(seeds, _start(seeds, n_clusters))
 
 
 def cluster_cleaned(points: np.ndarray, roles: Roles, n_clusters: int) -> Prototypes:
-    """Figure 3(d): leave out noise and boundary pixels, and start from the seeds' centres."""
+    """Figure 3(d): leave out noise and boundary points, and start from the seeds' centres."""
     with progress.stage(0, 0.1):
         start = cluster_seeds(points, roles, n_clusters).centers
     kept = _chosen(points, ~(roles.noise | roles.boundary), n_clusters)
@@ -66,7 +66,7 @@ def _start(points: np.ndarray, n_clusters: int) -> np.ndarray:
 
 
 def _completed(start: np.ndarray, points: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Add the farthest points to a start that is short, as when all seeds share one colour."""
+    """Add the farthest points to a start that is short, as when all seeds are alike."""
     while len(start) < n_clusters:
         farthest = points[squared_distances(points, start).min(axis=0).argmax()]
         if np.isclose(start, farthest, atol=1e-2).all(axis=1).any():
