@@ -53,7 +53,7 @@ class Panels:
 
     def _partial_distances(self, points: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """Squared distances less the row's own squared length, as panels × members × rows."""
-        flat = self.members.reshape(-1, len(points))
+        flat = np.concatenate(self.members)
         members = np.column_stack([-2 * flat, np.einsum("ij,ij->i", flat, flat)])
         extended = np.vstack([points, np.ones(points.shape[1])])
         for start in range(0, points.shape[1], _BLOCK_ROWS):

@@ -1,4 +1,4 @@
-"""The outlier score, which is ours and not the paper's. It is the mean of three parts.
+"""The outlier score, which is ours and not the paper's. It is a soft maximum of three parts.
 
 Rarity: the row's values lie in small sub-concepts, or far from any.
 Isolation: few rows resemble it.
@@ -18,6 +18,7 @@ from mapcore.membership.space import Space
 MOST_WHITENED_AXES = 1_000
 """Beyond this, mismatch is left out: it would cost the square of the width for every row."""
 ORDINARY_SHARE = 0.9
+_SOFTNESS = 2.0
 _LEAST_SPREAD = 0.05  # keeps a part on which all training rows agree from dividing by zero
 
 
@@ -70,14 +71,13 @@ class OutlierModel:
 
     def score(self, codes: np.ndarray) -> np.ndarray:
         """About 0 for the median training row; a unit is a part's mean absolute deviation."""
-        return self._standard_parts(codes, self._points(codes)).mean(axis=0)
+        parts = self._standard_parts(codes, self._points(codes))
+        return parts.max(axis=0) + _SOFTNESS * np.log(_weights(parts).mean(axis=0))
 
     def blame(self, codes: np.ndarray) -> Blame:
-        """Share out each part's excess over the median row among the columns."""
+        """Share out each part's weight in the score among the columns."""
         points = self._points(codes)
-        parts = self._standard_parts(codes, points)
-        # A trace of every part, so that even an ordinary row has a most unusual column.
-        weights = parts.clip(1e-3) / len(parts)
+        weights = _weights(self._standard_parts(codes, points))
         alone = weights[0] * _shares(self._excess_rarity(codes))
         combined = weights[1] * _shares(self._gaps(self.plain, points, None))
         if self.correlation and self.whitened:
@@ -124,6 +124,11 @@ def _rarity(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:
         if is_informative(column):
             common[j] = column.commonness(cells)
     return -np.log(np.maximum(common, 1e-300))
+
+
+def _weights(parts: np.ndarray) -> np.ndarray:
+    """A plain mean would let two ordinary parts water down a third that is far out."""
+    return np.exp((parts - parts.max(axis=0)) / _SOFTNESS)
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ SCORES = Scores(
     purity=np.array([0.9, 0.8, 0.4, 0.7, 1.0]),
     norm=np.array([1.5, 1.0, 0.9, 0.2, 1.2]),
     known=np.array([1, 1, 1, 1, 0.2]),
+    outlier_score=np.array([0, 3.0, 1.0, 0.5, -1]),
 )
 
 
@@ -28,7 +29,7 @@ def test_by_threshold_with_the_norm():
 
 
 def test_equal_rows_get_no_role():
-    roles = select_roles(Scores(*np.ones((4, 40))))
+    roles = select_roles(Scores(*np.ones((5, 40))))
     assert (roles.seed.sum(), roles.noise.sum(), roles.boundary.sum()) == (0, 0, 0)
 
 

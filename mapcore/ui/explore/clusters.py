@@ -1,0 +1,115 @@
+"""Cluster the table in several ways, and compare the results."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from sklearn.decomposition import PCA
+
+from mapcore.io import export
+from mapcore.membership import Roles
+from mapcore.membership.clustering import RowClusters, agreement, cluster_rows, standardized
+from mapcore.plots import groups
+from mapcore.ui import jobs, widgets
+from mapcore.ui.explore.analysis import Analysis
+from mapcore.ui.explore.checks import class_columns
+
+_BASES = {
+    "raw": "Raw columns",
+    "soft": "Soft map",
+    "possibilistic": "Possibilistic map",
+    "crisp": "Crisp map",
+}
+_STRATEGIES = {"all": "All rows", "seeds": "Seeds only", "cleaned": "After cleaning"}
+_COMPARED_ROWS = 20_000
+
+
+def show(analysis: Analysis, roles: Roles) -> None:
+    result = st.container()
+    with st.container(horizontal=True):
+        n_clusters = st.number_input(
+            "Clusters", 2, 20, 3, key="explore-clusters", persist_state="session", width=140
+        )
+        bases = st.multiselect(
+            "Cluster on",
+            list(_BASES),
+            ["raw", "soft"],
+            format_func=_BASES.__getitem__,
+            key="explore-bases",
+            persist_state="session",
+        )
+        classes = st.selectbox(
+            "Compare with",
+            class_columns(analysis),
+            None,
+            placeholder="A class column",
+            key=f"explore-cluster-class-{analysis.key}",
+            persist_state="session",
+            width=200,
+        )
+    with result:
+        if not bases:
+            st.info("Choose what to cluster on, below.")
+        elif found := jobs.run(
+            "explore-clusters",
+            (analysis.key, analysis.settings, n_clusters, tuple(bases), _digest(roles)),
+            partial(_cluster, analysis, roles, n_clusters, tuple(bases)),
+            "Clustering",
+            shared=analysis.is_sample,
+        ):
+            _draw(analysis, *found, classes)
+
+
+def _cluster(
+    analysis: Analysis, roles: Roles, n_clusters: int, bases: tuple[str, ...]
+) -> tuple[list[RowClusters], np.ndarray]:
+    results = list(cluster_rows(analysis.model, analysis.X, roles, n_clusters, bases))
+    return results, PCA(2).fit_transform(standardized(analysis.model, analysis.X))
+
+
+def _draw(
+    analysis: Analysis, results: list[RowClusters], flat: np.ndarray, classes: str | None
+) -> None:
+    titles = [f"{_BASES[r.basis]}, {_STRATEGIES[r.strategy].lower()}" for r in results]
+    table = pd.DataFrame(
+        {
+            "rows used": [r.n_clustered for r in results],
+            "ms": [round(1000 * r.seconds) for r in results],
+            "separation": [r.silhouette for r in results],
+        },
+        index=pd.Index(titles, name="way"),
+    )
+    rows = np.random.default_rng(0).permutation(len(flat))[:_COMPARED_ROWS]
+    other = analysis.table.frame[classes].iloc[rows] if classes else results[0].labels[rows]
+    table["agreement"] = [agreement(r.labels[rows], other) for r in results]
+    two_digits = st.column_config.NumberColumn(format="%.2f")
+    picked = widgets.table(
+        table,
+        column_config=dict.fromkeys(["separation", "agreement"], two_digits),
+        on_select="rerun",
+        selection_mode="single-row-required",
+        key=f"explore-cluster-way-{len(results)}",
+    )
+    st.caption(
+        "Separation is the silhouette on the standardised columns; higher is better. Agreement is "
+        f"the adjusted Rand index with {'the class column' if classes else 'the first way'}: 1 for "
+        "the same groups, 0 by chance. On a large table both use a sample. Pick a line to draw it."
+    )
+    chosen = results[next(iter(picked.selection.rows), 0)]
+    names = [f"cluster {k + 1} ({n:,})" for k, n in enumerate(np.bincount(chosen.labels))]
+    axes = ("first principal direction", "second principal direction")
+    widgets.chart(groups.group_scatter(*flat.T, chosen.labels, names, axes), "explore-cluster-map")
+    added = {f"cluster_{r.basis}_{r.strategy}": r.labels + 1 for r in results}
+    widgets.download_table(
+        "Table with clusters",
+        lambda: export.with_columns(analysis.table.frame, pd.DataFrame(added)),
+        analysis.table.name,
+        "clusters",
+    )
+
+
+def _digest(roles: Roles) -> str:
+    return hashlib.sha256(np.packbits([roles.seed, roles.noise | roles.boundary])).hexdigest()
