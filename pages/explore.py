@@ -3,8 +3,9 @@
 from functools import partial
 
 from mapcore.ui import sources, widgets
-from mapcore.ui.explore import settings, views
+from mapcore.ui.explore import checks, clusters, findings, settings, views
 from mapcore.ui.explore.analysis import analyze
+from mapcore.ui.explore.selection import selection_of
 
 loaded = sources.choose_table(
     "Explore", "See which rows are typical, which are strange and which fall between.", "penguins"
@@ -16,16 +17,17 @@ with settings_panel:
 
 with result_panel:
     if analysis := analyze(loaded, map_settings):
-        cutoffs = role_settings.cutoffs(analysis.scores)
-        roles = cutoffs.apply(analysis.scores)
-        views.role_counts(roles, cutoffs)
+        selection = selection_of(analysis)
+        marks = selection.marks(analysis, role_settings.cutoffs(analysis.scores))
+        views.role_counts(marks.roles, marks.cutoffs)
         widgets.tabs(
             "explore-tab",
             {
-                "Scatter": partial(views.scatter_view, analysis, roles),
+                "Findings": partial(findings.show, analysis, marks, selection),
                 "Columns": partial(views.column_view, analysis),
                 "Maps": partial(views.map_view, analysis),
-                "Table": partial(views.table_view, analysis, roles),
+                "Check against classes": partial(checks.show, analysis),
+                "Cluster": partial(clusters.show, analysis, marks.roles),
             },
         )
-        views.downloads(analysis, roles)
+        views.cleaning_line(marks, selection)

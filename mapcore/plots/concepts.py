@@ -11,10 +11,15 @@ from mapcore.plots import style
 MOST_CATEGORIES_DRAWN = 20
 
 
-def column_figure(concepts: Concepts, cells: np.ndarray, kind: str) -> go.Figure:
-    """A numeric column's histogram under its membership curves, or a category's shares."""
+def column_figure(
+    concepts: Concepts, cells: np.ndarray, kind: str, marked: float | None = None
+) -> go.Figure:
+    """A numeric column's histogram under its membership curves, or a category's shares.
+
+    ``marked`` is one row's cell, to point out.
+    """
     if isinstance(concepts, CategoryConcepts):
-        return _category_shares(concepts)
+        return _category_shares(concepts, marked)
     cells = cells[~np.isnan(cells)]
     low, high = drawn_range(concepts, cells)
     inside = cells[(cells >= low) & (cells <= high)]
@@ -28,7 +33,7 @@ def column_figure(concepts: Concepts, cells: np.ndarray, kind: str) -> go.Figure
         showlegend=False,
     )
     beyond = len(cells) - len(inside)
-    return style.figure(
+    figure = style.figure(
         bars,
         *_curves(concepts, kind, edges[0], edges[-1]),
         height=250,
@@ -36,6 +41,9 @@ def column_figure(concepts: Concepts, cells: np.ndarray, kind: str) -> go.Figure
         xaxis_title=f"{beyond:,} far out, not drawn" if beyond else None,
         yaxis={"range": [0, 1.04], "title": "membership", "tickvals": [0, 0.5, 1]},
     )
+    if marked is not None:
+        _mark(figure, marked, edges[0], edges[-1])
+    return figure
 
 
 def drawn_range(concepts: NumericConcepts, cells: np.ndarray) -> tuple[float, float]:
@@ -70,6 +78,23 @@ def map_figure(memberships: np.ndarray, names: Sequence[str], rows: np.ndarray) 
     )
 
 
+def _mark(figure: go.Figure, cell: float, low: float, high: float) -> None:
+    """A line at the row's value, or at the edge beyond which it lies."""
+    if np.isnan(cell):
+        figure.update_layout(xaxis_title="this row has no value")
+        return
+    line = go.Scatter(
+        x=[np.clip(cell, low, high)] * 2,
+        y=[0, 1],
+        mode="lines",
+        line={"color": style.GREY, "width": 3, "dash": "dot"},
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    beyond = ", off the left" if cell < low else ", off the right" if cell > high else ""
+    figure.add_trace(line).update_layout(xaxis_title=f"this row (dotted): {cell:.6g}{beyond}")
+
+
 def _edges(cells: np.ndarray, low: float, high: float) -> np.ndarray:
     """Bins that hold equally many possible values, or rounded data would look like a comb."""
     n_bins = int(np.clip(np.sqrt(len(cells)) * 1.5, 8, 50))
@@ -95,23 +120,27 @@ def _curves(concepts: NumericConcepts, kind: str, low: float, high: float) -> li
     ]
 
 
-def _category_shares(concepts: CategoryConcepts) -> go.Figure:
+def _category_shares(concepts: CategoryConcepts, marked: float | None) -> go.Figure:
     order = np.argsort(-concepts.shares, kind="stable")[:MOST_CATEGORIES_DRAWN]
     names = [concepts.names[k] for k in order]
     bars = go.Bar(
         y=concepts.shares[order],
         customdata=[style.plain(name) for name in names],
-        marker_color=style.faded(style.GREY, 0.7),
+        marker_color=[style.faded(style.GREY, 0.7 if marked in (None, k) else 0.25) for k in order],
         hovertemplate="%{customdata}: %{y:.1%} of rows<extra></extra>",
     )
     hidden = len(concepts.names) - len(order)
+    title = f"and {hidden:,} rarer categories" if hidden else None
+    if marked is not None:
+        own = "no value" if np.isnan(marked) else style.plain(concepts.names[int(marked)], 30)
+        title = f"this row: {own}"
     return style.figure(
         bars,
         height=250,
         xaxis={
             "tickvals": list(range(len(names))),
             "ticktext": [style.plain(name, 16) for name in names],
-            "title": f"and {hidden:,} rarer categories" if hidden else None,
+            "title": title,
         },
         yaxis={"tickformat": ".0%", "title": "share of rows", "nticks": 4},
     )

@@ -10,7 +10,7 @@ from mapcore.membership import ROLES
 from mapcore.plots import style
 from mapcore.schema import Column
 
-MOST_SVG_POINTS = 2_500
+MOST_SVG_POINTS = 4_000
 MOST_TICKS = 30
 ROLE_TITLES = {
     "seed": "typical (seed)",
@@ -70,8 +70,21 @@ def score_scatter(x: Axis, y: Axis, rows: np.ndarray, score: np.ndarray, name: s
     return _figure(x, y, [trace])
 
 
+def link(figure: go.Figure, selected: np.ndarray, tool: str) -> None:
+    """Make dragging use ``tool``, and fade the points that the mask ``selected`` leaves out."""
+    figure.update_layout(
+        dragmode=tool, height=360, legend_itemclick=False, legend_itemdoubleclick=False
+    )
+    for trace in figure.data:
+        trace.selected = {"marker": {"opacity": 1, "size": trace.marker.size + 3}}
+        trace.unselected = {"marker": {"opacity": 0.15}}
+        if selected.any():
+            rows = np.array(trace.customdata, int) - 1
+            trace.selectedpoints = np.flatnonzero(selected[rows]).tolist()
+
+
 def _point_size(n_drawn: int) -> int:
-    return 7 if n_drawn <= 1_000 else 5 if n_drawn <= 5_000 else 4
+    return 6 if n_drawn <= 1_000 else 4
 
 
 def _points(x: Axis, y: Axis, rows: np.ndarray, n_drawn: int, marker: dict[str, Any]) -> Any:
@@ -79,7 +92,7 @@ def _points(x: Axis, y: Axis, rows: np.ndarray, n_drawn: int, marker: dict[str, 
     return kind(
         x=x.positions[rows],
         y=y.positions[rows],
-        customdata=rows + 1,
+        customdata=(rows + 1).tolist(),  # a selection reports plain lists best
         mode="markers",
         marker=marker,
         hovertemplate="row %{customdata}",

@@ -1,14 +1,16 @@
 """Fit the map in the background, and hold what the page's sections draw from."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from mapcore import progress
 from mapcore.errors import InputError
-from mapcore.io import Table, export
+from mapcore.io import Table
 from mapcore.membership import Cutoffs, MembershipMap, Roles, Scores
+from mapcore.membership.query import groups_of
 from mapcore.ui import jobs
 from mapcore.ui.uploads import Loaded
 
@@ -54,14 +56,15 @@ class Analysis:
     def columns(self) -> list[str]:
         return self.model.schema_.names
 
-    def scored_table(self, roles: Roles) -> pd.DataFrame:
-        added = pd.DataFrame(asdict(self.scores)).drop(columns=["known", "outlier_score"]).assign(role=roles.names)
-        return export.with_columns(self.table.frame, added)
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """Each cell's sub-concept, by its position."""
+        return groups_of(self.model.concepts_, self.codes)
 
-    def map_table(self, kind: str) -> pd.DataFrame:
-        memberships = self.model.memberships(self.table.frame, kind)
-        named = pd.DataFrame(memberships, columns=self.model.get_feature_names_out())
-        return export.with_columns(self.table.frame.drop(columns=self.columns), named)
+    def strangeness(self, noise_score: str) -> np.ndarray:
+        """The score that defines noise, turned so that higher is stranger."""
+        values = getattr(self.scores, noise_score)
+        return values if noise_score == "outlier_score" else -values
 
 
 @dataclass(frozen=True)

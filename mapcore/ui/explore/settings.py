@@ -7,9 +7,16 @@ import streamlit as st
 from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
 from mapcore.ui.explore.analysis import MapSettings
+from mapcore.ui.text import literal
 from mapcore.ui.uploads import Loaded
 
-_NOISE_SCORES = {"typicality": "Low typicality", "norm": "Small norm"}
+_NOISE_SCORES = {
+    "outlier_score": "High outlier score",
+    "typicality": "Low typicality",
+    "norm": "Small norm",
+}
+_METHODS = {"fcm": "Fuzzy c-means", "histogram": "Histogram thresholds"}
+MOST_CONCEPTS = 14
 
 
 @dataclass(frozen=True)
@@ -32,18 +39,33 @@ def ask(loaded: Loaded[Table]) -> tuple[MapSettings, RoleSettings]:
     n_concepts = st.slider(
         "Groups per column (sub-concepts)",
         2,
-        14,
+        MOST_CONCEPTS,
         3,
         key="explore-concepts",
+        disabled=st.session_state.get("explore-auto", False),
         persist_state="session",
         help="Each numeric column is split into this many groups, such as low, medium and high.",
     )
+    automatic = st.toggle(
+        "Choose from the data",
+        key="explore-auto",
+        persist_state="session",
+        help="Gives each column as many groups as it clearly has.",
+    )
     with st.expander("Advanced"):
         by, noise_score = _ask_role_rules()
-        map_settings = MapSettings(_ask_columns(loaded), n_concepts, *_ask_fit())
+        columns = _ask_columns(loaded)
+        own_counts = _ask_own_counts(loaded, columns)
+        count = "auto" if automatic else n_concepts
+        map_settings = MapSettings(columns, count, *_ask_fit(), own_counts)
     with limits:
         amounts = _ask_shares() if by == "share" else _ask_thresholds(noise_score)
     return map_settings, RoleSettings(*amounts, by, noise_score)
+
+
+def noise_rule(noise_score: str) -> str:
+    """The words that come before the cut-off for noise."""
+    return "outlier score above" if noise_score == "outlier_score" else f"{noise_score} below"
 
 
 def _ask_shares() -> tuple[float, float, float]:
@@ -56,7 +78,7 @@ def _ask_shares() -> tuple[float, float, float]:
 
     return (
         share("seed", "Typical (seeds)", "Rows at the heart of a group in every column."),
-        share("noise", "Strange (noise)", "Rows far from every group in some column."),
+        share("noise", "Strange (noise)", "Rows with rare values or odd combinations."),
         share("boundary", "In between (boundary)", "Rows between two groups in some column."),
     )
 
@@ -66,10 +88,11 @@ def _ask_thresholds(noise_score: str) -> tuple[float, float, float]:
         key = f"explore-threshold-{name}"
         return st.number_input(label, 0.0, most, value, 0.05, key=key, persist_state="session")
 
+    usual_noise = 2.0 if noise_score == "outlier_score" else 0.25
     most_noise = 1.0 if noise_score == "typicality" else None
     return (
         threshold("seed", "Typical: typicality at least", 0.8),
-        threshold(noise_score, f"Strange: {noise_score} below", 0.25, most_noise),
+        threshold(noise_score, f"Strange: {noise_rule(noise_score)}", usual_noise, most_noise),
         threshold("boundary", "In between: purity below", 0.55),
     )
 
@@ -89,7 +112,8 @@ def _ask_role_rules() -> tuple[str, str]:
         format_func=_NOISE_SCORES.__getitem__,
         key="explore-noise-score",
         persist_state="session",
-        help="Low typicality needs one odd column. A small norm needs the whole row to be odd.",
+        help="The outlier score finds rare values and odd combinations. Of the paper's two "
+        "scores, low typicality needs one odd column, and a small norm a wholly odd row.",
     )
     return by, noise_score
 
@@ -106,7 +130,34 @@ def _ask_columns(loaded: Loaded[Table]) -> tuple[str, ...]:
     return tuple(name for name in names if name not in left_out)
 
 
-def _ask_fit() -> tuple[float, bool]:
+def _ask_own_counts(
+    loaded: Loaded[Table], columns: tuple[str, ...]
+) -> tuple[tuple[str, int | str], ...]:
+    features = loaded.data.features
+    chosen = st.multiselect(
+        "Columns with their own number of groups",
+        [name for name, dtype in features.dtypes.items() if dtype.kind in "iufmM"],
+        placeholder="None",
+        key=f"explore-own-{loaded.key}",
+        persist_state="session",
+    )
+    options: list[int | str] = ["auto", *range(2, MOST_CONCEPTS + 1)]
+
+    def count(name: str) -> int | str:
+        key = f"explore-own-{loaded.key}-{name}"
+        return st.select_slider(literal(name), options, 3, key=key, persist_state="session")
+
+    return tuple((name, count(name)) for name in chosen if name in columns)
+
+
+def _ask_fit() -> tuple[float, bool, str]:
+    method = st.radio(
+        "Find the groups by",
+        list(_METHODS),
+        format_func=_METHODS.__getitem__,
+        key="explore-method",
+        persist_state="session",
+    )
     m = st.slider(
         "Fuzziness (m)",
         1.1,
@@ -126,4 +177,4 @@ def _ask_fit() -> tuple[float, bool]:
         help="Keeps a few far-out values, such as -999, from forming a group. They are still "
         "scored. Off is the paper's plain fuzzy c-means.",
     )
-    return m, robust
+    return m, robust, method

@@ -1,22 +1,20 @@
-"""The Explore page's results."""
-
-from functools import partial
+"""The counts of the roles, and the pictures of the columns and the maps."""
 
 import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.membership import KINDS, ROLES, Cutoffs, Roles
+from mapcore.membership import ROLES, Cutoffs, Roles, query
 from mapcore.plots import concepts, scatter
 from mapcore.ui import widgets
-from mapcore.ui.explore.analysis import Analysis
+from mapcore.ui.explore.analysis import Analysis, Marks
+from mapcore.ui.explore.selection import Selection
+from mapcore.ui.explore.settings import noise_rule
 from mapcore.ui.text import literal
 
-MOST_POINTS = 8_000
 MOST_MAP_ROWS = 400
 COLUMNS_PER_PAGE = 12
 MOST_MAP_LINES = 90
-MOST_TABLE_CELLS = 200_000
 
 _KINDS = {
     "crisp": ("One group (CrispMap)", "Each value belongs wholly to its nearest group."),
@@ -33,7 +31,7 @@ def role_counts(roles: Roles, cutoffs: Cutoffs) -> None:
     rules = {
         "seed": f"typicality from {cutoffs.seed:.2f}",
         "boundary": f"purity below {cutoffs.boundary:.2f}",
-        "noise": f"{cutoffs.noise_score} below {cutoffs.noise:.2f}",
+        "noise": f"{noise_rule(cutoffs.noise_score)} {cutoffs.noise:.2f}",
         "ordinary": "all the others",
     }
     cards = st.columns(4, border=True)
@@ -43,38 +41,17 @@ def role_counts(roles: Roles, cutoffs: Cutoffs) -> None:
             st.caption(rules[role] if counts[role] else "none stands out")
 
 
-def scatter_view(analysis: Analysis, roles: Roles) -> None:
-    picture = st.container()
-    columns = analysis.model.schema_.columns
-    numeric_first = sorted(range(len(columns)), key=lambda j: columns[j].categories is not None)
-    axes = []
-    with st.container(horizontal=True):
-        for place, label in enumerate(["Across", "Up"]):
-            name = st.selectbox(
-                label,
-                analysis.columns,
-                numeric_first[min(place, len(columns) - 1)],
-                key=f"explore-{label}-{analysis.key}",
-                persist_state="session",
-            )
-            j = analysis.columns.index(name)
-            axes.append(scatter.Axis.of_column(columns[j], analysis.codes[:, j], seed=place))
-        color = widgets.choice("Colour by", ["role", "typicality", "purity"], "explore-color")
-    x, y = axes
-    if x.title == y.title:
-        y = scatter.Axis("typicality", analysis.scores.typicality)
-    placed = np.flatnonzero(~np.isnan(x.positions + y.positions))
-    rows = _at_most(placed, MOST_POINTS)
-    with picture:
-        if color == "role":
-            figure = scatter.role_scatter(x, y, rows, roles.codes)
+def cleaning_line(marks: Marks, selection: Selection) -> None:
+    """What the cleaned table will hold, with a way back from edits by hand."""
+    n_rows = len(marks.dropped)
+    line = f"The cleaned table keeps {n_rows - marks.dropped.sum():,} of {counted(n_rows, 'row')}."
+    kept, dropped = int(selection.kept.sum()), int(selection.dropped.sum())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if kept or dropped:
+            st.markdown(f"{line} You kept {kept:,} and dropped {dropped:,} by hand.")
+            st.button("Undo those", "explore-undo", on_click=selection.undo_edits)
         else:
-            figure = scatter.score_scatter(x, y, rows, getattr(analysis.scores, color), color)
-        widgets.chart(figure, "explore-scatter")
-        if len(rows) < len(placed):
-            st.caption(f"A random {len(rows):,} of the rows are drawn. All are scored.")
-        if unplaced := len(analysis.codes) - len(placed):
-            st.caption(f"Not drawn: {counted(unplaced, 'row')} with no value on one of the axes.")
+            st.markdown(line)
 
 
 def column_view(analysis: Analysis) -> None:
@@ -92,46 +69,18 @@ def column_view(analysis: Analysis) -> None:
 def map_view(analysis: Analysis) -> None:
     kind = _ask_kind("explore-map")
     shown = _page_of(analysis, "map")
-    rows = _at_most(np.arange(len(analysis.codes)), MOST_MAP_ROWS)
+    rows = query.at_most(np.arange(len(analysis.codes)), MOST_MAP_ROWS)
     model = analysis.model
     owner = np.repeat(np.arange(len(model.concepts_)), [len(c.names) for c in model.concepts_])
     wanted = np.flatnonzero(np.isin(owner, shown))
     lines = wanted[:MOST_MAP_LINES]
-    memberships = model.memberships(analysis.table.frame.iloc[rows], kind)[:, lines]
+    memberships = model.memberships(analysis.X.iloc[rows], kind)[:, lines]
     names = model.get_feature_names_out()[lines].tolist()
     widgets.chart(concepts.map_figure(memberships, names, rows + 1), "explore-heatmap")
     if len(rows) < len(analysis.codes):
         st.caption(f"A random {len(rows):,} of the rows are drawn. The download has them all.")
     if len(lines) < len(wanted):
         st.caption(f"The first {len(lines)} groups are drawn. The download has them all.")
-
-
-def table_view(analysis: Analysis, roles: Roles) -> None:
-    scored = analysis.scored_table(roles)
-    n_own = analysis.table.frame.shape[1]
-    most_rows = max(MOST_TABLE_CELLS // scored.shape[1], 20)
-    rows = np.argsort(analysis.scores.typicality, kind="stable")[:most_rows]
-    results_first = [*scored.columns[n_own:][::-1], *scored.columns[:n_own]]
-    two_digits = st.column_config.NumberColumn(format="%.2f")
-    widgets.table(
-        scored.iloc[rows][results_first].set_axis(rows + 1).rename_axis("row"),
-        column_config=dict.fromkeys(scored.columns[n_own:-1], two_digits),
-    )
-    which = "All rows" if len(rows) == len(scored) else f"The {len(rows):,} least typical rows"
-    st.caption(
-        f"{which}, the least typical first. Typicality is near 1 at the heart of a group in "
-        "every column. Purity is low between two groups. The norm is small far from all groups."
-    )
-
-
-def downloads(analysis: Analysis, roles: Roles) -> None:
-    name = analysis.table.name
-    with st.container(horizontal=True):
-        widgets.table_format(len(analysis.codes))
-        widgets.download_table("Scored table", lambda: analysis.scored_table(roles), name, "scores")
-        for kind in KINDS:
-            make = partial(analysis.map_table, kind)
-            widgets.download_table(f"{kind.capitalize()} map", make, name, f"{kind}-map")
 
 
 def _ask_kind(key: str) -> str:
@@ -156,9 +105,3 @@ def _page_of(analysis: Analysis, what: str) -> range:
             width=340,
         )
     return range(first, min(first + COLUMNS_PER_PAGE, n_columns))
-
-
-def _at_most(rows: np.ndarray, most: int) -> np.ndarray:
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
