@@ -14,12 +14,15 @@ from mapcore.io import ReadOptions, Table, export, read_table
 from mapcore.io.tables.options import TYPES
 
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
+_PLAIN_SETTINGS = ("sheet", "encoding", "decimal", "header_row", "skip_below_header", "skip_at_end")
 _READING_FLAGS = (
     click.option("--sheet", help="The sheet of a workbook, by name."),
     click.option("--encoding", help="Such as utf-8 or cp1252."),
     click.option("--separator", help="One character, 'tab' or 'space'."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--header-row", type=int, help="The line with the names, from 1; 0 for none."),
+    click.option("--skip-below-header", type=int, help="Rows to skip there, such as units."),
+    click.option("--skip-at-end", type=int, help="Rows to skip there, such as totals."),
     click.option(
         "--type",
         "types",
@@ -52,7 +55,7 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
             separator=_SEPARATOR_NAMES.get(separator, separator),
             types=dict(map(_column_and_type, types)),
             roles=dict.fromkeys(use, "feature") | dict.fromkeys(ignore, "aside"),
-            **{name: given.pop(name) for name in ("sheet", "encoding", "decimal", "header_row")},
+            **{name: given.pop(name) for name in _PLAIN_SETTINGS},
         )
         command(options=options, **given)
 

@@ -9,6 +9,11 @@ from mapcore.errors import InputError
 
 _USUAL_BITS = (8, 10, 12, 14, 16)
 _DIM = 0.25
+_FILL_VALUES = (float(np.finfo(np.float32).max), float(np.finfo(np.float64).max))
+_EXTREME_SHARE = 0.001  # At each end, the share of values that may be hot or dead pixels.
+_FAR_SPANS = 2  # How far they lie from the rest, in units of the rest's range.
+_LEAST_VALUES = 100
+_JUDGED_VALUES = 10**6
 
 
 def eight_bit(
@@ -22,9 +27,11 @@ def eight_bit(
     known = np.isfinite(values).all(axis=2)
     if not known.any():
         raise InputError(f"{name} has no pixel with a value. Export it again.")
+    if (real := known & ~_is_fill(values)).any():
+        known = real
     shown = known if alpha is None else known & (alpha > 0)
     sample = values if shown.all() else values[shown if shown.any() else known]
-    low, high = _black_and_white(sample)
+    low, high = _black_and_white(_without_extremes(sample, notes))
     if not known.all():
         values = np.where(known[..., None], values, np.median(sample, axis=0))
         notes.append(f"Pixels with no value ({np.count_nonzero(~known):,}) take the median colour.")
@@ -60,6 +67,36 @@ def srgb_on_white(picture: Image.Image, profile: bytes | None, notes: list[str])
         return picture
     notes.append("Transparent areas are treated as a white background.")
     return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+
+
+def _is_fill(values: np.ndarray) -> np.ndarray:
+    """Which pixels hold about the largest float of either sign, a common mark for no data."""
+    fill = np.zeros(values.shape[:2], bool)
+    if values.dtype.kind == "f":
+        for top in _FILL_VALUES:
+            if top <= float(np.finfo(values.dtype).max):
+                size = np.abs(values)
+                fill |= ((size >= 0.99 * top) & (size <= top)).any(axis=2)
+    return fill
+
+
+def _without_extremes(sample: np.ndarray, notes: list[str]) -> np.ndarray:
+    """The pixels less a few so far from the rest that they would leave those no contrast."""
+    pixels = sample.reshape(-1, sample.shape[-1])
+    if len(pixels) < _LEAST_VALUES:
+        return sample
+    judged = np.sort(pixels[:: 1 + len(pixels) // _JUDGED_VALUES], axis=None)
+    ends = max(pixels.shape[1], int(_EXTREME_SHARE * judged.size))
+    low, high = float(judged[ends]), float(judged[-1 - ends])
+    reach = _FAR_SPANS * (high - low)
+    least, most = np.float64(low - reach), np.float64(high + reach)
+    if not reach or (least <= pixels.min() and pixels.max() <= most):
+        return sample
+    usual = ((pixels >= least) & (pixels <= most)).all(axis=1)
+    notes.append(
+        f"Pixels far outside the others' range ({np.count_nonzero(~usual):,}) are clipped."
+    )
+    return pixels[usual]
 
 
 def _black_and_white(sample: np.ndarray) -> tuple[float, float]:

@@ -20,6 +20,10 @@ PREVIEW_BYTES = 1500
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "blanks"}
 _NAMING = ("sheet", "encoding", "separator", "header_row")
+_SKIPS = {
+    "skip_below_header": ("below the header", "units"),
+    "skip_at_end": ("at the end", "totals"),
+}
 _DECIMALS = {".": "point", ",": "comma"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "cp932", "gb18030")
 
@@ -116,6 +120,17 @@ def _ask_file_settings(options: ReadOptions, found: Detected | None, key: str) -
                 placeholder=f"Detect ({found.header_row})" if found else "Detect",
                 key=f"reading-header-{key}",
             )
+    if "header_row" in asked:
+        with st.container(horizontal=True):
+            for name, (where, example) in _SKIPS.items():
+                asked[name] = st.number_input(
+                    f"Rows to skip {where}",
+                    help=f"Rows that are not data, such as {example}. Give 0 to keep every row.",
+                    min_value=0,
+                    value=getattr(options, name),
+                    placeholder="Detect",
+                    key=f"reading-{name}-{key}",
+                )
     return replace(options, **asked)
 
 

@@ -150,7 +150,8 @@ def test_a_random_table_reads_as_its_csv_does(write, seed):
         site = str(random.choice(["Zürich", "a, b", "N/A"]))
         count, day = int(random.integers(99)), f"2024-03-{i % 28 + 1:02}"
         rows.append([f"{i:04}", size, count, site, day, f"seen {i} times", f"{i}.5"])
-    table = read_table(write(rows))
+    types = {"typed": "number"} if write is as_parquet else None  # Parquet declares it as text.
+    table = read_table(write(rows), options=ReadOptions(types=types))
     assert_same(table, read_table(as_csv(rows)))
     assert list(table.features) == ["size", "count", "site", "typed"]
 

@@ -147,7 +147,7 @@ def test_a_nearly_empty_column_is_not_taken_for_empty():
 def test_a_doubtful_mark_follows_the_other_columns_or_is_noted():
     assert cells(read("a;b\n1.234;0,5"))["a"] == [1234]
     assert cells(read("a;b\n1,234;0.5"))["a"] == [1234]
-    for text, value in [('a,b\n"1,234",1', 1234), ("a;b\n1,234;1", 1.234), ("a;b\n1.234;1", 1.234)]:
+    for text, value in [('a,b\n"1,234",1', 1234), ("a;b\n1,234;1", 1.234), ("a;b\n1.234;1", 1234)]:
         assert cells(read(text))["a"] == [value]
         assert noted(read(text), "two ways")
 

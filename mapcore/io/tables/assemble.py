@@ -1,5 +1,6 @@
 """From any format's raw columns to a Table: names, then types, then roles."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -15,14 +16,15 @@ from mapcore.io.tables.raw import RawTable, unique_names
 from mapcore.io.tables.table import ASIDE, Table, check_known
 
 
-def assemble(name: str, raw: RawTable, options: ReadOptions) -> Table:
-    """Type the columns and give each its role. No labels are chosen yet."""
+def assemble(name: str, raw: RawTable, options: ReadOptions, labels: Sequence[str] = ()) -> Table:
+    """Type the columns and give each its role. ``labels`` only informs the types."""
     raw = _named(raw)
     types, roles = options.types or {}, options.roles or {}
     check_known(name, [*types, *roles], raw.names)
-    declared = dict.fromkeys(raw.identifiers, "identifier")
+    declared = dict.fromkeys(raw.categories, "category")
+    declared |= dict.fromkeys(raw.identifiers, "identifier")
     with progress.stage(0, 0.3):
-        rules, decimal = decide_rules(raw, options.decimal, {**declared, **types})
+        rules, decimal = decide_rules(raw, options.decimal, {**declared, **types}, labels)
     notes = [*raw.notes, *(["The decimal mark is a comma."] if decimal == "," else [])]
     cells, columns = {}, []
     # Arrow releases the interpreter's lock, so columns convert side by side.

@@ -1,8 +1,8 @@
 """Decide what each column holds, for every format. `convert` applies the result."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,15 +10,39 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore import progress
-from mapcore.errors import quoted
 from mapcore.io.tables.labels import ABSENT, LABEL_NAME, PRESENT
-from mapcore.io.tables.numbers import NUMBER, UNIT, is_parsed, plain_numbers
+from mapcore.io.tables.marks import (
+    count_numbers,
+    doubted_marks,
+    likelier_mark,
+    mark_notes,
+    shown_mark,
+    unit_notes,
+)
+from mapcore.io.tables.numbers import NUMBER, is_parsed, plain_numbers
 from mapcore.io.tables.raw import RawColumn, RawTable
-from mapcore.io.tables.sampling import SAMPLE_CELLS, sample_cells, without
+from mapcore.io.tables.sampling import SAMPLE_CELLS, matches, matching, sample_cells, without
 from mapcore.io.tables.spellings import DATE, MISSING, MISSING_NUMBER
 
 _MOST_CATEGORIES = 1000
 _FEW = 10
+_MOST = 0.8  # The share of cells that makes a column dates, or whole numbers.
+_MOST_CODES = 50  # Distinct numeric codes that still make a category.
+_MANY_WORDS = 20  # Above this, mostly distinct words are no category.
+_LEAST_IDS = 5  # All-distinct words that make an identifier,
+_LEAST_NAMED_IDS = 2  # or under an identifier's name.
+_STRAY_SHARE = 0.05  # Words among numbers are always strays up to this share.
+_MOST_STRAY_SHARE = 0.2  # Among measurements they are strays up to this share,
+_FEW_STRAYS = 2  # or this count,
+_STRAY_SPELLINGS = 3  # or this many different words.
+_PADDED_SHARE = 0.02  # The share of cells with leading zeros that makes codes.
+_FLOAT_DIGITS = 15
+_TOO_LONG = rf"^\d{{{_FLOAT_DIGITS + 1},}}$"
+_PACKED_DATE = r"^(?:1[89]|2[01])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$"
+_DATE_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:day|dt|dob|ymd|yyyymmdd|fecha|data|jour|time(?:stamp)?|created|updated)"
+    r"(?:$|[\W_])|date(?:$|[\W_\d])|^date|datum|birthday)|[a-z](?:Date|Day)"
+)
 _ID_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uuid|guid|zip|zip_?code|post_?code|postal[ _]code|phone|isbn)$|^id[\W_])"
     r"|[a-z]I[dD]$"
@@ -39,71 +63,73 @@ class Rule:
 
 
 def decide_rules(
-    raw: RawTable, decimal: str | None, types: Mapping[str, str]
+    raw: RawTable, decimal: str | None, types: Mapping[str, str], labels: Sequence[str] = ()
 ) -> tuple[list[Rule], str]:
-    """A rule for each column, and the file's decimal mark. ``decimal`` and ``types`` overrule."""
+    """A rule for each column, and the file's decimal mark. ``decimal`` and ``types`` overrule.
+
+    ``labels`` are the columns asked for as labels, in which "1,2" may be two tags.
+    """
     samples = [
         None if isinstance(c, pd.Series) or is_parsed(c) else sample_cells(c) for c in raw.columns
     ]
-    counts = [_count_numbers(sample) for sample in samples]
-    shown = {_shown_mark(count) for count in counts} - {None}
+    counts = [count_numbers(sample) for sample in samples]
+    lone = labels[0] if len(labels) == 1 else None
+    shown = {shown_mark(c) for name, c in zip(raw.names, counts, strict=True) if name != lone}
     shown |= {"." for column in raw.columns if is_parsed(column)}
+    shown -= {None}
     usual = decimal or (shown.pop() if len(shown) == 1 else None)
     rules = []
     for j in progress.track(range(len(samples))):
         name, column, sample = raw.names[j], raw.columns[j], samples[j]
-        # Numbers without a header are data, however neatly they count up.
-        index = bool(_INDEX_NAME.fullmatch(name)) and raw.detected.header_row != 0
+        kind = types.get(name)
         if is_parsed(column):
             rules.append(Rule("number"))
-            continue
-        if sample is None:
-            rules.append(Rule(types.get(name) or _type_of_typed(name, column)))
-            continue
-        mark = decimal or _shown_mark(counts[j]) or usual
-        used = mark or _likelier_mark(sample, raw.detected.separator)
-        kind = types.get(name) or _type_of_text(name, column, sample, counts[j][used], index)
-        if kind == "number":
-            own = decimal or _shown_mark(counts[j])
-            doubted = "" if own else _doubted_marks(usual, raw.detected.separator)
-            rules.append(_number_rule(name, sample, used, doubted))
+        elif sample is None:
+            rules.append(Rule(kind or _type_of_typed(name, column)))
         else:
-            rules.append(_word_rule(name, kind, sample, 0 if name in types else counts[j][used]))
+            if not kind and name == lone and _are_numbered_tags(sample, usual):
+                kind = "category"
+            own = decimal or shown_mark(counts[j])
+            rules.append(_text_rule(raw, j, sample, counts[j], kind, own, usual))
     commas = any(rule.decimal == "," for rule in rules)
     return rules, usual or ("," if commas else ".")
 
 
-def _matches(cells: pa.Array, pattern: str) -> int:
-    return pc.sum(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
+def _text_rule(
+    raw: RawTable,
+    j: int,
+    sample: pa.Array,
+    count: dict[str, int],
+    kind: str | None,
+    own: str | None,
+    usual: str | None,
+) -> Rule:
+    """The rule for column ``j``, given any set type, and its own and the file's decimal mark."""
+    name, separator = raw.names[j], raw.detected.separator
+    mark = own or usual or likelier_mark(sample, separator)
+    numbers = 0 if kind or name in raw.texts else count[mark]
+    notes: tuple[str, ...] = ()
+    if not kind:
+        if name in raw.texts and count[mark] > count["filled"] / 2:
+            notes = (f"'{name}' is stored as text. To use its numbers, set its type to number.",)
+        # Numbers without a header are data, however neatly they count up.
+        index = bool(_INDEX_NAME.fullmatch(name)) and raw.detected.header_row != 0
+        kind, reasons = _type_of_text(name, raw.columns[j], sample, numbers, index)
+        notes += reasons
+    if kind == "number":
+        doubted = "" if own else doubted_marks(sample, usual, separator)
+        rule = _number_rule(name, sample, mark, doubted)
+    else:
+        rule = _word_rule(name, kind, sample, numbers)
+    return replace(rule, notes=(*notes, *rule.notes))
 
 
-def _count_numbers(sample: pa.Array | None) -> dict[str, int]:
-    """How many cells are numbers with each decimal mark, and how many are not missing."""
-    if sample is None:
-        return {".": 0, ",": 0, "filled": 0}
-    values = plain_numbers(sample) if plain_numbers(sample[:20]) is not None else None
-    if values is not None and np.isfinite(values).all():
-        either = _matches(sample, r"^[^.]*$|^[-+]?[1-9]\d{0,2}\.\d{3}$")
-        return {".": len(sample), ",": either, "filled": len(sample)}
-    counts = {mark: _matches(sample, pattern) for mark, pattern in NUMBER.items()}
-    return {**counts, "filled": len(without(sample, MISSING_NUMBER))}
-
-
-def _shown_mark(count: dict[str, int]) -> str | None:
-    """The decimal mark that a column of numbers gives away; 1,234 and 1.234 give none."""
-    best = max(".,", key=count.__getitem__)
-    return best if count["."] != count[","] and count[best] > count["filled"] / 2 else None
-
-
-def _likelier_mark(sample: pa.Array, separator: str | None) -> str:
-    return "," if separator == ";" and _matches(sample, r"\d,\d") else "."
-
-
-def _doubted_marks(usual: str | None, separator: str | None) -> str:
-    """The marks that leave 1,234 or 1.234 in doubt, given what the other columns show."""
-    if usual is None:
-        return ".," if separator == ";" else ","
-    return "." if usual == separator == "," else ""
+def _are_numbered_tags(sample: pa.Array, usual: str | None) -> bool:
+    """Whether cells such as "1,2" are lists: not so 1,0 and 0,0, or beside decimal commas."""
+    filled = without(sample, MISSING)
+    if usual == "," or matches(filled, r"^-?[01](,0+)?$") == len(filled):
+        return False
+    return matches(filled, ",") > 0 and matches(filled, r"^\d+(, ?(0|[1-9]\d*))*$") == len(filled)
 
 
 def _type_of_typed(name: str, cells: pd.Series) -> str:
@@ -115,82 +141,100 @@ def _type_of_typed(name: str, cells: pd.Series) -> str:
         return "empty"
     distinct = len(pd.unique(head))
     if cells.dtype.kind in "iuf":
-        coded = _ID_NAME.search(name) and distinct == len(head) > 2 and (head % 1 == 0).all()
+        coded = (
+            _ID_NAME.search(name)
+            and distinct == len(head) > _LEAST_NAMED_IDS
+            and (head % 1 == 0).all()
+        )
         return "identifier" if coded else "number"
     return "identifier" if distinct == len(head) > _FEW else "category"
 
 
-def _type_of_text(name: str, text: RawColumn, sample: pa.Array, numbers: int, index: bool) -> str:
+def _type_of_text(
+    name: str, text: RawColumn, sample: pa.Array, numbers: int, index: bool
+) -> tuple[str, tuple[str, ...]]:
+    """The type, and a note on any single cell that bore on it."""
     filled = without(sample, MISSING_NUMBER)
     if not len(without(sample, MISSING)):
-        return "empty"
-    if LABEL_NAME.search(name) and _matches(filled, r"^\d+(,\d+)+$"):
-        return "category"  # Numbered tags, not decimal commas.
+        return "empty", ()
+    if LABEL_NAME.search(name) and matches(filled, r"^\d+(,\d+)+$"):
+        return "category", ()  # Numbered tags, not decimal commas.
+    if _DATE_NAME.search(name) and matches(filled, _PACKED_DATE) > _MOST * len(filled):
+        return "date", ()
     if _mostly_numbers(filled, numbers):
         return _type_of_numbers(name, text, filled, index)
-    if len(filled) and _matches(filled, DATE) >= 0.8 * len(filled):
+    return _type_of_words(name, filled, index), ()
+
+
+def _type_of_words(name: str, filled: pa.Array, index: bool) -> str:
+    if len(filled) and matches(filled, DATE) >= _MOST * len(filled):
         return "date"
     distinct = len(filled.unique())
-    unique = distinct == len(filled) and distinct >= (2 if _ID_NAME.search(name) or index else 5)
-    many = distinct > len(filled) / 2 and (distinct > 2 * _FEW or _ID_NAME.search(name))
+    least = _LEAST_NAMED_IDS if _ID_NAME.search(name) or index else _LEAST_IDS
+    unique = distinct == len(filled) >= least
+    many = distinct > len(filled) / 2 and (distinct > _MANY_WORDS or _ID_NAME.search(name))
     if unique or many or distinct > _MOST_CATEGORIES:
-        return "text" if _matches(filled, r"\s") > len(filled) / 2 else "identifier"
+        return "text" if matches(filled, r"\s") > len(filled) / 2 else "identifier"
     return "category"
 
 
 def _mostly_numbers(filled: pa.Array, numbers: int) -> bool:
     """Whether any words among the numbers are strays, rather than categories such as "5+"."""
     words = len(filled) - numbers
-    if numbers <= words or words <= 0.05 * len(filled):
+    if numbers <= words or words <= _STRAY_SHARE * len(filled):
         return numbers > words
     distinct = filled.unique()
-    numeric = _matches(distinct, f"{NUMBER['.']}|{NUMBER[',']}")
-    if numeric <= _FEW and not _matches(distinct, r"\d[.,]\d"):
+    numeric = matches(distinct, f"{NUMBER['.']}|{NUMBER[',']}")
+    if numeric <= _FEW and not matches(distinct, r"\d[.,]\d"):
         return words == 1
-    return words <= max(2, 0.2 * len(filled)) or 0 < len(distinct) - numeric <= 3
+    return (
+        words <= max(_FEW_STRAYS, _MOST_STRAY_SHARE * len(filled))
+        or 0 < len(distinct) - numeric <= _STRAY_SPELLINGS
+    )
 
 
-def _type_of_numbers(name: str, text: pa.ChunkedArray, filled: pa.Array, index: bool) -> str:
-    if _matches(filled, r"^\d+$") < 0.8 * len(filled):
-        return "number"
+def _type_of_numbers(
+    name: str, text: pa.ChunkedArray, filled: pa.Array, index: bool
+) -> tuple[str, tuple[str, ...]]:
+    if matches(filled, r"^\d+$") < _MOST * len(filled):
+        return "number", ()
     distinct = len(filled.unique())
-    repeats = distinct <= min(len(filled) / 2, 5 * _FEW)
-    if _ID_NAME.search(name) or _would_lose_digits(text):
-        return "category" if repeats else "identifier"
-    return "identifier" if index and distinct == len(filled) > 1 else "number"
+    code = "category" if distinct <= min(len(filled) / 2, _MOST_CODES) else "identifier"
+    if _ID_NAME.search(name):
+        return code, ()
+    plain = "identifier" if index and distinct == len(filled) > 1 else "number"
+    odd = _odd_digits(text)
+    if not len(odd):
+        return plain, ()
+    long = matching(odd, _TOO_LONG)
+    widths = pc.binary_length(matching(filled, r"^\d+$")).unique().to_pylist()
+    shared = len(odd) >= _PADDED_SHARE * (len(text) - text.null_count)
+    if len(long) or (shared and len(odd) > 1) or widths == [len(str(odd[0]))] or len(text) <= _FEW:
+        why = f"'{long[0]}' has too many digits" if len(long) else f"'{odd[0]}' has a leading zero"
+        return code, (f"'{name}' was read as codes, since {why}. If not, set its type to number.",)
+    note = (
+        f"'{name}' was read as numbers, although '{odd[0]}' has a leading zero. "
+        "If it holds codes, set its type to identifier or category."
+    )
+    return plain, (note,) if plain == "number" else ()
 
 
-def _would_lose_digits(text: pa.ChunkedArray) -> bool:
-    """Whether any cell at all has leading zeros, or more digits than a float holds."""
+def _odd_digits(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """All the cells with leading zeros, or with more digits than a float holds."""
     length = pc.binary_length(text)
     # Cheap tests first: a pattern over every cell would take longer than reading the file.
     padded = pc.and_(pc.greater(length, 1), pc.less(text, "1"))
-    suspects = text.filter(pc.or_(padded, pc.greater(length, 15)))
-    return bool(len(suspects) and _matches(suspects, r"^\s*(?:0\d+|\d{16,})\s*$"))
+    suspects = text.filter(pc.or_(padded, pc.greater(length, _FLOAT_DIGITS)))
+    return matching(pc.utf8_trim_whitespace(suspects), rf"^0\d+$|{_TOO_LONG}")
 
 
 def _number_rule(name: str, sample: pa.Array, decimal: str, doubted: str) -> Rule:
-    doubtful = (
-        sample.filter(pc.match_substring_regex(sample, rf"\d[{doubted}]\d")) if doubted else []
-    )
+    doubtful = matching(sample, rf"\d[{doubted}]\d") if doubted else []
     if decimal == "." and not len(doubtful) and plain_numbers(sample) is not None:
-        return Rule("number", whole=not _matches(sample, "[.eE]"))
-    numbers = sample.filter(pc.match_substring_regex(sample, NUMBER[decimal]))
-    notes = []
-    if len(doubtful):
-        reading = "a decimal mark" if decimal in str(doubtful[0]) else "parting thousands"
-        notes.append(
-            f"In '{name}', the mark in '{doubtful[0]}' could be read two ways and was taken as "
-            f"{reading}. If that is wrong, set the decimal mark."
-        )
-    elif _matches(numbers, rf"\d[^\deE{decimal}]\d"):
-        notes.append(f"Thousands marks in '{name}' were removed.")
-    found = pc.extract_regex(numbers, f"(?P<unit>{UNIT})").drop_null()
-    if units := found.field("unit").unique().to_pylist():
-        caution = " They differ, and nothing was converted." if len(units) > 1 else ""
-        notes.append(f"The numbers in '{name}' were read without {quoted(units)}.{caution}")
-    whole = not _matches(numbers, f"[{decimal}]")
-    return Rule("number", decimal, whole, notes=tuple(notes))
+        return Rule("number", whole=not matches(sample, "[.eE]"))
+    numbers = matching(sample, NUMBER[decimal])
+    notes = (*mark_notes(name, numbers, decimal, doubtful), *unit_notes(name, numbers))
+    return Rule("number", decimal, not matches(numbers, f"[{decimal}]"), notes=notes)
 
 
 def _word_rule(name: str, kind: str, sample: pa.Array, numbers: int) -> Rule:
@@ -205,7 +249,7 @@ def _word_rule(name: str, kind: str, sample: pa.Array, numbers: int) -> Rule:
     # Among two-letter codes, NA is Namibia, North America or sodium.
     codes = all(re.fullmatch("[A-Z][A-Za-z]?", word) for word in words)
     codes = codes and sum(len(word) == 2 for word in words) > 1 and not lower
-    if codes and _matches(sample, "^N[Aa]$"):
+    if codes and matches(sample, "^N[Aa]$"):
         notes.append(f"Among the short codes in '{name}', 'NA' was kept as a code, not as missing.")
     missing = tuple(word for word in MISSING if not (codes and word == "na"))
     return Rule(kind, missing=missing, lower=lower, notes=tuple(notes))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,12 @@ from mapcore import limits
 from mapcore.errors import InputError, counted
 from mapcore.io.source import Source
 from mapcore.io.tables.dialect import Dialect, decide_dialect, no_rows, open_quote
+from mapcore.io.tables.extra_rows import (
+    MOST_FOOTER_LINES,
+    count_footer,
+    skipped_notes,
+    without_repeated_header,
+)
 from mapcore.io.tables.notes import total_notes
 from mapcore.io.tables.numbers import is_parsed
 from mapcore.io.tables.options import Detected, ReadOptions
@@ -19,20 +26,25 @@ from mapcore.io.tables.records import NO_SEPARATOR, QUOTED, count_lines, records
 from mapcore.io.tables.sampling import are_plain_decimals
 
 _QUICK_FROM_BYTES = 2**18
+_TAIL_BYTES = 2**16
 
 
 def read_delimited(file: Source, options: ReadOptions) -> RawTable:
     """Read UTF-8 text with a separator between its cells."""
     dialect = decide_dialect(file, options)
+    file, footer_notes = _without_footer(file, dialect, options.skip_at_end)
     rows = _split_clean(file, dialect, options)
     if rows is None:
         rows = split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
     filled = _without_empty_rows(rows)
     if not len(filled):
         raise no_rows(file.name)
-    notes = list(dialect.notes)
+    notes = [*dialect.notes, *footer_notes]
     if len(filled) < len(rows):
         notes.append(f"Skipped {counted(len(rows) - len(filled), 'empty row')}.")
+    if options.skip_below_header != 0:
+        filled, repeats = without_repeated_header(filled, dialect.names)
+        notes += repeats
     notes += total_notes(filled.column(0)[-1])
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     detected = Detected("text", separator=separator, header_row=dialect.header_row)
@@ -60,6 +72,20 @@ def split_rows(name: str, block: bytes, dialect: Dialect, first_line: int) -> pa
     if b'"' in block and _may_hide_rows(block, rows, n_lines):
         _sound_records(name, block, dialect, first_line)
     return rows
+
+
+def _without_footer(file: Source, dialect: Dialect, given: int | None) -> tuple[Source, list[str]]:
+    start = max(dialect.body_start, 0 if given else len(file.data) - _TAIL_BYTES)
+    lines = re.findall(rb"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+", file.data[start:])
+    lines = lines[-(MOST_FOOTER_LINES + 2 * (given or 0)) :]
+    tail = [next(records(line, dialect.separator)).cells for line in lines]
+    count = count_footer(tail, len(dialect.names), given)
+    footer = b"".join(lines[len(lines) - count :])
+    # An odd quote means that the blank line lies inside the last row's cell.
+    if not count or (given is None and footer.count(b'"') % 2):
+        return file, []
+    notes = skipped_notes(tail[-count:], "at the end", given)
+    return replace(file, data=file.data[: -len(footer)]), notes
 
 
 def _split_clean(file: Source, dialect: Dialect, options: ReadOptions) -> pa.Table | None:

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from mapcore import limits
 from mapcore.errors import InputError
 from mapcore.io.source import Source
+from mapcore.io.tables.extra_rows import count_extra_headers, skipped_notes
 from mapcore.io.tables.header import find_start
 from mapcore.io.tables.notes import head_notes
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.records import NO_SEPARATOR, Record, count_lines
+from mapcore.io.tables.records import NO_SEPARATOR, Record, count_lines, records
 from mapcore.io.tables.separator import detect_separator, head_records, usual_width
 
 _HEAD_BYTES = 2**22
@@ -44,18 +46,31 @@ def decide_dialect(file: Source, options: ReadOptions) -> Dialect:
     if not rows:
         raise no_rows(file.name)
     width = usual_width(rows)
-    start, named = find_start([row.cells for row in rows], width)
+    gaps = {i for i in range(1, len(rows)) if rows[i].start > rows[i - 1].end}
+    start, named = find_start([row.cells for row in rows], width, gaps)
     if options.header_row is not None:
         start, named = (0, True) if options.header_row else (start, False)
     first = rows[start]
     if first.open_quote:
         raise open_quote(file.name, first.line)
-    notes = _notes(separator, rows[:start], named)
+    notes = _notes(separator, rows[:start], first.cells if named else None)
+    below, count = rows[start + named :], options.skip_below_header
+    if count is None:
+        count = count_extra_headers(first.cells, [row.cells for row in below]) if named else 0
+    begin = first.end if named else first.start
+    line = first.line + (count_lines(head[first.start : first.end]) if named else 0)
+    if count:
+        following = (r for r in records(file.data[begin:], separator, line) if r.filled)
+        extra = list(islice(following, min(count, len(file.data))))
+        if extra:
+            line += count_lines(file.data[begin : begin + extra[-1].end])
+            begin += extra[-1].end
+        cells = [row.cells for row in extra]
+        notes += tuple(skipped_notes(cells, "below the header", options.skip_below_header))
     if not named:
-        return Dialect(separator, ("",) * len(first.cells), 0, first.start, first.line, notes)
-    names = _names(first, rows[start + 1 :], head, separator)
-    line = first.line + count_lines(head[first.start : first.end])
-    return Dialect(separator, names, first.line, first.end, line, notes)
+        return Dialect(separator, ("",) * len(first.cells), 0, begin, line, notes)
+    names = _names(first, below[count:], head, separator)
+    return Dialect(separator, names, first.line, begin, line, notes)
 
 
 def no_rows(name: str) -> InputError:
@@ -94,8 +109,8 @@ def _names(header: Record, body: list[Record], head: bytes, separator: str) -> t
     return tuple(names)
 
 
-def _notes(separator: str, titles: list[Record], named: bool) -> tuple[str, ...]:
+def _notes(separator: str, titles: list[Record], header: list[str] | None) -> tuple[str, ...]:
     notes = []
     if separator not in (",", NO_SEPARATOR):
         notes.append(f"Columns are parted by {_SEPARATOR_NAMES.get(separator, repr(separator))}.")
-    return (*notes, *head_notes([row.cells for row in titles], named, "line"))
+    return (*notes, *head_notes([row.cells for row in titles], header, "line"))

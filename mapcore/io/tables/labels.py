@@ -10,8 +10,18 @@ import pandas as pd
 from mapcore import limits
 from mapcore.errors import InputError, counted, quoted
 
-PRESENT = frozenset({"1", "+1", "1.0", "yes", "y", "true", "t"})
-ABSENT = frozenset({"0", "-1", "0.0", "-1.0", "no", "n", "false", "f"})
+# Excel writes TRUE and FALSE in the language of its menus.
+_YES = (
+    "wahr vrai verdadero vero verdadeiro waar sant sann sand tosi prawda pravda igaz истина doğru"
+)
+_NO = "falsch faux falso onwaar falskt usann falsk epätosi fałsz nepravda hamis ложь yanlış yanliş"
+PRESENT = frozenset(f"1 +1 1.0 yes y true t ja oui sí sì si sim {_YES}".split())
+ABSENT = frozenset(f"0 -1 0.0 -1.0 no n false f nein nee nej non não {_NO}".split())
+_TICKS = frozenset("x×✓✔☑✅")
+_LIST = re.compile(
+    r"\[(.*)\]|\{(.*)\}|c\((.*)\)|\((.*,.*|)\)|(?:character\(0|integer\(0|set\()\)", re.S
+)
+_QUOTED_ITEM = r"'((?:[^'\\]|\\.)*)'" + r'|"((?:[^"\\]|\\.)*)"'
 LABEL_NAME = re.compile(
     r"(?:^|[\W_])(?:tags?|labels?|class(?:es)?|target|genres?|topics?|categor(?:y|ies)|species)$",
     re.IGNORECASE,
@@ -61,6 +71,8 @@ def is_binary(cells: pd.Series) -> bool:
     if len(cells) > 1000 and cells.iloc[:1000].nunique() > _MOST_SPELLINGS:
         return False
     words = {_word(value).lower() for value in pd.unique(np.asarray(cells)) if pd.notna(value)}
+    if words and words <= _TICKS:
+        return bool(cells.hasnans) or "x" not in words
     return bool(words) and words <= PRESENT | ABSENT and not {"0", "-1"} <= words
 
 
@@ -81,7 +93,7 @@ def _binary(cells: pd.Series) -> np.ndarray:
             f"Column '{cells.name}' cannot be a label: it holds {quoted(words, 4) or 'nothing'}. "
             "Choose columns of 0/1, ±1, yes/no or true/false, or one column of tags or classes."
         )
-    present = np.array([word.lower() in PRESENT for word in words])
+    present = np.array([word.lower() in PRESENT | _TICKS for word in words])
     if (codes < 0).any() and not present.all():
         raise InputError(
             f"Column '{cells.name}' cannot be a label: row {np.argmax(codes < 0) + 1} is empty. "
@@ -91,7 +103,13 @@ def _binary(cells: pd.Series) -> np.ndarray:
 
 
 def _split(word: str, mark: str) -> list[str]:
-    return [tag for part in word.strip("[]").split(mark) if (tag := part.strip(" '\""))]
+    if not (listed := _LIST.fullmatch(word)):
+        return [tag for part in word.split(mark) if (tag := part.strip(" '\""))]
+    inside = "".join(filter(None, listed.groups()))
+    if re.fullmatch(r"[\d\s]+", inside):
+        return inside.split()  # NumPy writes no commas.
+    items = re.findall(rf"\s*(?:{_QUOTED_ITEM}|([^{mark}]+))", inside)
+    return [tag for item in items if (tag := re.sub(r"\\(['\"])", r"\1", "".join(item)).strip())]
 
 
 def _tag_mark(words: list[str]) -> str | None:
@@ -99,7 +117,11 @@ def _tag_mark(words: list[str]) -> str | None:
     for mark in ";|":
         if any(mark in word for word in words):
             return mark
-    if all(word.startswith("[") and word.endswith("]") for word in words):
+    lists = [word for word in words if _LIST.fullmatch(word)]
+    # R writes a list of one as the bare word.
+    if len(lists) == len(words) or any(word[0].isalpha() for word in lists):
+        return ","
+    if any("," in word for word in words) and all(re.fullmatch(r"[\d, ]+", w) for w in words):
         return ","
     parts = Counter(tag for word in words for tag in set(_split(word, ",")))
     return (
@@ -130,6 +152,7 @@ def _spread(cells: pd.Series) -> tuple[pd.DataFrame, list[str]]:
     if not words:
         raise InputError(f"{refusal} nothing. {remedy}")
     if cells.dtype.kind in "mM" or (cells.dtype.kind == "f" and any("." in word for word in words)):
+        remedy += ' If cells such as "1,2" are numbered tags, set its type to category.'
         raise InputError(f"{refusal} measurements such as {quoted(words[:3])}. {remedy}")
     mark = _tag_mark(words)
     tags = [_split(word, mark) if mark else [word] for word in words]

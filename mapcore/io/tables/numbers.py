@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from mapcore.io.tables.spellings import MISSING_NUMBER
 
 UNIT = r"(?:US\$|R\$|[$€£¥₹₩₽₺%]|USD|EUR|GBP|CHF|kr|zł)"
+TRAILING_MINUS = r"^(.*\d[^\d.,]*)[-−](\D*)$"
+_NO_CENTS = "[-–—]{1,2}"
 _BLANKS = " \u00a0\u202f\u2009"
 
 
@@ -18,9 +20,12 @@ def _pattern(decimal: str) -> str:
     whole = rf"\d+|{western}" + (f"|{indian}" if decimal == "." else "")
     digits = rf"(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?"
     before, after = f"(?:{UNIT}[{_BLANKS}]?)?", f"(?:[{_BLANKS}]?{UNIT})?"
-    return (
-        rf"^(?:(?:[-+−]?{before}|{before}[-−]){digits}{after}|{before}\({before}{digits}{after}\))$"
+    forms = (
+        f"(?:[-+−]?{before}|{before}[-−])(?:{digits}|(?:{whole}){point}{_NO_CENTS}){after}",
+        rf"{before}\({before}{digits}{after}\)",
+        f"{before}{digits}(?:[-−]{after}|{after}[-−])",
     )
+    return f"^(?:{'|'.join(forms)})$"
 
 
 NUMBER = {decimal: _pattern(decimal) for decimal in ".,"}
@@ -88,6 +93,9 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.n
 
 def _decorated_numbers(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
     text = blank(text, pc.invert(pc.match_substring_regex(text, NUMBER[decimal])))
+    if pc.any(pc.match_substring_regex(text, r"[-−–—]\D*$")).as_py():
+        text = pc.replace_substring_regex(text, f"[{decimal}]{_NO_CENTS}", "")
+        text = pc.replace_substring_regex(text, TRAILING_MINUS, r"-\1\2")
     text = pc.replace_substring_regex(text, "[(−]", "-")
     text = pc.replace_substring_regex(text, rf"{UNIT}|[^-+\deE{decimal}]", "")
     return pc.cast(pc.replace_substring(text, ",", "."), pa.float64()).to_numpy(

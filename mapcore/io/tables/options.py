@@ -38,6 +38,7 @@ class ReadOptions:
     ``separator`` is one character, and a space stands for any run of blanks. ``header_row`` is
     the line with the names, counted from 1, or 0 if there is none. ``types`` and ``roles`` map
     column names to one of `TYPES` and `ROLES`. ``sheet`` is the name of a workbook's sheet.
+    ``skip_below_header`` and ``skip_at_end`` count rows that are not blank; 0 keeps them all.
 
     >>> ReadOptions(separator=";", decimal=",", types={"batch": "category"}).encoding is None
     True
@@ -50,6 +51,8 @@ class ReadOptions:
     types: Mapping[str, str] | None = None
     roles: Mapping[str, str] | None = None
     sheet: str | None = None
+    skip_below_header: int | None = None
+    skip_at_end: int | None = None
 
     def __post_init__(self) -> None:
         mark = self.separator
@@ -61,8 +64,9 @@ class ReadOptions:
             raise InputError(f"sheet={self.sheet!r} cannot be used. Give the sheet's name.")
         if self.decimal is not None:
             check_choice("decimal", self.decimal, (".", ","))
-        if self.header_row is not None:
-            check_count("header_row", self.header_row, least=0)
+        for setting in ("header_row", "skip_below_header", "skip_at_end"):
+            if getattr(self, setting) is not None:
+                check_count(setting, getattr(self, setting), least=0)
         for name, kind in (self.types or {}).items():
             check_choice(f"types[{name!r}]", kind, TYPES)
         for name, role in (self.roles or {}).items():

@@ -15,7 +15,7 @@ RawColumn: TypeAlias = pa.ChunkedArray | pd.Series
 
 @dataclass(frozen=True)
 class RawTable:
-    """Columns as the file has them. ``labels`` and ``identifiers`` are those it declares so."""
+    """Columns as the file has them. The fields from ``labels`` on are what it declares."""
 
     names: list[str]
     columns: list[RawColumn]
@@ -24,6 +24,8 @@ class RawTable:
     labels: tuple[str, ...] = ()
     label_notes: tuple[str, ...] = ()
     identifiers: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
 
 
 def unique_names(names: list[str]) -> list[str]:

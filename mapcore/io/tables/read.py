@@ -32,12 +32,13 @@ def read_table(
     ({'size': [1.5, 2.5]}, {'red': [1, 1], 'big': [1, 0]})
     """
     file, options = open_source(source), options or ReadOptions()
-    with progress.stage(0, 0.5):
-        raw = read_raw(file, options)
-    with progress.stage(0.5, 1):
-        table = assemble(file.name, raw, options)
     roles = options.roles or {}
     by_role = [name for name, role in roles.items() if role == "label"]
+    asked = by_role if labels is None else [labels] if isinstance(labels, str) else list(labels)
+    with progress.stage(0, 0.5):
+        raw = read_raw(file, replace(options, roles=dict.fromkeys(asked, "label")))
+    with progress.stage(0.5, 1):
+        table = assemble(file.name, raw, options, asked)
     if labels is None and label_file is None and raw.detected.format == "arff" and file.path:
         label_file = label_file_beside(file.path)
     declared, notes = raw.labels, raw.label_notes
@@ -47,7 +48,7 @@ def read_table(
         notes = (f"{xml.name} lists {counted(len(declared), 'label')}.",)
     table = replace(table, declared_labels=declared)
     if labels is not None:
-        return table.with_labels(labels)
+        return table.with_labels([part for name in asked for part in _parts(name, raw.names)])
     try:
         table = table.with_labels([*(name for name in declared if name not in roles), *by_role])
     except InputError as error:
@@ -56,3 +57,10 @@ def read_table(
         # MEKA also uses -C for targets with many values; the table itself is still of use.
         table, notes = replace(table, declared_labels=()), (*notes, str(error))
     return replace(table, reading_notes=(*table.reading_notes, *notes))
+
+
+def _parts(name: str, names: list[str]) -> list[str]:
+    """The column of this name, or else those that its lists or objects were spread over."""
+    if name in names:
+        return [name]
+    return [part for part in names if part.startswith(f"{name}.")] or [name]

@@ -38,6 +38,16 @@ def without(cells: pa.Array, spellings: tuple[str, ...]) -> pa.Array:
     return cells.filter(pc.invert(is_spelled(cells, spellings)))
 
 
+def matches(cells: pa.Array, pattern: str) -> int:
+    """How many cells have the pattern."""
+    return pc.sum(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
+
+
+def matching(cells: pa.Array, pattern: str) -> pa.Array:
+    """The cells that have the pattern."""
+    return cells.filter(pc.match_substring_regex(cells, pattern))
+
+
 def _spread(text: pa.ChunkedArray, count: int) -> pa.Array:
     if len(text) > count:
         # Runs, not every n-th cell, which could fall in step with a repeating pattern.

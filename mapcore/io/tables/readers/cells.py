@@ -16,6 +16,7 @@ from mapcore.errors import counted
 from mapcore.io.tables.dialect import no_rows
 from mapcore.io.tables.labels import LABEL_NAME
 from mapcore.io.tables.numbers import NUMBER
+from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawColumn
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -69,14 +70,17 @@ def _typed_mark(words: list[str]) -> str:
     return "," if comma > point else "."
 
 
-def flatten(file: str, name: str, values: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+def flatten(
+    file: str, name: str, values: list[Any], options: ReadOptions | None = None
+) -> Iterator[tuple[str, list[Any]]]:
     """Spread objects and vectors over columns of their own. Other lists stay, as tags.
 
     >>> dict(flatten("f", "a", [{"x": 1, "v": [0.5, 2]}, None]))
     {'a.x': [1, None], 'a.v.1': [0.5, None], 'a.v.2': [2, None]}
     """
     filled = [value for value in values if value is not None]
-    if any(filled) and _are_vectors(name, filled):
+    asked = options is not None and (options.roles or {}).get(name) == "label"
+    if any(filled) and _are_vectors(filled, asked or bool(LABEL_NAME.search(name))):
         values = [value and dict(enumerate(value, 1)) for value in values]
     elif not any(filled) or not all(isinstance(value, dict) for value in filled):
         yield name, values
@@ -85,16 +89,16 @@ def flatten(file: str, name: str, values: list[Any]) -> Iterator[tuple[str, list
     limits.check_table_size(file, len(values), len(keys))
     for key in keys:
         inner = [value.get(key) if value else None for value in values]
-        yield from flatten(file, f"{name}.{key}" if name else str(key), inner)
+        yield from flatten(file, f"{name}.{key}" if name else str(key), inner, options)
 
 
-def _are_vectors(name: str, cells: list[Any]) -> bool:
+def _are_vectors(cells: list[Any], labels: bool) -> bool:
     if not all(isinstance(cell, list) and len(cell) == len(cells[0]) for cell in cells):
         return False
     if not all(item is None or isinstance(item, int | float) for cell in cells for item in cell):
         return False
-    # Under a name such as "labels", numbers other than yes and no are numbered tags.
-    return not LABEL_NAME.search(name) or all(i in (-1, 0, 1) for cell in cells for i in cell)
+    # Among labels, numbers other than yes and no are numbered tags.
+    return not labels or all(i in (-1, 0, 1) for cell in cells for i in cell)
 
 
 def without_empty_rows(name: str, columns: list[RawColumn]) -> tuple[list[RawColumn], list[str]]:

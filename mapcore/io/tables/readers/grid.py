@@ -7,7 +7,14 @@ import pandas as pd
 
 from mapcore.errors import InputError
 from mapcore.io.tables.dialect import no_rows
-from mapcore.io.tables.header import find_start
+from mapcore.io.tables.extra_rows import (
+    MOST_FOOTER_LINES,
+    count_extra_headers,
+    count_footer,
+    repeat_notes,
+    skipped_notes,
+)
+from mapcore.io.tables.header import find_start, is_value
 from mapcore.io.tables.notes import head_notes, total_notes
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable
@@ -32,13 +39,44 @@ def read_grid(
                 f"{name} has no header in row {options.header_row}. Choose an earlier row."
             )
     else:
-        position, named = find_start(list(head.values()), len(rows[0]))
+        gaps = {position for position, i in enumerate(head) if i - 1 not in head}
+        position, named = find_start(list(head.values()), len(rows[0]), gaps)
         start, named = list(head)[position], named and options.header_row is None
-    cells = zip(*rows[start + named :], strict=True)
+    names = [name_text(cell) if named else "" for cell in rows[start]]
+    body, skipped = _data_rows(rows[start + named :], names, options)
+    cells = zip(*body, strict=True)
     columns, notes = without_empty_rows(name, [to_column(c, options.decimal) for c in cells])
-    notes = head_notes([row for i, row in head.items() if i < start], named, "row") + notes
+    titles = [row for i, row in head.items() if i < start]
+    notes = head_notes(titles, names if named else None, "row") + skipped + notes
     if not isinstance(columns[0], pd.Series):
         notes += total_notes(columns[0][-1])
-    names = [name_text(cell) if named else "" for cell in rows[start]]
     detected = Detected(kind, header_row=start + first_row if named else 0)
     return RawTable(names, columns, detected, tuple(notes))
+
+
+def _data_rows(
+    rows: list[list[Any]], names: list[str], options: ReadOptions
+) -> tuple[list[list[Any]], list[str]]:
+    """The rows less extra headers, repeats of the header and a footer; and notes."""
+    below, at_end = options.skip_below_header, options.skip_at_end
+    filled = ((i, texts) for i, texts in enumerate(map(_texts, rows)) if any(texts))
+    head = list(islice(filled, min(below or _HEAD_ROWS, len(rows))))
+    count = below
+    if count is None:
+        count = count_extra_headers(names, [texts for _, texts in head]) if any(names) else 0
+    extra = head[:count]
+    rows = rows[extra[-1][0] + 1 :] if extra else rows
+    tail = [_texts(row) for row in rows[-(MOST_FOOTER_LINES + 2 * (at_end or 0)) :]]
+    footer = count_footer(tail, len(names), at_end)
+    kept = rows = rows[: len(rows) - footer]
+    if below != 0 and len(names) > 1 and any(name and not is_value(name) for name in names):
+        kept = [r for r in rows if name_text(r[-1]) != names[-1] or _texts(r) != names] or rows
+    return kept, [
+        *skipped_notes([texts for _, texts in extra], "below the header", below),
+        *repeat_notes(len(rows) - len(kept)),
+        *skipped_notes(tail[len(tail) - footer :], "at the end", at_end),
+    ]
+
+
+def _texts(row: list[Any]) -> list[str]:
+    return [name_text(cell) for cell in row]

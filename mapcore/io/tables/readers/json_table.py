@@ -43,7 +43,7 @@ def read_json(file: Source, options: ReadOptions) -> RawTable:
         given, index = _layout(file.name, data, notes)
         names, columns = [], []
         for key, cells in given:
-            for name, values in flatten(file.name, key, cells):
+            for name, values in flatten(file.name, key, cells, options):
                 names.append(name_text(name))
                 columns.append(to_column(values, options.decimal))
                 limits.check_table_size(file.name, len(values), len(columns))

@@ -20,24 +20,40 @@ def read_parquet(file: Source, options: ReadOptions) -> RawTable:
     """Read every column. A saved pandas index comes first, as an identifier."""
     names: list[str] = []
     columns: list[RawColumn] = []
-    notes, identifiers = [], []
+    notes, identifiers, categories, texts = [], [], [], []
     with decoding(file.name, "a Parquet file"):
         table = _load(file)
-        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        saved = table.schema.pandas_metadata or {}
+        index = saved.get("index_columns", [])
+        # Categories that are numbers are stored plainly, and only pandas' metadata tells.
+        described = saved.get("columns", [])
+        coded = {c.get("field_name") for c in described if c.get("pandas_type") == "categorical"}
         fields = zip(table.schema, table.columns, strict=True)
         for field, cells in sorted(fields, key=lambda pair: pair[0].name not in index):
             name = name_text(re.sub(r"^__index_level_\d+__$", "index", field.name))
             if field.name in index and not pa.types.is_temporal(field.type):
                 identifiers.append(name)
+            if pa.types.is_dictionary(field.type) or field.name in coded:
+                categories.append(name)
+            elif field.type in (pa.string(), pa.large_string(), pa.string_view()):
+                texts.append(name)
             if pa.types.is_duration(field.type):
                 notes.append(f"The durations in '{name}' were read as seconds.")
-            for part, column in _columns(file.name, name, cells, options.decimal):
+            for part, column in _columns(file.name, name, cells, options):
                 names.append(part)
                 columns.append(column)
                 limits.check_table_size(file.name, len(table), len(columns))
     columns, skipped = without_empty_rows(file.name, columns)
     detected = Detected("parquet")
-    return RawTable(names, columns, detected, (*notes, *skipped), identifiers=tuple(identifiers))
+    return RawTable(
+        names,
+        columns,
+        detected,
+        (*notes, *skipped),
+        identifiers=tuple(identifiers),
+        categories=tuple(categories),
+        texts=tuple(texts),
+    )
 
 
 def _load(file: Source) -> pa.Table:
@@ -81,15 +97,15 @@ def _text_bytes(cells: pa.Array) -> int:
 
 
 def _columns(
-    file: str, name: str, cells: pa.ChunkedArray, decimal: str | None
+    file: str, name: str, cells: pa.ChunkedArray, options: ReadOptions
 ) -> Iterator[tuple[str, RawColumn]]:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     if pa.types.is_nested(cells.type):
-        for part, values in flatten(file, name, cells.to_pylist(maps_as_pydicts="strict")):
-            yield part, to_column(values, decimal)
+        for part, values in flatten(file, name, cells.to_pylist(maps_as_pydicts="strict"), options):
+            yield part, to_column(values, options.decimal)
     else:
-        yield name, _flat_column(cells, decimal)
+        yield name, _flat_column(cells, options.decimal)
 
 
 def _flat_column(cells: pa.ChunkedArray, decimal: str | None) -> RawColumn:
