@@ -4,6 +4,7 @@ from mapcore.errors import InputError
 from mapcore.imaging import segment
 from mapcore.io import read_table
 from mapcore.io.images import read_image
+from mapcore.io.models import load, save
 from mapcore.membership import MembershipMap, MembershipOutlierDetector
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.features import ATOMFeatures
@@ -15,8 +16,10 @@ __all__ = [
     "InputError",
     "MembershipMap",
     "MembershipOutlierDetector",
+    "load",
     "multilabel_scores",
     "read_image",
     "read_table",
+    "save",
     "segment",
 ]

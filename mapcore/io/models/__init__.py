@@ -1,0 +1,71 @@
+"""Fitted models as files that hold only data. docs/saved-files.md describes the format."""
+
+import os
+from typing import Any
+
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from mapcore.errors import InputError, quoted
+from mapcore.io import export
+from mapcore.io.models import archive, checks, registry
+from mapcore.io.models.decode import Decoder
+from mapcore.io.models.encode import Encoder
+from mapcore.io.source import open_source
+from mapcore.membership import MembershipMap, MembershipOutlierDetector
+
+__all__ = ["load", "load_map", "save", "to_bytes"]
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a fitted model for `load`, whole or not at all. The usual ending is ``.mapcore``."""
+    export.write_file(path, to_bytes(model))
+
+
+def to_bytes(model: Any) -> bytes:
+    """The file that `save` writes. The same model always gives the same bytes."""
+    if type(model) not in registry.MODELS.values():
+        raise InputError(
+            f"A {type(model).__name__} cannot be saved. Give one of {quoted(registry.MODELS)}."
+        )
+    try:
+        check_is_fitted(model)
+    except NotFittedError as error:
+        raise InputError(f"The {type(model).__name__} is not fitted. Call fit first.") from error
+    encoder = Encoder()
+    return archive.pack(encoder.encode(model), encoder.arrays)
+
+
+def load(source: Any) -> Any:
+    """Read a saved model from a path, bytes or a binary file. Nothing in the file is run.
+
+    >>> model = MembershipMap(n_concepts=2).fit([[1.0], [1.2], [3.0], [3.1]])
+    >>> load(to_bytes(model)).get_feature_names_out().tolist()
+    ['x0=low', 'x0=high']
+    """
+    file = open_source(source)
+    try:
+        with archive.unpack(file) as (tree, read_array):
+            model = Decoder(read_array).decode(tree)
+        checks.require(type(model) in registry.MODELS.values(), "it holds no model")
+        check_is_fitted(model)
+    except archive.Refused as error:
+        raise InputError(f"{file.name} {error}") from error
+    except MemoryError:
+        raise
+    except Exception as error:  # zip, JSON, NumPy and the trial run each fail in their own way
+        detail = f": {error}" if isinstance(error, checks.Damaged) else ""
+        raise InputError(
+            f"{file.name} is damaged or was altered{detail}. Copy it again, or save the model anew."
+        ) from error
+    return model
+
+
+def load_map(source: Any) -> MembershipMap:
+    """A saved map, or the map inside a saved outlier detector."""
+    file = open_source(source)
+    model = load(file)
+    model = model.map_ if isinstance(model, MembershipOutlierDetector) else model
+    if not isinstance(model, MembershipMap):
+        raise InputError(f"{file.name} holds a {type(model).__name__}. Give a saved map.")
+    return model

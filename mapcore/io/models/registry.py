@@ -1,0 +1,45 @@
+"""The classes that a saved file may name. The names belong to the format, so never change one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mapcore.io.models import checks
+from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
+from mapcore.membership.concepts import CategoryConcepts, NumericConcepts
+from mapcore.membership.correlation import Correlation
+from mapcore.membership.neighbors import Panels
+from mapcore.membership.outliers import OutlierModel
+from mapcore.membership.space import Space
+from mapcore.schema import Column, Schema
+
+MODELS: dict[str, type] = {
+    "MembershipMap": MembershipMap,
+    "MembershipOutlierDetector": MembershipOutlierDetector,
+}
+"""What `save` takes and `load` gives."""
+
+PARTS: dict[str, type] = {
+    "Schema": Schema,
+    "Column": Column,
+    "NumericConcepts": NumericConcepts,
+    "CategoryConcepts": CategoryConcepts,
+    "Scores": Scores,
+    "OutlierModel": OutlierModel,
+    "Space": Space,
+    "Panels": Panels,
+    "Correlation": Correlation,
+}
+"""The dataclasses and estimators inside them."""
+
+CHECKS: dict[type, Callable[[Any], None]] = {
+    NumericConcepts: checks.numeric_concepts,
+    CategoryConcepts: checks.category_concepts,
+    OutlierModel: checks.outlier_model,
+    MembershipMap: checks.membership_map,
+    MembershipOutlierDetector: checks.outlier_detector,
+}
+"""Run on each loaded object, once its fields have the right names and types."""
+
+
+def types() -> dict[str, type]:
+    return MODELS | PARTS
