@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from mapcore import MembershipMap, read_table
+from mapcore import MembershipMap, load, progress, read_table
 from mapcore.cli import main
+from mapcore.cli.progress import progress_bar
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 
@@ -61,6 +62,12 @@ def test_flags_overrule_detection():
         (["absent.csv"], "does not exist"),
         (["plants.csv", "-o", "plants.csv"], "also an input"),
         (["plants.csv", "--type", "site"], "names no type"),
+        (["plants.csv", "--model", "plants.xlsx"], "not a model"),
+        (["plants.csv", "--save-model", "plants.csv"], "also the table"),
+        (["plants.csv", "--model", "m", "--concepts", "2"], "Leave one out"),
+        (["plants.csv", "--concepts", "few"], "whole number"),
+        (["plants.csv", "--noise", "5"], "--noise=5.0 is out of range"),
+        (["one-column.csv", "--model", "../models/version-1.mapcore"], "lacks 'site'"),
     ],
 )
 def test_a_refusal_is_one_line_and_status_2(monkeypatch, arguments, cause):
@@ -69,3 +76,51 @@ def test_a_refusal_is_one_line_and_status_2(monkeypatch, arguments, cause):
     assert (result.exit_code, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()
     assert cause in line
+
+
+def test_the_typo_is_found_and_explained():
+    table = scored(TABLES / "plants-typo.csv").set_index("id")
+    assert list(table)[-5:] == ["typicality", "purity", "outlier_score", "role", "reason"]
+    assert table["typicality"].idxmin() == table["outlier_score"].idxmax() == "P001"
+    assert "length" in table.loc["P001", "reason"]
+
+
+def test_shares_and_concepts(tmp_path):
+    table = scored(
+        TABLES / "plants.csv", "--noise", 0.25, "--concepts", 2, "--save-model", tmp_path / "m"
+    )
+    assert (table["role"] == "noise").sum() == 6
+    assert [len(centers) for centers in load(tmp_path / "m").centers_] == [0, 2, 2, 2]
+
+
+def test_a_saved_map_reads_a_short_reordered_file_with_the_fitted_types(tmp_path):
+    old = pd.DataFrame(
+        {
+            "zone": ["1.0", "02", "c", "d", "e"] * 4,
+            "ok": ["Yes", "no", "yes", "No"] * 5,
+            "day": [f"2024-03-{day:02}" for day in range(1, 21)],
+            "x": np.arange(20) ** 1.5,
+        }
+    )
+    text = old.to_csv(index=False).encode()
+    first = scored("-", "--use", "day", "--save-model", tmp_path / "m", input=text)
+    for n_rows in (1, 5):
+        new = old.iloc[:n_rows, ::-1].assign(extra=1.5).to_csv(index=False).encode()
+        result = score("-", "--model", tmp_path / "m", input=new)
+        assert "does not know them: 'extra'" in result.stderr
+        assert "has not seen" not in result.stderr
+        again = pd.read_csv(io.StringIO(result.stdout))
+        np.testing.assert_allclose(again["outlier_score"], first["outlier_score"][:n_rows])
+        assert again["role"].tolist() == first["role"][:n_rows].tolist()
+    unseen = score("-", "--model", tmp_path / "m", input=text.replace(b"\nc,", b"\nq,"))
+    assert "has not seen in 4 rows: 'q'" in unseen.stderr
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_the_bar_shows_only_on_a_terminal(monkeypatch, terminal):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr("sys.stderr", stream)
+    with progress_bar("Scoring"):
+        progress.report(0.5)
+    assert ("Scoring [############------------]  50%" in stream.getvalue()) == terminal
