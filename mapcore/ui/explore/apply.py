@@ -1,0 +1,119 @@
+"""Score a new table with the page's map, or with a saved one."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mapcore import progress
+from mapcore.errors import counted
+from mapcore.io import Table, export, models
+from mapcore.io.matching import read_for
+from mapcore.io.source import Source
+from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
+from mapcore.ui import jobs, widgets
+from mapcore.ui.explore.analysis import Analysis, Marks
+from mapcore.ui.explore.download_limits import TableButtons
+from mapcore.ui.explore.downloads import N_FINDINGS
+from mapcore.ui.text import literal, note_list
+from mapcore.ui.uploads import Request
+
+MOST_ROWS = 10
+_SLOT = "explore-apply"
+
+
+@dataclass(frozen=True)
+class _Upload:
+    file: Source
+    key: str
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """``map_key`` names the map that did the scoring."""
+
+    key: str
+    map_key: object
+    table: Table
+    X: pd.DataFrame
+    model: MembershipMap
+    scores: Scores
+
+    def with_findings(self, roles: Roles) -> pd.DataFrame:
+        findings = self.model.findings(self.X, roles, self.scores)
+        return export.with_columns(self.table.frame, findings)
+
+
+def show(analysis: Analysis, marks: Marks) -> None:
+    st.caption("Score new rows against a fitted map, with no refit. Columns are matched by name.")
+    maps = {"current": "This page's map", "saved": "A saved map"}
+    use_saved = widgets.choice("Score with", maps, f"{_SLOT}-with") == "saved"
+    left, right = st.columns(2)
+    with left:
+        table = _ask_file("table", "New table")
+    with right:
+        saved = _ask_file("map", "Saved map (.mapcore)") if use_saved else None
+    if not table or (use_saved and not saved):
+        return
+
+    map_key = saved.key if saved else (analysis.key, analysis.settings)
+    work = partial(_score, table, saved.file if saved else analysis.model, map_key)
+    if fresh := jobs.run(_SLOT, (table.key, map_key), work, "Scoring the new table"):
+        st.session_state[f"{_SLOT}-last"] = fresh
+    # After a bad table, the last good one stays.
+    scored: _Scored | None = st.session_state.get(f"{_SLOT}-last")
+    if scored and scored.map_key == map_key and not jobs.is_running(_SLOT):
+        cutoffs = find_cutoffs(scored.model.reference_scores_) if saved else marks.cutoffs
+        rule = "5% of the map's own rows in each role" if saved else "those of this page"
+        _result(scored, cutoffs.apply(scored.scores), rule)
+
+
+def _ask_file(what: str, label: str) -> _Upload | None:
+    """An uploader forgets its file on a page switch, so the file is kept apart from it."""
+    state, kept = st.session_state, f"{_SLOT}-{what}"
+    n_uploads = state.get(f"{kept}-count", 0)
+    uploader = f"{kept}-uploader-{n_uploads}"
+
+    def keep() -> None:
+        if given := state[uploader]:
+            file = Source(given.name, given.getvalue())
+            state[kept] = _Upload(file, Request((file,)).digest)
+            state[f"{kept}-count"] = n_uploads + 1
+
+    st.file_uploader(label, key=uploader, on_change=keep)
+    if upload := state.get(kept):
+        st.caption(f"Loaded: {literal(upload.file.name)}")
+    return upload
+
+
+def _score(upload: _Upload, fitted: Source | MembershipMap, map_key: object) -> _Scored:
+    model = models.load_map(fitted) if isinstance(fitted, Source) else fitted
+    with progress.stage(0, 0.6, "reading"):
+        table, X = read_for(model.schema_, upload.file)
+    with progress.stage(0.6, 1):
+        return _Scored(upload.key, map_key, table, X, model, model.scores(X))
+
+
+def _result(scored: _Scored, roles: Roles, rule: str) -> None:
+    frame, score = scored.table.frame, scored.scores.outlier_score
+    st.markdown(
+        f"**{literal(scored.table.name)}: {roles.noise.sum():,} strange "
+        f"of {counted(len(frame), 'row')}**"
+    )
+    rows = np.argpartition(-score, min(MOST_ROWS, len(score)) - 1)[:MOST_ROWS]
+    rows = rows[np.argsort(-score[rows], kind="stable")]
+    own_roles = Roles(roles.seed[rows], roles.noise[rows], roles.boundary[rows])
+    findings = scored.model.findings(scored.X.iloc[rows], own_roles)
+    shown = export.with_columns(findings[["outlier_score", "role", "reason"]], frame.iloc[rows])
+    widgets.table(
+        shown.set_axis(rows + 1).rename_axis("row"),
+        column_config={"outlier_score": st.column_config.NumberColumn("score", format="%.1f")},
+    )
+    st.caption(f"The highest outlier scores first. The cut-offs are {rule}.")
+    note_list(scored.table.notes)
+    buttons = TableButtons(scored.table.name, scored.key, frame)
+    shape = (len(frame), frame.shape[1] + N_FINDINGS)
+    buttons.add("Scored new rows", "scores", shape, partial(scored.with_findings, roles))
+    buttons.explain()

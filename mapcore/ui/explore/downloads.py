@@ -1,0 +1,116 @@
+"""Everything that can be taken away from the Explore page. Each file is made on the click."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mapcore.io import export, models
+from mapcore.membership import KINDS
+from mapcore.membership.sampling import representative_sample
+from mapcore.plots.report import Report, to_html
+from mapcore.ui import uploads, widgets
+from mapcore.ui.explore.analysis import Analysis, Marks
+from mapcore.ui.explore.download_limits import TableButtons
+from mapcore.ui.explore.script import python_lines
+
+N_FINDINGS = 5
+"""The columns that `MembershipMap.findings` adds."""
+
+
+def show(analysis: Analysis, marks: Marks) -> None:
+    name, frame = analysis.table.name, analysis.table.frame
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Download**", width="stretch")
+            widgets.table_format(len(frame))
+        buttons = TableButtons(name, analysis.key, frame)
+        with st.container(horizontal=True):
+            _rows(analysis, marks, buttons)
+        with st.container(horizontal=True):
+            _maps(analysis, buttons)
+            script = partial(python_lines, analysis, marks, _request(analysis))
+            widgets.download("Report", partial(report, analysis, marks), name, "report.html")
+            widgets.download("Python lines", lambda: script().encode(), name, "explore.py")
+            saved = partial(models.to_bytes, analysis.model)
+            widgets.download("Fitted map", saved, name, "map.mapcore")
+        buttons.explain()
+        st.caption(
+            f"The cleaned table keeps {len(frame) - marks.dropped.sum():,} of {len(frame):,} rows. "
+            "The sample spreads over every kind of row. The fitted map scores new files, and "
+            "holds a few hundred of these rows in a transformed form."
+        )
+
+
+def scored_table(analysis: Analysis, marks: Marks) -> pd.DataFrame:
+    findings = analysis.model.findings(analysis.X, marks.roles, analysis.scores)
+    return export.with_columns(analysis.table.frame, findings)
+
+
+def map_table(analysis: Analysis, kind: str) -> pd.DataFrame:
+    """A map, after the columns that were not mapped, such as identifiers."""
+    model = analysis.model
+    named = pd.DataFrame(model.memberships(analysis.X, kind), columns=model.get_feature_names_out())
+    return export.with_columns(analysis.table.frame.drop(columns=analysis.columns), named)
+
+
+def report(analysis: Analysis, marks: Marks) -> bytes:
+    table, chosen, cutoffs = analysis.table, analysis.settings, marks.cutoffs
+    side = "above" if cutoffs.noise_score == "outlier_score" else "below"
+    own = "".join(f"; {name}: {count}" for name, count in chosen.own_counts)
+    left_out = table.frame.columns.difference(analysis.columns, sort=False)
+    settings = {
+        "Typical (seed)": f"typicality from {cutoffs.seed:.3g}",
+        "In between (boundary)": f"purity below {cutoffs.boundary:.3g}",
+        "Strange (noise)": f"{cutoffs.noise_score.replace('_', ' ')} {side} {cutoffs.noise:.3g}",
+        "Rows kept by hand": f"{(marks.roles.noise & ~marks.dropped).sum():,}",
+        "Rows dropped by hand": f"{(marks.dropped & ~marks.roles.noise).sum():,}",
+        "Groups per column": f"{chosen.n_concepts}{own}",
+        "Groups found by": "fuzzy c-means" if chosen.method == "fcm" else "histogram thresholding",
+        "Fuzziness (m)": f"{chosen.m:g}",
+        "Resist typos": "yes" if chosen.robust else "no",
+        "Columns not mapped": ", ".join(left_out) or "none",
+    }
+    results = (analysis.model, analysis.scores, marks.roles, marks.dropped)
+    return to_html(Report(table.name, table.frame, analysis.X, *results, table.notes, settings))
+
+
+def _rows(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
+    frame, kept, selected = analysis.table.frame, ~marks.dropped, marks.selected
+    n_rows, width = frame.shape
+    scored = partial(scored_table, analysis, marks)
+    buttons.add("Scored table", "scores", (n_rows, width + N_FINDINGS), scored)
+    buttons.add("Cleaned table", "cleaned", (int(kept.sum()), width), lambda: frame[kept])
+    shape = (int(selected.sum()), width + N_FINDINGS)
+    buttons.add("Selection", "selection", shape, lambda: scored()[selected])
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        button = st.container(width="content")
+        size = st.number_input(
+            "Rows in the sample",
+            1,
+            n_rows,
+            min(max(n_rows // 10, 10), n_rows, 1_000),
+            key=f"explore-sample-size-{analysis.key}",
+            persist_state="session",
+            label_visibility="collapsed",
+            width=90,
+        )
+        st.caption("rows", width="content")
+    with button:
+        rows = partial(representative_sample, analysis.model, analysis.X, size)
+        buttons.add("Representative sample", "sample", (size, width), lambda: frame.iloc[rows()])
+
+
+def _maps(analysis: Analysis, buttons: TableButtons) -> None:
+    n_rows, width = analysis.table.frame.shape
+    width += sum(len(column.names) - 1 for column in analysis.model.concepts_)
+    for kind in KINDS:
+        make = partial(map_table, analysis, kind)
+        buttons.add(f"{kind.capitalize()} map", f"{kind}-map", (n_rows, width), make)
+
+
+def _request(analysis: Analysis) -> uploads.Request:
+    """The files and the read options behind the analysed table."""
+    if analysis.is_sample:
+        return uploads.sample_table(analysis.key.removeprefix("sample-")).request
+    return st.session_state["shelf-table"].upload.request
