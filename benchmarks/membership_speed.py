@@ -58,14 +58,12 @@ def main() -> None:
     print(markdown_table(["Work", "Seconds"], times.items()))
 
     model = MembershipMap(robust=False).fit(X)
-    print(
-        f"\nLargest gap between the centres: {np.abs(np.array(peer_centers) - model.centers_).max():.1e}"
-    )
+    gap = np.abs(np.array(peer_centers) - model.centers_).max()
+    print(f"\nLargest gap between the centres: {gap:.1e}")
     tracemalloc.start()
     model.outlier_score(X)
-    print(
-        f"Peak memory of scoring, with its result: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-    )
+    peak = tracemalloc.get_traced_memory()[1]
+    print(f"Peak memory of scoring, with its result: {peak / 1e6:.0f} MB")
     print(f"{hardware_line()}.")
 
 

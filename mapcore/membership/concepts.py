@@ -44,11 +44,11 @@ class NumericConcepts:
         return np.where(np.isnan(cells), np.nan, fcm.crisp_labels(squared))
 
     def best_label(self, cells: np.ndarray, kind: str) -> np.ndarray:
-        """The inner maximum of eqs. 5 and 6."""
+        """The inner maximum of eq. 5 (``possibilistic``) or eq. 6 (``soft``)."""
         if kind == "possibilistic":
             nearest = self._squared(cells, self.widths[:, None]).min(axis=0)
             return fcm.possibilistic_labels(nearest, self.m)
-        return self.labels(cells, kind).max(axis=0)
+        return fcm.best_soft_label(self._squared(cells, self.widths.max()), self.m)
 
     def nearest(self, cells: np.ndarray) -> np.ndarray:
         """The position of each cell's nearest sub-concept; −1 if it is missing."""

@@ -46,12 +46,22 @@ def soft_labels(squared: np.ndarray, m: float) -> np.ndarray:
     >>> soft_labels(np.array([[1.0], [4.0]]), m=2).ravel().tolist()
     [0.8, 0.2]
     """
-    labels = np.maximum(squared, np.finfo(squared.dtype).tiny)
-    np.divide(labels.min(axis=0), labels, out=labels)
-    if m != 2:
-        labels **= 1 / (m - 1)
+    labels = _relative_pull(squared, m)
     labels /= labels.sum(axis=0)
     return labels
+
+
+def best_soft_label(squared: np.ndarray, m: float) -> np.ndarray:
+    """Each point's largest soft label, without working out the others."""
+    return 1 / _relative_pull(squared, m).sum(axis=0)
+
+
+def _relative_pull(squared: np.ndarray, m: float) -> np.ndarray:
+    pull = squared + np.finfo(squared.dtype).tiny
+    np.divide(pull.min(axis=0), pull, out=pull)
+    if m != 2:
+        pull **= 1 / (m - 1)
+    return pull
 
 
 def possibilistic_labels(squared_ratio: np.ndarray, m: float) -> np.ndarray:

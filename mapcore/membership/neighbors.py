@@ -11,7 +11,8 @@ import numpy as np
 
 N_PANELS = 20
 PANEL_ROWS = 16
-_BLOCK_ROWS = 384  # all the distances of a block stay in the processor's cache
+_SINGLE_PRECISION_FROM = 10_000  # training rows; twice the speed, for an error near 1e-6
+_BLOCK_ROWS = 512  # all the distances of a block stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Panels:
         n_rows = points.shape[1]
         size = int(np.clip(n_rows // 6, 1, PANEL_ROWS))
         repeats = -(-N_PANELS * size // n_rows)
+        points = points.astype(np.float32 if n_rows >= _SINGLE_PRECISION_FROM else float)
         rng = np.random.default_rng(seed)
         order = np.concatenate([rng.permutation(n_rows) for _ in range(repeats)])
         return cls(
@@ -35,15 +37,17 @@ class Panels:
 
     def distance(self, points: np.ndarray) -> np.ndarray:
         """The mean over panels, less the closest ones, in which a row may have met itself."""
-        nearest = np.empty((N_PANELS, points.shape[1]))
+        points = points.astype(self.members.dtype, copy=False)
+        nearest = np.empty((N_PANELS, points.shape[1]), points.dtype)
         for rows, partial in self._partial_distances(points):
             partial.min(axis=1, out=nearest[:, rows])
         lengths = np.einsum("ij,ij->j", points, points)
         nearest += lengths
-        nearest[nearest < 1e-12 * lengths] = 0  # rounding, which the square root would magnify
+        # A row on a member leaves only rounding, which the square root would magnify.
+        nearest[nearest < 64 * np.finfo(points.dtype).eps * lengths] = 0
         np.sqrt(nearest, out=nearest)
         if self.repeats == 1:
-            return (nearest.sum(axis=0) - nearest.min(axis=0)) / (N_PANELS - 1)
+            return (nearest.sum(axis=0, dtype=float) - nearest.min(axis=0)) / (N_PANELS - 1)
         return np.sort(nearest, axis=0)[self.repeats :].mean(axis=0)
 
     def nearest(self, points: np.ndarray) -> np.ndarray:
@@ -53,9 +57,10 @@ class Panels:
 
     def _partial_distances(self, points: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """Squared distances less the row's own squared length, as panels × members × rows."""
-        flat = np.concatenate(self.members)
-        members = np.column_stack([-2 * flat, np.einsum("ij,ij->i", flat, flat)])
-        extended = np.vstack([points, np.ones(points.shape[1])])
+        lengths = np.square(self.members).sum(axis=2, keepdims=True)
+        members = np.concatenate([-2 * self.members, lengths], axis=2)
+        extended = np.vstack([points, np.ones(points.shape[1])], dtype=members.dtype)
         for start in range(0, points.shape[1], _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
-            yield rows, (members @ extended[:, rows]).reshape(*self.members.shape[:2], -1)
+            # One product per panel is too small for BLAS to thread, which crawls on a busy machine.
+            yield rows, members @ extended[:, rows]

@@ -24,7 +24,7 @@ def strangeness_reasons(
     blame: Blame,
     scores: np.ndarray,
 ) -> list[str]:
-    """A sentence for each row: its remarkable values, or else the columns that go oddly together."""
+    """A sentence for each row: its remarkable values, or the columns that go oddly together."""
     total = (blame.alone + blame.combined).T
     leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
     weights = np.take_along_axis(total, leading, axis=1)

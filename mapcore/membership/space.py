@@ -9,7 +9,8 @@ from mapcore.membership.concepts import Concepts, NumericConcepts, is_informativ
 
 MOST_CATEGORIES = 16
 """A column's rarer categories share one axis."""
-_LINEAR_REACH = 2.0  # in standard deviations; beyond it, positions grow logarithmically
+_LINEAR_REACH = 2.0  # in standard deviations; beyond it, positions grow as a square root
+_FARTHEST = 1e6
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ def _n_axes(column: Concepts) -> int:
 def _positions(column: Concepts, cells: np.ndarray) -> np.ndarray:
     if isinstance(column, NumericConcepts):
         with np.errstate(over="ignore"):
-            standard = (cells - column.mean) / (_LINEAR_REACH * column.deviation)
+            standard = ((cells - column.mean) / column.deviation).clip(-_FARTHEST, _FARTHEST)
         # One wild cell should not drown what the row's other cells say.
-        return _LINEAR_REACH * np.arcsinh(standard.clip(-1e100, 1e100))
+        return standard / np.sqrt(np.sqrt(1 + np.square(standard) / _LINEAR_REACH**2))
     rank = np.argsort(np.argsort(-column.shares, kind="stable"))
     axis_of = np.minimum(rank, MOST_CATEGORIES - 1)
     axes = np.where(cells >= 0, axis_of[np.nan_to_num(cells).astype(int)], -1)

@@ -1,7 +1,6 @@
 """Cluster the table in several ways, and compare the results."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -101,7 +100,7 @@ def _draw(
     chosen = results[next(iter(picked.selection.rows), 0)]
     names = [f"cluster {k + 1} ({n:,})" for k, n in enumerate(np.bincount(chosen.labels))]
     axes = ("first principal direction", "second principal direction")
-    widgets.chart(groups.group_scatter(*flat.T, chosen.labels, names, axes), "explore-cluster-map")
+    widgets.chart(groups.group_scatter(flat[:, 0], flat[:, 1], chosen.labels, names, axes), "explore-cluster-map")
     added = {f"cluster_{r.basis}_{r.strategy}": r.labels + 1 for r in results}
     widgets.download_table(
         "Table with clusters",
@@ -112,4 +111,4 @@ def _draw(
 
 
 def _digest(roles: Roles) -> str:
-    return hashlib.sha256(np.packbits([roles.seed, roles.noise | roles.boundary])).hexdigest()
+    return hashlib.sha256(bytes(np.packbits([roles.seed, roles.noise | roles.boundary]))).hexdigest()
