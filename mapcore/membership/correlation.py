@@ -27,6 +27,10 @@ class Correlation:
         ridge = RIDGE + 0.5 * len(points) / points.shape[1]
         return cls(mean, (directions / np.sqrt(variances.clip(0) + ridge)) @ directions.T)
 
+    def whiten(self, points: np.ndarray) -> np.ndarray:
+        # For a few axes, waking BLAS's threads would cost more than the product.
+        return np.einsum("ij,jk->ik", self.whitening, points, optimize=len(points) > 16)
+
     def fill(self, points: np.ndarray) -> np.ndarray:
         """Put in each gap what the row's other values suggest, so that it seems nothing odd."""
         gaps = np.isnan(points)

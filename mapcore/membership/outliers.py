@@ -55,7 +55,7 @@ class OutlierModel:
             isolation = Panels.draw(filled, seed=0).distance(filled)
             ordinary = filled[:, isolation <= np.quantile(isolation, ORDINARY_SHARE) * (1 + 1e-9)]
             correlation = Correlation.of(ordinary)
-            whitened = Panels.draw(correlation.whitening @ ordinary, seed=1)
+            whitened = Panels.draw(correlation.whiten(ordinary), seed=1)
         rarity = _rarity(concepts, codes)
         usual = np.nansum(rarity, axis=1) / np.maximum((~np.isnan(rarity)).sum(axis=1), 1)
         blank = np.zeros(0)
@@ -91,7 +91,7 @@ class OutlierModel:
     def _distances(self, points: np.ndarray) -> np.ndarray:
         distances = [self.plain.distance(points)]
         if self.correlation and self.whitened:
-            distances.append(self.whitened.distance(self.correlation.whitening @ points))
+            distances.append(self.whitened.distance(self.correlation.whiten(points)))
         return np.array(distances)
 
     def _excess_rarity(self, codes: np.ndarray) -> np.ndarray:
@@ -110,7 +110,7 @@ class OutlierModel:
 
         The whitening is symmetric, so a whitened axis still belongs to its own column.
         """
-        points = metric.whitening @ points if metric else points
+        points = metric.whiten(points) if metric else points
         total = np.zeros_like(points)
         for members, nearest in zip(panels.members, panels.nearest(points), strict=True):
             total += np.square(points - members[nearest].T)

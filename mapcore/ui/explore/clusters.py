@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import streamlit as st
-from sklearn.decomposition import PCA
 
 from mapcore.io import export
 from mapcore.membership import Roles
-from mapcore.membership.clustering import RowClusters, agreement, cluster_rows, standardized
+from mapcore.membership.clustering import RowClusters, agreement, cluster_rows
+from mapcore.membership.projection import project
 from mapcore.plots import groups
 from mapcore.ui import jobs, widgets
 from mapcore.ui.explore.analysis import Analysis
@@ -66,7 +66,7 @@ def _cluster(
     analysis: Analysis, roles: Roles, n_clusters: int, bases: tuple[str, ...]
 ) -> tuple[list[RowClusters], np.ndarray]:
     results = list(cluster_rows(analysis.model, analysis.X, roles, n_clusters, bases))
-    return results, PCA(2).fit_transform(standardized(analysis.model, analysis.X))
+    return results, project(analysis.model, analysis.X).points.T
 
 
 def _draw(
@@ -100,7 +100,10 @@ def _draw(
     chosen = results[next(iter(picked.selection.rows), 0)]
     names = [f"cluster {k + 1} ({n:,})" for k, n in enumerate(np.bincount(chosen.labels))]
     axes = ("first principal direction", "second principal direction")
-    widgets.chart(groups.group_scatter(flat[:, 0], flat[:, 1], chosen.labels, names, axes), "explore-cluster-map")
+    widgets.chart(
+        groups.group_scatter(flat[:, 0], flat[:, 1], chosen.labels, names, axes),
+        "explore-cluster-map",
+    )
     added = {f"cluster_{r.basis}_{r.strategy}": r.labels + 1 for r in results}
     widgets.download_table(
         "Table with clusters",
@@ -111,4 +114,6 @@ def _draw(
 
 
 def _digest(roles: Roles) -> str:
-    return hashlib.sha256(bytes(np.packbits([roles.seed, roles.noise | roles.boundary]))).hexdigest()
+    return hashlib.sha256(
+        bytes(np.packbits([roles.seed, roles.noise | roles.boundary]))
+    ).hexdigest()
