@@ -3,7 +3,7 @@
 from functools import partial
 
 from mapcore.ui import sources, widgets
-from mapcore.ui.explore import checks, clusters, findings, settings, views
+from mapcore.ui.explore import apply, checks, clusters, downloads, findings, settings, views
 from mapcore.ui.explore.analysis import analyze
 from mapcore.ui.explore.selection import selection_of
 
@@ -28,6 +28,8 @@ with result_panel:
                 "Maps": partial(views.map_view, analysis),
                 "Check against classes": partial(checks.show, analysis),
                 "Cluster": partial(clusters.show, analysis, marks.roles),
+                "New rows": partial(apply.show, analysis, marks),
             },
         )
-        views.cleaning_line(marks, selection)
+        views.hand_edits(selection)
+        downloads.show(analysis, marks)

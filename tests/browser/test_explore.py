@@ -1,10 +1,13 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
 from mapcore import MembershipMap
+from tests.browser.lasso import lasso, on_screen
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 
@@ -54,6 +57,56 @@ def test_names_show_literally(app, tmp_path):
     shown = [text.replace("\N{WORD JOINER}", "") for text in cards.locator("p").all_inner_texts()]
     assert shown == names
     assert cards.locator("p a, p img").count() == 0
+
+
+def upload_grid(app, folder, n_rows):
+    """Rows in small clumps at whole numbers, so that no row lies near an outline."""
+    rng = np.random.default_rng(0)
+    cells = rng.integers(0, 6, (n_rows, 2)) + rng.uniform(-0.05, 0.05, (n_rows, 2))
+    table = pd.DataFrame(cells, columns=["a", "b"]).assign(id=[f"r{i}" for i in range(n_rows)])
+    table.to_csv(folder / "grid.csv", index=False)
+    app.open("/explore")
+    app.upload(folder / "grid.csv")
+    return table
+
+
+@pytest.mark.parametrize("n_rows", [300, 12_000], ids=["all drawn", "a sample drawn"])
+def test_a_lasso_gives_exactly_its_rows_in_the_download(app, tmp_path, n_rows):
+    table = upload_grid(app, tmp_path, n_rows)
+    lasso(app.page, [(0.5, 0.5), (4.0, 0.5), (0.5, 4.0)])
+    app.settle()
+    inside = table.query("a > 0.5 and b > 0.5 and a + b < 4.5")
+    expect(app.page.get_by_text(f"{len(inside):,} rows selected")).to_be_visible()
+    assert pd.read_csv(app.download("Selection"))["id"].tolist() == inside["id"].tolist()
+    marked = (
+        app.page.locator(".js-plotly-plot")
+        .nth(1)
+        .evaluate(
+            "plot => plot.data.flatMap(trace => trace.selectedpoints.map(k => trace.customdata[k]))"
+        )
+    )
+    assert marked
+    assert set(marked) <= set(inside.index + 1)
+
+    lasso(app.page, [(3.5, 3.5), (4.5, 3.5), (4.5, 4.5), (3.5, 4.5)])
+    app.settle()
+    inside = table.query("3.5 < a < 4.5 and 3.5 < b < 4.5")
+    assert pd.read_csv(app.download("Selection"))["id"].tolist() == inside["id"].tolist()
+
+
+def test_a_click_in_the_table_or_a_chart_opens_the_rows_card(app):
+    app.open("/explore")
+    app.upload(TABLES / "plants-typo.csv")
+    app.page.get_by_test_id("stDataFrame").first.click(position={"x": 300, "y": 52})
+    expect(app.page.get_by_text("Row 1: strange")).to_be_visible()
+    app.page.get_by_role("button", name="Deselect").click()
+    app.settle()
+    app.page.get_by_text("Click", exact=True).click()
+    app.settle()
+    plot = app.page.locator(".js-plotly-plot").first
+    point = plot.evaluate("plot => ['x', 'y'].map(axis => plot._fullData.at(-1)[axis][0])")
+    app.page.mouse.click(*on_screen(app.page, [point])[0], delay=100)
+    expect(app.page.get_by_text("Row 1: strange")).to_be_visible()
 
 
 def test_home_leads_to_each_task(app):

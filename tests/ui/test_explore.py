@@ -5,13 +5,29 @@ import pytest
 from mapcore import MembershipMap
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
-TABS = ["Scatter", "Columns", "Maps", "Table"]
+TABS = ["Columns", "Maps", "Findings"]
 
 
 def upload(page, name, data=None):
     page.file_uploader[0].set_value(
         [(name, data or (TABLES / name).read_bytes(), "text/csv")]
     ).run()
+
+
+def listing(page):
+    return next(table.value for table in page.dataframe if "reason" in table.value)
+
+
+def selection(page):
+    return list(page.session_state["explore-selections"].values())[-1]
+
+
+def text(page):
+    return " ".join(markdown.value for markdown in [*page.markdown, *page.caption])
+
+
+def box(page, label):
+    return next(box for box in page.multiselect if box.label.startswith(label))
 
 
 def show(page, tab):
@@ -48,4 +64,54 @@ def test_every_view_of_an_awkward_table(open_page, name):
     page.slider(key="explore-concepts").set_value(14)
     for tab in TABS:
         show(page, tab)
-    assert page.dataframe[-1].value["typicality"].between(0, 1).all()
+    assert listing(page)["typicality"].between(0, 1).all()
+    for view in ("data", "possibilistic"):
+        page.selectbox(key="explore-view").set_value(view)
+        show(page, "Findings")
+    for row in listing(page).index[[0, -1]]:
+        selection(page).tick([row - 1])
+        show(page, "Findings")
+        assert f"Row {row}:" in text(page)
+
+
+def test_it_opens_on_the_strangest_row_which_can_be_kept(open_page):
+    page = open_page("explore")
+    upload(page, "plants-typo.csv")
+    first = listing(page).iloc[0]
+    assert (first["id"], first["cleaning"]) == ("P001", "dropped")
+    assert "far above its highest group" in first["reason"]
+    assert "keeps 23 of 24 rows" in text(page)
+    selection(page).tick([0])
+    page.run().button(key="explore-keep").click().run()
+    page.slider(key="explore-concepts").set_value(2).run()
+    assert "keeps 24 of 24 rows" in text(page)
+    page.button(key="explore-undo").click().run()
+    assert "keeps 23 of 24 rows" in text(page)
+
+
+def test_a_filter_selects_rows_which_can_be_dropped(open_page):
+    page = open_page("explore")
+    upload(page, "t.csv", b"a,b\n1.1,1.2\n1.2,9.1\n9.1,1.1\n9.2,1.3\n9.3,9.2\n5.1,5.2\n")
+    page.slider(key="explore-share-noise").set_value(0.0).run()
+    box(page, "Select by group").set_value([(0, "high"), (1, "low")]).run()
+    assert sorted(listing(page).index) == [3, 4]
+    page.button(key="explore-drop").click().run()
+    assert "keeps 4 of 6 rows" in text(page)
+    page.button(key="explore-clear").click().run()
+    assert len(listing(page)) == 6
+    assert box(page, "Select by group").value == []
+
+
+def test_settings_reach_the_model(open_page):
+    page = open_page("explore")
+    upload(page, "plants.csv")
+    page.toggle(key="explore-auto").set_value(True)
+    page.radio(key="explore-method").set_value("histogram")
+    box(page, "Columns with their own").set_value(["mass"]).run()
+    page.select_slider[0].set_value(4).run()
+    model = page.session_state["jobs"]["explore"].result.model
+    assert model.method == "histogram"
+    assert model.n_concepts == dict.fromkeys(model.schema_.names, "auto") | {"mass": 4}
+    for score in ("typicality", "norm"):
+        page.radio(key="explore-noise-score").set_value(score).run()
+        assert any(caption.value.startswith(f"{score} below") for caption in page.caption)

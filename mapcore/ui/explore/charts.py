@@ -122,7 +122,7 @@ def _chart(
             title = color.replace("_", " ")
             figure = scatter.score_scatter(x, y, rows, getattr(analysis.scores, color), title)
         scatter.link(figure, marks.selected, tool)
-        # The first chart's key serves both, and an empty band keeps their plots level.
+        # One legend, or one colour bar, serves both charts.
         figure.update_layout(showlegend=name == "scatter" and color == "role")
         figure.update_traces(marker_showscale=name == "scores" and color != "role")
         st.session_state[f"explore-drawn-{name}"] = look, key, figure, rows

@@ -7,7 +7,7 @@ from mapcore.errors import counted
 from mapcore.membership import ROLES
 from mapcore.membership.contrast import contrast
 from mapcore.membership.reasons import boundary_reasons
-from mapcore.plots import concepts, scatter
+from mapcore.plots import concepts, scatter, style
 from mapcore.ui import widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
@@ -60,7 +60,7 @@ def _differences(analysis: Analysis, marks: Marks) -> None:
         },
         column_config={
             name: bar(format="%.0f%%", min_value=0, max_value=100, color=color)
-            for name, color in (("Of the selection", "violet"), ("Of the rest", "gray"))
+            for name, color in (("Of the selection", style.INDIGO), ("Of the rest", style.GREY))
         },
     )
 
@@ -90,7 +90,7 @@ def _card(analysis: Analysis, marks: Marks, row: int) -> None:
             "alone": percent("by itself", format="%.0f%%"),
             "combined": percent("in combination", format="%.0f%%"),
             "share": st.column_config.ProgressColumn(
-                "share of the blame", format="%.0f%%", min_value=0, max_value=100, color="gray"
+                "share of the blame", format="%.0f%%", min_value=0, max_value=100, color=style.GREY
             ),
         },
     )

@@ -44,7 +44,9 @@ def _table(analysis: Analysis, marks: Marks, selection: Selection) -> None:
         selection.tick(rows[picked["rows"] or [line for line, _ in picked["cells"]]])
 
     title = "Selected rows, the strangest first" if narrowed else "The strangest rows"
-    extent = f" The first {len(rows):,} of {among.sum():,} are listed." * (len(rows) < among.sum())
+    extent = (
+        f" The first {len(rows):,} of {among.sum():,} are listed." if among.sum() > most else ""
+    )
     st.markdown(
         f"**{title}** &nbsp; :gray[:small[Click a row to see why, keep or drop it.{extent}]]"
     )
