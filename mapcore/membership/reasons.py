@@ -69,7 +69,7 @@ def _sentence(cells: list[tuple[str, Concepts, float]], score: float) -> str:
     first, *others = (_described(*cell) for cell in cells)
     if not others:
         return f"{first} is unusual for a row like this"
-    return f"{first} with {' and '.join(others)} is an unusual combination"
+    return f"unusual combination: {first} with {' and '.join(others)}"
 
 
 def _remark(name: str, column: Concepts, cell: float) -> str | None:

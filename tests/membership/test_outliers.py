@@ -45,8 +45,8 @@ def test_scikit_learn_conventions(estimator, check):
     [
         ({"age": 400}, {"age"}, "age 400 is far above its highest group (about 5"),
         ({"age": -999}, {"age"}, "age -999 is far below its lowest group"),
-        ({"height": 185, "weight": 55}, {"height", "weight"}, "is an unusual combination"),
-        ({"site": "north", "shoe": 44.5}, {"site", "shoe"}, "is an unusual combination"),
+        ({"height": 185, "weight": 55}, {"height", "weight"}, "unusual combination: "),
+        ({"site": "north", "shoe": 44.5}, {"site", "shoe"}, "unusual combination: "),
         ({"site": "nroth"}, {"site"}, "site 'nroth' is rare (0.2% of rows)"),
     ],
 )
