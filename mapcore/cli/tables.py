@@ -2,6 +2,7 @@
 
 import codecs
 import functools
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,7 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def read(path: Path, options: ReadOptions, labels: Sequence[str] | None = None) -> Table:
     """Read a table, from standard input if ``path`` is a dash, and print its notes."""
-    source = click.get_binary_stream("stdin").read() if str(path) == "-" else path
+    source = sys.stdin.buffer.read() if str(path) == "-" else path
     table = read_table(source, labels, options=options)
     print_notes(table.notes)
     return table

@@ -35,6 +35,7 @@ def noted(table, words):
         ("t,v\ns,kPa\n1,99\n2,98", [99, 98], "below the header to 0"),
         ("k,v\n,kg\nA,9\nB,8", [9, 8], "below the header"),
         (",v,w\n,mean,std\nk,,\nx,1,2\ny,3,4", [1, 3], "2 rows below"),
+        ("\x1b[32mk,v\x1b[0m\n1,2\n3,4", [2, 4], "colour codes"),
         ("k,v\n1,2\nk,v\n3,4", [2, 4], "repeating the header"),
         ("k,v\n1,2\n3,4\n\nSource: ONS\n", [2, 4], "at the end to 0"),
     ],

@@ -19,6 +19,8 @@ from mapcore.io.tables.readers.matlab import read_matlab
 from mapcore.io.tables.readers.parquet import read_parquet
 from mapcore.io.tables.readers.spreadsheet import read_spreadsheet
 
+_COLOR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
+_HEAD_BYTES = 2**16
 _BINARY_READERS = {
     rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0": read_spreadsheet,
     rb"PAR1(?:\x15|\Z)|PAR1.*[\x00-\x08]": read_parquet,
@@ -42,6 +44,9 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
             return reader(file, options)
     _refuse(file, _OTHER_BINARY)
     text, encoding, notes = to_utf8(file, options.encoding)
+    if _COLOR_CODE.search(text, 0, _HEAD_BYTES):
+        text = _COLOR_CODE.sub(b"", text)
+        notes = [*notes, "A terminal's colour codes were removed."]
     file = replace(file, data=text)
     _refuse(file, _OTHER_TEXT)
     if is_json(file):
