@@ -15,7 +15,7 @@ from mapcore.plots import concepts, scatter, style
 
 MOST_ROWS = 25
 MOST_COLUMNS = 24
-MOST_CELLS_IN_A_ROW = 6
+MOST_CELLS_IN_A_ROW = 2  # enough to recognise the row; its reason gives the values that matter
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
 _CSS = """

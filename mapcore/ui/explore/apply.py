@@ -109,7 +109,10 @@ def _result(scored: _Scored, roles: Roles, rule: str) -> None:
     shown = export.with_columns(findings[["outlier_score", "role", "reason"]], frame.iloc[rows])
     widgets.table(
         shown.set_axis(rows + 1).rename_axis("row"),
-        column_config={"outlier_score": st.column_config.NumberColumn("score", format="%.1f")},
+        column_config={
+            "outlier_score": st.column_config.NumberColumn("score", format="%.1f"),
+            "reason": st.column_config.TextColumn(width=680),
+        },
     )
     st.caption(f"The highest outlier scores first. The cut-offs are {rule}.")
     note_list(scored.table.notes)

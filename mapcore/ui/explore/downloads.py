@@ -36,8 +36,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
             widgets.download("Fitted map", saved, name, "map.mapcore")
         buttons.explain()
         st.caption(
-            f"The cleaned table keeps {len(frame) - marks.dropped.sum():,} of {len(frame):,} rows. "
-            "The sample spreads over every kind of row. The fitted map scores new files, and "
+            "The sample spreads over the kinds of row. The fitted map scores new files, and "
             "holds a few hundred of these rows in a transformed form."
         )
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
 from pprint import pformat
+from textwrap import indent
 
 import numpy as np
 
@@ -74,4 +75,7 @@ def _call(name: str, arguments: Mapping[str, object]) -> str:
 def _literal(value: object) -> str:
     if isinstance(value, float):
         return repr(float(value)) if np.isfinite(value) else f"float('{value}')"
-    return pformat(value, compact=True, sort_dicts=False)
+    text = pformat(value, compact=True, sort_dicts=False)
+    if isinstance(value, list | dict) and "\n" in text:
+        return f"{text[0]}\n{indent(' ' + text[1:-1], '   ')}\n{text[-1]}"
+    return text
