@@ -1,24 +1,34 @@
 """Scores, roles and segments drawn as uint8 RGB pictures."""
 
+from collections.abc import Mapping
+from functools import cache
+
 import numpy as np
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 from plotly.colors import get_colorscale, hex_to_rgb
-from skimage.segmentation import find_boundaries
+from scipy.ndimage import distance_transform_cdt
+from skimage.color import rgb2lab
 
 from mapcore.plots.style import ROLE_COLORS, SCORE_SCALE, SERIES
 
 SCORE_COLORS = [color for _, color in get_colorscale(SCORE_SCALE)]
 """The colours of `score_picture`, evenly spaced from 0 to 1."""
 
+OPACITY = 0.45
+_N_COLORS = 256
+_BORDER_SPAN = 1400  # a border gains a pixel of width for each such stretch of the long side
 
-def score_picture(scores: np.ndarray, low: float = 0.0) -> np.ndarray:
-    """Colour a height × width array of scores from ``low`` to 1.
+
+def score_picture(scores: np.ndarray, low: float = 0.0, high: float = 1.0) -> np.ndarray:
+    """Colour a height × width array of scores from ``low`` to ``high``.
 
     >>> score_picture(np.array([[0.0, 1.0]])).tolist()
     [[[68, 1, 84], [253, 231, 37]]]
     """
-    stops = np.linspace(low, 1, len(SCORE_COLORS))
+    shares = (scores - low) / (high - low or 1)
+    stops = np.linspace(0, 1, len(SCORE_COLORS))
     channels = np.array([hex_to_rgb(color) for color in SCORE_COLORS]).T
-    return _bytes(np.stack([np.interp(scores, stops, values) for values in channels], axis=-1))
+    return _bytes(np.stack([np.interp(shares, stops, values) for values in channels], axis=-1))
 
 
 def role_picture(pixels: np.ndarray, masks: dict[str, np.ndarray]) -> np.ndarray:
@@ -30,16 +40,27 @@ def role_picture(pixels: np.ndarray, masks: dict[str, np.ndarray]) -> np.ndarray
     return picture
 
 
-def segment_colors(count: int) -> np.ndarray:
-    """Count × 3 colours: the palette, then darker rounds of it."""
-    rounds, index = np.divmod(np.arange(count), len(SERIES))
-    palette = np.array([hex_to_rgb(color) for color in SERIES])
-    return _bytes(palette[index] / (1 + 0.7 * rounds[:, None]))
+def segment_colors(count: int = _N_COLORS) -> np.ndarray:
+    """Count × 3 colours: the palette, then those least like any before. They repeat after 256."""
+    return np.resize(_distinct_colors(), (count, 3))
 
 
-def label_picture(labels: np.ndarray) -> np.ndarray:
-    """Each segment in a colour of its own."""
-    return segment_colors(labels.max() + 1)[labels]
+def color_table(colors: Mapping[int, str]) -> np.ndarray:
+    """A row for each label up to the highest in ``colors``; labels that it lacks are black.
+
+    >>> color_table({1: "#FF0000"}).tolist()
+    [[0, 0, 0], [255, 0, 0]]
+    """
+    rows = [ImageColor.getrgb(colors.get(label, "black"))[:3] for label in range(max(colors) + 1)]
+    return np.array(rows, np.uint8)
+
+
+def overlay_picture(
+    pixels: np.ndarray, labels: np.ndarray, colors: np.ndarray, opacity: float = OPACITY
+) -> np.ndarray:
+    """The picture with each segment outlined and tinted in ``colors[label]``, which may repeat."""
+    tints = Image.fromarray(colors.take(labels, axis=0, mode="wrap"))
+    return border_picture(np.asarray(Image.blend(Image.fromarray(pixels), tints, opacity)), labels)
 
 
 def mean_color_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -56,10 +77,63 @@ def mean_color_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def border_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The picture with its segments outlined, white beside black so that lines always show."""
     picture = pixels.copy()
-    picture[find_boundaries(labels)] = 0
-    picture[:-1][labels[:-1] != labels[1:]] = 255
-    picture[:, :-1][labels[:, :-1] != labels[:, 1:]] = 255
+    width = 1 + max(labels.shape) // _BORDER_SPAN
+    rows, columns = (
+        np.nonzero(labels[:-1] != labels[1:]),
+        np.nonzero(labels[:, :-1] != labels[:, 1:]),
+    )
+    for shade, offsets in (0, range(1, width + 1)), (255, range(1 - width, 1)):
+        for offset in offsets:
+            picture[(rows[0] + offset).clip(0, labels.shape[0] - 1), rows[1]] = shade
+            picture[columns[0], (columns[1] + offset).clip(0, labels.shape[1] - 1)] = shade
     return picture
+
+
+def numbered_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The picture with each segment's number written at its innermost point."""
+    picture = Image.fromarray(pixels)
+    places = innermost_points(labels)
+    size = max(11, max(labels.shape) // (48 if len(places) <= 30 else 68))
+    pen, font = ImageDraw.Draw(picture), ImageFont.load_default(size)
+    for label, (row, column) in places.items():
+        half = pen.textlength(str(label), font) / 2 + 0.3 * size, 0.62 * size
+        x, y = np.clip((column, row), half, np.subtract(picture.size, half))
+        pen.rounded_rectangle(
+            (x - half[0], y - half[1], x + half[0], y + half[1]), size / 3, "#222"
+        )
+        pen.text((x, y), str(label), "white", font, anchor="mm")
+    return np.asarray(picture)
+
+
+def innermost_points(labels: np.ndarray) -> dict[int, tuple[int, int]]:
+    """Each label's row and column farthest from its outline: a ring's centroid would miss it.
+
+    >>> innermost_points(np.zeros((5, 5), int))
+    {0: (2, 2)}
+    """
+    framed = np.pad(labels, 1, constant_values=-1)
+    sides = framed[:-2, 1:-1], framed[2:, 1:-1], framed[1:-1, :-2], framed[1:-1, 2:]
+    depth = distance_transform_cdt(np.all([side == labels for side in sides], axis=0)).ravel()
+    flat, deepest = labels.ravel(), np.zeros(labels.max() + 1, depth.dtype)
+    np.maximum.at(deepest, flat, depth)
+    ties = np.flatnonzero(depth == deepest[flat])
+    groups = {int(label): ties[flat[ties] == label] for label in np.unique(flat[ties])}
+    return {label: divmod(int(at[len(at) // 2]), labels.shape[1]) for label, at in groups.items()}
+
+
+@cache
+def _distinct_colors() -> np.ndarray:
+    steps = np.linspace(20, 245, 10)
+    grid = np.stack(np.meshgrid(steps, steps, steps), axis=-1).reshape(-1, 3)
+    colors = _bytes(np.vstack([[hex_to_rgb(color) for color in SERIES], grid]))
+    lab = rgb2lab(colors)
+    # Very dark, very pale and grey tints would look like the photograph itself.
+    is_tint = (np.abs(lab[:, 0] - 60) < 30) & (np.hypot(lab[:, 1], lab[:, 2]) > 20)
+    gaps, chosen = np.where(is_tint, np.inf, -1), []
+    for place in range(_N_COLORS):
+        chosen.append(place if place < len(SERIES) else int(gaps.argmax()))
+        gaps = np.minimum(gaps, np.linalg.norm(lab - lab[chosen[-1]], axis=1))
+    return colors[chosen]
 
 
 def _bytes(values: np.ndarray) -> np.ndarray:

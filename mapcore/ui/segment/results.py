@@ -88,7 +88,7 @@ def _show_strategies(comparison: Comparison, drawn: dict[str, np.ndarray]) -> No
 def _draw(analysis: ImageAnalysis, result: Segmentation, view: str) -> np.ndarray:
     labels = result.labels_at(analysis.shape)
     if view == "labels":
-        return images.label_picture(labels)
+        return images.segment_colors()[labels]
     if view == "borders":
         return images.border_picture(analysis.pixels, labels)
     return images.mean_color_picture(analysis.pixels, labels)

@@ -1,0 +1,106 @@
+"""The downloads of a segmentation, whether automatic or painted."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from mapcore.imaging.measurements import measure_regions
+from mapcore.io.image_export import LABEL_FORMATS, MOST_INDEXED, cutout_png, picture_png
+from mapcore.io.images import Photo
+from mapcore.plots import images
+from mapcore.ui import widgets
+
+FORMAT_TITLES = {"png": "PNG", "tif": "TIFF"}
+
+
+def show(
+    photo: Photo,
+    get_labels: Callable[[], np.ndarray],
+    names: dict[int, str],
+    colors: dict[int, str],
+    *,
+    key: str = "painted",
+    opacity: float = images.OPACITY,
+) -> None:
+    """Offer the files. ``get_labels`` gives the full-size map on a click, and must not use ``st``.
+
+    ``names`` and ``colors`` go by label. The choice of regions to cut out lasts as long as ``key``.
+    """
+    table = images.color_table(colors)
+    height, width = photo.pixels.shape[:2]
+    st.subheader("Download", anchor=False)
+    st.caption(f"Everything is made at the full {width:,} × {height:,} pixels.")
+    with st.container(key="cards-segment-downloads"):
+        with _card("Each pixel's value is the number of its region."):
+            _offer_label_map(photo, get_labels, table)
+        with _card("The photograph with its regions tinted and outlined."):
+            widgets.download(
+                "Overlay",
+                lambda: picture_png(
+                    images.overlay_picture(photo.pixels, get_labels(), table, opacity)
+                ),
+                photo.name,
+                "overlay.png",
+            )
+        with _card("The regions that you choose, on a transparent ground."):
+            _offer_cutout(photo, get_labels, names, key)
+        with _card("Each region's area, outline, place and mean colour."):
+            widgets.download_table(
+                "Measurements",
+                lambda: measure_regions(photo.pixels, get_labels(), names),
+                photo.name,
+                "regions",
+            )
+            widgets.table_format(len(names))
+
+
+def choose_label_format() -> str:
+    return widgets.choice(
+        "Format of the label map", FORMAT_TITLES, "label-format", label_visibility="collapsed"
+    )
+
+
+def _card(about: str) -> st.delta_generator.DeltaGenerator:
+    card = st.container(border=True, height="stretch", gap="xsmall")
+    card.caption(about)
+    return card.container(horizontal=True, vertical_alignment="center")
+
+
+def _offer_label_map(photo: Photo, get_labels: Callable[[], np.ndarray], table: np.ndarray) -> None:
+    button = st.container(width="content")
+    ending = choose_label_format()
+    write = LABEL_FORMATS[ending]
+    with button:
+        widgets.download(
+            "Label map", lambda: write(get_labels(), table), photo.name, f"labels.{ending}"
+        )
+    if len(table) > MOST_INDEXED:
+        st.caption("So many regions need 16-bit grey, which looks black in a picture viewer.")
+
+
+def _offer_cutout(
+    photo: Photo, get_labels: Callable[[], np.ndarray], names: dict[int, str], key: str
+) -> None:
+    button = st.container(width="content")
+    # Two classes may share a name, and the widget tells its options apart by their text.
+    repeats = len(set(names.values())) < len(names)
+    kept = st.multiselect(
+        "Regions to cut out",
+        list(names),
+        format_func=lambda label: f"{names[label]} ({label})" if repeats else names[label],
+        placeholder="Choose regions",
+        key=f"cutout-{key}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    with button:
+        if kept:
+            widgets.download(
+                "Cut-out",
+                lambda: cutout_png(photo.pixels, get_labels(), kept),
+                photo.name,
+                "cutout.png",
+            )
+        else:
+            st.button("Cut-out", icon=":material/download:", disabled=True)
