@@ -21,12 +21,13 @@ from tests.browser.lasso import trace
 REPEATS = 5
 
 
-def write_table(path: Path, n_rows: int, n_columns: int) -> None:
-    """Four overlapping clusters."""
+def write_table(path: Path, n_rows: int, n_columns: int) -> np.ndarray:
+    """Four overlapping clusters. Returns the middle of the first two columns."""
     rng = np.random.default_rng(0)
     centers = rng.uniform(-3, 3, (4, n_columns))
     cells = centers[rng.integers(0, 4, n_rows)] + rng.normal(size=(n_rows, n_columns))
     pd.DataFrame(cells.round(4)).add_prefix("x").to_csv(path, index=False)
+    return cells[:, :2].mean(axis=0)
 
 
 def seconds(app: App, act: Callable[[], object], answer: str) -> float:
@@ -56,7 +57,7 @@ def main() -> None:
         visit(browser, url, guarded=False) as app,
     ):
         path = Path(folder) / "large.csv"
-        write_table(path, options.rows, options.columns)
+        middle = write_table(path, options.rows, options.columns)
         app.open("/explore")
         upload = partial(app.page.locator("input[type=file]").first.set_input_files, path)
         times = {"Upload to first result": [seconds(app, upload, kept)]}
@@ -64,8 +65,8 @@ def main() -> None:
         times["Slider"] = [seconds(app, slide, kept) for _ in range(REPEATS)]
         times["Lasso"] = []
         angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-        for radius in np.linspace(1.5, 3, REPEATS):
-            trace(app.page, (radius * np.c_[np.cos(angles), np.sin(angles)]).tolist())
+        for radius in np.linspace(1, 3, REPEATS):
+            trace(app.page, (middle + radius * np.c_[np.cos(angles), np.sin(angles)]).tolist())
             times["Lasso"].append(seconds(app, app.page.mouse.up, "[0-9,]+ rows selected"))
     rows = [[name, len(s), f"{median(s):.2f}", f"{max(s):.2f}"] for name, s in times.items()]
     print(markdown_table(["Action", "Runs", "Median (s)", "Slowest (s)"], rows))

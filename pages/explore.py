@@ -31,5 +31,5 @@ with result_panel:
                 "New rows": partial(apply.show, analysis, marks),
             },
         )
-        views.hand_edits(selection)
+        views.cleaning_line(marks, selection)
         downloads.show(analysis, marks)

@@ -16,7 +16,7 @@ from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
 
 MOST_POINTS = 4_000
-SAMPLED_POINTS, STRANGE_POINTS, SELECTED_POINTS = 2_000, 700, 300
+SAMPLED_POINTS, STRANGE_POINTS, SELECTED_POINTS = 2_000, 300, 300
 
 _VIEWS = {
     "columns": "Two columns",

@@ -7,7 +7,7 @@ from mapcore.errors import counted
 from mapcore.membership import ROLES, Cutoffs, Roles, query
 from mapcore.plots import concepts, scatter
 from mapcore.ui import widgets
-from mapcore.ui.explore.analysis import Analysis
+from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
 from mapcore.ui.explore.settings import noise_rule
 from mapcore.ui.text import literal
@@ -41,13 +41,17 @@ def role_counts(roles: Roles, cutoffs: Cutoffs) -> None:
             st.caption(rules[role] if counts[role] else "none stands out")
 
 
-def hand_edits(selection: Selection) -> None:
-    """How many rows were kept or dropped by hand, with a way back."""
+def cleaning_line(marks: Marks, selection: Selection) -> None:
+    """What the cleaned table will hold, with a way back from edits by hand."""
+    n_rows = len(marks.dropped)
+    line = f"The cleaned table keeps {n_rows - marks.dropped.sum():,} of {counted(n_rows, 'row')}."
     kept, dropped = int(selection.kept.sum()), int(selection.dropped.sum())
-    if kept or dropped:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"You kept {counted(kept, 'row')} and dropped {dropped:,} by hand.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if kept or dropped:
+            st.markdown(f"{line} You kept {kept:,} and dropped {dropped:,} by hand.")
             st.button("Undo those", "explore-undo", on_click=selection.undo_edits)
+        else:
+            st.markdown(line)
 
 
 def column_view(analysis: Analysis) -> None:
