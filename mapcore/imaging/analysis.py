@@ -1,6 +1,6 @@
 """What every way of segmenting a picture starts from: its pixels' features and scores."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
@@ -9,40 +9,40 @@ import numpy as np
 from mapcore import progress
 from mapcore.imaging.features import FEATURE_WEIGHTS, pixel_features
 from mapcore.imaging.scaling import as_rgb, shrink
-from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
+from mapcore.membership import Roles, Scores, find_cutoffs
+from mapcore.membership.bins import Bins
+from mapcore.membership.concepts import NumericConcepts
+from mapcore.membership.extraction import numeric_concepts
+from mapcore.membership.scores import purity, typicality
 
 ROLE_SHARE = 0.05  # the paper's share of seed, of noise and of boundary pixels
+TILE = 16  # pixels along the side of a tile that gets seeds of its own
 
 
 @dataclass(frozen=True, eq=False)
 class ImageAnalysis:
-    """A picture at the working size. Only ``full_shape`` refers to the original.
+    """A picture's features and scores at the working size, and the ``original`` picture.
 
-    ``scores`` has one value per pixel, row by row, and ``membership`` is the map fitted to the
-    features. ``seconds`` is the time that the analysis took.
+    ``typicality`` (eq. 5) and ``purity`` (eq. 6) are pictures. ``seconds`` is the time that the
+    analysis took.
     """
 
-    full_shape: tuple[int, int]
+    original: np.ndarray
     pixels: np.ndarray
     features: np.ndarray
-    membership: MembershipMap
-    scores: Scores
+    typicality: np.ndarray
+    purity: np.ndarray
     seconds: float
+
+    @property
+    def full_shape(self) -> tuple[int, int]:
+        """The original's height and width."""
+        return self.original.shape[0], self.original.shape[1]
 
     @property
     def shape(self) -> tuple[int, int]:
         """The working height and width."""
         return self.pixels.shape[0], self.pixels.shape[1]
-
-    @property
-    def typicality(self) -> np.ndarray:
-        """Eq. 5 as a picture."""
-        return self.scores.typicality.reshape(self.shape)
-
-    @property
-    def purity(self) -> np.ndarray:
-        """Eq. 6 as a picture."""
-        return self.scores.purity.reshape(self.shape)
 
     @property
     def points(self) -> np.ndarray:
@@ -55,8 +55,10 @@ class ImageAnalysis:
     ) -> Roles:
         """The given shares of seed, noise and boundary pixels, row by row."""
         # A plain backdrop scores the same all over; part its pixels so that it can give seeds.
-        nudge = 1 - 1e-6 * np.random.default_rng(0).random(len(self.scores.typicality))
-        scores = replace(self.scores, typicality=self.scores.typicality * nudge)
+        nudge = 1 - 1e-6 * np.random.default_rng(0).random(self.typicality.size)
+        typical, ones = self.typicality.ravel() * nudge, np.ones(len(nudge))
+        # Noise goes by typicality here, and no pixel has a missing feature.
+        scores = Scores(typical, self.purity.ravel(), norm=ones, known=ones, outlier_score=ones)
         return find_cutoffs(scores, seed, noise, boundary, noise_score="typicality").apply(scores)
 
 
@@ -72,9 +74,27 @@ def analyze_image(image: Any) -> ImageAnalysis:
         pixels = shrink(full)
         features = pixel_features(pixels)
     with progress.stage(0.4, 1, "Scoring the pixels"):
-        rows = features.reshape(-1, features.shape[-1])
-        # Pixels are bounded and hold no typing errors, so the paper's plain clustering is safe.
-        membership = MembershipMap(robust=False).fit(rows)
-        scores = membership.scores(rows)
-    full_shape = full.shape[0], full.shape[1]
-    return ImageAnalysis(full_shape, pixels, features, membership, scores, perf_counter() - started)
+        rows = np.asfortranarray(features.reshape(-1, features.shape[-1]), float)
+        concepts, shape = fit_concepts(rows), pixels.shape[:2]
+        typical, pure = (score(concepts, rows).reshape(shape) for score in (typicality, purity))
+    return ImageAnalysis(full, pixels, features, typical, pure, perf_counter() - started)
+
+
+def fit_concepts(rows: np.ndarray) -> list[NumericConcepts]:
+    """The three sub-concepts of each column of pixels × features."""
+    # Pixels are bounded and hold no typing errors, so the paper's plain clustering is safe.
+    return [numeric_concepts(Bins.of(column.astype(float)), robust=False) for column in rows.T]
+
+
+def tile_ranks(scores: np.ndarray, tile: int = TILE) -> np.ndarray:
+    """The share of its tile that outscores each pixel: 0 for a tile's best.
+
+    >>> tile_ranks(np.array([[1, 2, 4, 3]]), tile=2).tolist()
+    [[0.5, 0.0, 0.0, 0.5]]
+    """
+    y, x = np.indices(scores.shape) // tile
+    tiles = (y * (x.max() + 1) + x).ravel()
+    order, sizes = np.lexsort((-scores.ravel(), tiles)), np.bincount(tiles)
+    ranks = np.empty(scores.size)
+    ranks[order] = np.arange(scores.size) - (sizes.cumsum() - sizes)[tiles[order]]
+    return (ranks / sizes[tiles]).reshape(scores.shape)

@@ -49,8 +49,14 @@ def shrink(pixels: np.ndarray, most: int = WORKING_PIXELS) -> np.ndarray:
         return pixels
     scale = math.sqrt(most / (height * width))
     width, height = (min(most, max(1, int(side * scale))) for side in (width, height))
-    small = Image.fromarray(pixels).resize((width, height), Image.Resampling.HAMMING)
-    return np.asarray(small)
+    return resize(pixels, (height, width))
+
+
+def resize(pixels: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """The picture at another height and width; at its own it is returned as it is."""
+    if pixels.shape[:2] == tuple(shape):
+        return pixels
+    return np.asarray(Image.fromarray(pixels).resize(shape[::-1], Image.Resampling.HAMMING))
 
 
 def cheapest_labels(costs: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

@@ -98,4 +98,4 @@ def test_a_bad_parameter_is_named(options):
 
 def test_roles_of_another_picture_are_refused():
     with pytest.raises(InputError, match="another picture"):
-        segment(np.zeros((3, 3)), roles=analyze_image(np.zeros((4, 4))).roles())
+        segment(np.zeros((3, 3)), "all", roles=analyze_image(np.zeros((4, 4))).roles())

@@ -1,0 +1,85 @@
+"""The graph of neighbouring regions, and the order in which they merge."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mapcore import progress
+
+ROUND_SHARE = 0.3  # of the regions, those with the cheapest borders, may merge in one round
+
+
+@dataclass(frozen=True, eq=False)
+class RegionGraph:
+    """Sums over each region's pixels and along each border, so that merging only adds.
+
+    Column 0 of ``regions`` is the area and column 0 of ``borders`` the length. Border k lies
+    between regions ``pairs[0, k]`` and ``pairs[1, k]``.
+    """
+
+    regions: np.ndarray
+    pairs: np.ndarray
+    borders: np.ndarray
+
+    def merged(self, target: np.ndarray) -> "RegionGraph":
+        """The graph after each region has become part of region ``target[region]``."""
+        count = int(target.max()) + 1
+        ends = target[self.pairs]
+        apart = ends[0] != ends[1]
+        pairs, borders = sum_borders(ends[:, apart], self.borders[apart], count)
+        return RegionGraph(sum_rows(target, self.regions, count), pairs, borders)
+
+
+def sum_rows(groups: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """Add up the rows of each of ``count`` groups."""
+    size = len(groups)
+    members = np.ones(size, rows.dtype), groups, np.arange(size + 1)
+    return sparse.csc_array(members, shape=(count, size)) @ rows
+
+
+def sum_borders(ends: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pairs among 2 × n ``ends``, and the sum of each pair's rows."""
+    keys = ends.min(axis=0).astype(np.int64) * count + ends.max(axis=0)
+    keys, groups = np.unique(keys, return_inverse=True)
+    return np.stack(np.divmod(keys, count)), sum_rows(groups, rows, len(keys))
+
+
+def merge_order(
+    graph: RegionGraph, cost: Callable[[RegionGraph], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Merge until one region is left: the pairs of patches joined, and their rising heights.
+
+    A round merges the cheaper pairs that are each other's cheapest neighbour, which is close to
+    merging one pair at a time and far quicker. A merge is never lower than those beneath it.
+    """
+    total = len(graph.regions)
+    patch, floor = np.arange(total), np.zeros(total)
+    joins, heights = [np.empty((2, 0), int)], [np.empty(0)]
+    while graph.pairs.size:
+        progress.report(1 - len(patch) / total)
+        costs = cost(graph)
+        chosen = _mutually_cheapest(graph, costs)
+        kept, absorbed = graph.pairs[:, chosen]
+        floor[kept] = np.maximum(costs[chosen], np.maximum(floor[kept], floor[absorbed]))
+        joins.append(patch[graph.pairs[:, chosen]])
+        heights.append(floor[kept])
+        survives = np.ones(len(patch), bool)
+        survives[absorbed] = False
+        target = np.cumsum(survives) - 1
+        target[absorbed] = target[kept]
+        graph, patch, floor = graph.merged(target), patch[survives], floor[survives]
+    order = np.argsort(np.concatenate(heights), kind="stable")
+    return np.hstack(joins)[:, order], np.concatenate(heights)[order]
+
+
+def _mutually_cheapest(graph: RegionGraph, costs: np.ndarray) -> np.ndarray:
+    # Ties go to the smaller pair, so that a plain area shrinks by a share in each round.
+    order = np.lexsort((graph.regions[graph.pairs, 0].sum(axis=0), costs))
+    ends, rank = graph.pairs[:, order], np.arange(len(order))
+    best = np.full(len(graph.regions), len(order))
+    for side in ends:
+        np.minimum.at(best, side, rank)
+    limit = np.sort(best)[int(ROUND_SHARE * len(best))]
+    return order[(best[ends] == rank).all(axis=0) & (rank <= limit)]
