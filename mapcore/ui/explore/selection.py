@@ -57,7 +57,8 @@ class Selection:
 def selection_of(analysis: Analysis) -> Selection:
     """This visitor's selection in the analysed table."""
     known: dict[str, Selection] = st.session_state.setdefault("explore-selections", {})
-    known[analysis.key] = known.pop(analysis.key, None) or Selection(len(analysis.codes))
+    earlier = known.pop(analysis.key, None)
+    known[analysis.key] = earlier or Selection(len(analysis.codes))
     if len(known) > MOST_TABLES_REMEMBERED:
         del known[next(iter(known))]
     return known[analysis.key]
