@@ -2,6 +2,7 @@
 
 from mapcore.errors import InputError
 from mapcore.imaging import segment
+from mapcore.imaging.strokes import segment_strokes
 from mapcore.io import read_table
 from mapcore.io.images import read_image
 from mapcore.io.models import load, save
@@ -22,4 +23,5 @@ __all__ = [
     "read_table",
     "save",
     "segment",
+    "segment_strokes",
 ]

@@ -105,9 +105,9 @@ class Schema:
     def cells(self, X: Any) -> list[Any]:
         """The first row's cells as the user gave them, in the fitted order."""
         table = self._aligned(X)
-        return (
-            table.iloc[0].tolist() if isinstance(table, pd.DataFrame) else self.codes(X)[0].tolist()
-        )
+        if isinstance(table, pd.DataFrame):
+            return [cells.iloc[0] for _, cells in table.items()]
+        return self.codes(X)[0].tolist()
 
     def matrix(self, X: Any) -> Matrix:
         """Rows × `matrix_names`, categories as 0/1 indicators; NaN if missing. Sparse stays so."""

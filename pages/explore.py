@@ -27,7 +27,7 @@ with result_panel:
                 "Columns": partial(views.column_view, analysis),
                 "Maps": partial(views.map_view, analysis),
                 "Check against classes": partial(checks.show, analysis),
-                "Cluster": partial(clusters.show, analysis, marks.roles),
+                "Cluster": partial(clusters.show, analysis, marks),
                 "New rows": partial(apply.show, analysis, marks),
             },
         )

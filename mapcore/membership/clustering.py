@@ -51,12 +51,17 @@ def cluster_rows(
             n_steps = len(bases) * len(STRATEGIES)
             started = perf_counter()
             with progress.stage(step / n_steps, (step + 1) / n_steps):
-                found = strategy(points, roles, n_clusters)
+                found = strategy(points, roles, n_clusters, fuzziness(points.shape[1]))
             seconds = perf_counter() - started
             labels = _largest_first(nearest_center(points, found.centers))
             yield RowClusters(
                 basis, name, labels, found.n_clustered, seconds, _silhouette(raw, labels)
             )
+
+
+def fuzziness(n_axes: int) -> float:
+    """The paper's m = 2 for a few axes. With many, that would draw all centres to the mean."""
+    return 1 + min(1, max(3 / n_axes, 0.05))
 
 
 def standardized(model: MembershipMap, X: Any) -> np.ndarray:

@@ -9,13 +9,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from mapcore.errors import check_number
 from mapcore.membership.estimator import ConceptCounts, MembershipMap
+from mapcore.membership.roles import cutoff_below
 from mapcore.schema import Schema
 
 
 class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
     """Flag the rows with the highest `MembershipMap.outlier_score`.
 
-    ``contamination`` is the share of training rows to flag, at most one half. The other parameters
+    ``contamination`` is the share of training rows to flag, at most one half; rows with equal
+    scores are flagged together. The other parameters
     are `MembershipMap`'s, and the fitted one is ``map_``, whose ``reasons`` explain any row.
 
     >>> heights = [[1.6], [1.7], [1.65], [1.8], [1.75], [1.7], [1.55], [17.0]]
@@ -41,7 +43,7 @@ class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
         schema = Schema.learn_for(self, X)
         self.map_ = MembershipMap(n_concepts=self.n_concepts, m=self.m, robust=self.robust).fit(X)
         self.map_.schema_ = schema  # the same columns, but its messages name this class
-        self.offset_ = float(np.quantile(self.score_samples(X), self.contamination))
+        self.offset_ = cutoff_below(self.score_samples(X), self.contamination)
         return self
 
     def score_samples(self, X: Any) -> np.ndarray:

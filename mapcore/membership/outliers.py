@@ -1,6 +1,7 @@
-"""The outlier score, which is ours and not the paper's. It is a soft maximum of three parts.
+"""The outlier score, which is ours and not the paper's. It is a soft maximum of four parts.
 
 Rarity: the row's values lie in small sub-concepts, or far from any.
+Worst cell: the same for its one rarest value, which many ordinary columns would drown.
 Isolation: few rows resemble it.
 Mismatch: the same, measured so that breaking a relation between columns counts most.
 """
@@ -19,15 +20,23 @@ MOST_WHITENED_AXES = 1_000
 """Beyond this, mismatch is left out: it would cost the square of the width for every row."""
 ORDINARY_SHARE = 0.9
 _SOFTNESS = 2.0
+_WORST_CELL_HANDICAP = 4.0  # a maximum is noisy, so it counts only when it is extreme
+_MOST_SPREAD = 3.0  # median absolute deviations
+_RELATED = 0.15  # partial correlation
+_PLAIN_EXCESS = 0.5  # of rarity, below which a value is nothing special by itself
 _LEAST_SPREAD = 0.05  # keeps a part on which all training rows agree from dividing by zero
 
 
 @dataclass(frozen=True)
 class Blame:
-    """Columns × rows: how much of a row's score is owed to a value alone, and to its company."""
+    """Columns × rows: how much of a row's score is owed to a value alone, and to its company.
+
+    ``related`` marks the pairs of columns that vary together in ordinary rows.
+    """
 
     alone: np.ndarray
     combined: np.ndarray
+    related: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -66,7 +75,8 @@ class OutlierModel:
         model = replace(model, floor=0.1 * distances.mean(axis=1, keepdims=True) + 1e-3)
         parts = model._parts(codes, distances)
         middle = np.median(parts, axis=1, keepdims=True)
-        spread = np.abs(parts - middle).mean(axis=1, keepdims=True).clip(_LEAST_SPREAD)
+        spread = np.array([[_spread(offsets)] for offsets in np.abs(parts - middle)])
+        middle[1] += _WORST_CELL_HANDICAP * spread[1]
         return replace(model, middle=middle, spread=spread)
 
     def score(self, codes: np.ndarray) -> np.ndarray:
@@ -78,11 +88,25 @@ class OutlierModel:
         """Share out each part's weight in the score among the columns."""
         points = self._points(codes)
         weights = _weights(self._standard_parts(codes, points))
-        alone = weights[0] * _shares(self._excess_rarity(codes))
-        combined = weights[1] * _shares(self._gaps(self.plain, points, None))
+        excess = self._excess_rarity(codes)
+        alone = weights[0] * _shares(excess) + weights[1] * _shares(
+            excess * (excess == excess.max(0))
+        )
+        apart = weights[2] * _shares(self._gaps(self.plain, points, None))
         if self.correlation and self.whitened:
-            combined += weights[2] * _shares(self._gaps(self.whitened, points, self.correlation))
-        return Blame(alone, np.where(np.isnan(codes.T), 0, combined))
+            apart += weights[3] * _shares(self._gaps(self.whitened, points, self.correlation))
+        apart[np.isnan(codes.T)] = 0
+        # A value that is rare by itself would set the row apart in any company.
+        combined = apart * np.exp(-(excess - _PLAIN_EXCESS).clip(0))
+        return Blame(alone + apart - combined, combined, self._related())
+
+    def _related(self) -> np.ndarray | None:
+        if not self.correlation:
+            return None
+        precision = self.correlation.whitening @ self.correlation.whitening
+        scale = np.sqrt(np.diag(precision))
+        linked = (np.abs(precision) > _RELATED * np.outer(scale, scale)).astype(float)
+        return self.space.by_column(self.space.by_column(linked).T) > 0
 
     def _points(self, codes: np.ndarray) -> np.ndarray:
         points = self.space.points(codes)
@@ -100,7 +124,10 @@ class OutlierModel:
         return excess
 
     def _parts(self, codes: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        return np.vstack([self._excess_rarity(codes).sum(axis=0), np.log(distances + self.floor)])
+        excess = self._excess_rarity(codes)
+        return np.vstack(
+            [excess.sum(axis=0), excess.max(axis=0, initial=0), np.log(distances + self.floor)]
+        )
 
     def _standard_parts(self, codes: np.ndarray, points: np.ndarray) -> np.ndarray:
         return (self._parts(codes, self._distances(points)) - self.middle) / self.spread
@@ -124,6 +151,13 @@ def _rarity(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:
         if is_informative(column):
             common[j] = column.commonness(cells)
     return -np.log(np.maximum(common, 1e-300))
+
+
+def _spread(offsets: np.ndarray) -> float:
+    """The mean offset, unless a block of sentinels has blown it up."""
+    typical = float(np.median(offsets))
+    most = _MOST_SPREAD * typical if typical > _LEAST_SPREAD else np.inf
+    return max(min(float(offsets.mean()), most), _LEAST_SPREAD)
 
 
 def _weights(parts: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mapcore.membership.concepts import Concepts, NumericConcepts
+from mapcore.membership.concepts import Concepts
 
 NO_CONCEPT = -1
 """The group of a missing cell or an unseen category."""
@@ -15,10 +15,7 @@ def groups_of(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:
     """The CrispMap (eq. 1) in brief: rows × columns, each cell's sub-concept by its position."""
     groups = np.empty(codes.shape, np.int32, order="F")
     for j, (column, cells) in enumerate(zip(concepts, codes.T, strict=True)):
-        nearest = cells
-        if isinstance(column, NumericConcepts):
-            nearest = (column.centers[1:] / 2 + column.centers[:-1] / 2).searchsorted(cells)
-        groups[:, j] = np.where(np.isnan(cells), NO_CONCEPT, nearest)
+        groups[:, j] = column.nearest(cells)
     return groups
 
 

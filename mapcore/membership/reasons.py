@@ -28,8 +28,10 @@ def strangeness_reasons(
     total = (blame.alone + blame.combined).T
     leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
     weights = np.take_along_axis(total, leading, axis=1)
-    # The runner-up counts sooner: it takes two columns to make a combination.
-    notable = weights > weights[:, :1] * np.array([0, 0.15, 0.5])[: leading.shape[1]]
+    # A column that varies with the leader counts sooner: the two make a combination.
+    related = False if blame.related is None else blame.related[leading[:, :1], leading]
+    least = np.where(related, [0, 0.15, 0.5][: leading.shape[1]], 0.6)
+    notable = weights > weights[:, :1] * least
     cells = np.take_along_axis(codes, leading, axis=1)
     rows = zip(leading.tolist(), cells.tolist(), notable.tolist(), scores.tolist(), strict=True)
     return [
@@ -68,8 +70,14 @@ def _sentence(cells: list[tuple[str, Concepts, float]], score: float) -> str:
         return "nothing stands out"
     first, *others = (_described(*cell) for cell in cells)
     if not others:
-        return f"{first} is unusual for a row like this"
+        return _lone(*cells[0])
     return f"unusual combination: {first} with {' and '.join(others)}"
+
+
+def _lone(name: str, column: Concepts, cell: float) -> str:
+    if isinstance(column, NumericConcepts) and not column.centers[0] <= cell <= column.centers[-1]:
+        return f"{name} {_value(cell)} is unusually {'low' if cell < column.centers[0] else 'high'}"
+    return f"{_described(name, column, cell)} is uncommon"
 
 
 def _remark(name: str, column: Concepts, cell: float) -> str | None:

@@ -75,11 +75,11 @@ def find_cutoffs(
     least_known = float(np.quantile(scores.known, 0.5, method="lower"))
     if by == "share":
         complete = np.where(scores.known >= least_known, scores.typicality, 0)
-        seed = float(np.nextafter(-_cutoff(-complete, seed), np.inf))
-        noise = _sign(noise_score) * _cutoff(
+        seed = float(np.nextafter(-cutoff_below(-complete, seed), np.inf))
+        noise = _sign(noise_score) * cutoff_below(
             _sign(noise_score) * getattr(scores, noise_score), noise
         )
-        boundary = _cutoff(scores.purity, boundary)
+        boundary = cutoff_below(scores.purity, boundary)
     return Cutoffs(seed, noise, boundary, noise_score, least_known)
 
 
@@ -87,7 +87,7 @@ def _sign(noise_score: str) -> int:
     return -1 if noise_score == "outlier_score" else 1
 
 
-def _cutoff(values: np.ndarray, share: float) -> float:
+def cutoff_below(values: np.ndarray, share: float) -> float:
     """A number that about ``share`` of the values lie below, and at least one unless all tie."""
     if share == 0:
         return -np.inf

@@ -22,9 +22,10 @@ def representative_sample(model: MembershipMap, X: Any, size: int) -> np.ndarray
     >>> representative_sample(model, X, 2).tolist()
     [1, 5]
     """
-    by_typicality = np.argsort(-model.typicality(X), kind="stable")
-    check_count("size", size, 1, len(by_typicality))
     codes = model.schema_.codes(X)
+    # Fuller rows first, since a missing cell cannot lower typicality.
+    by_typicality = np.lexsort((-model.typicality(X), np.isnan(codes).sum(axis=1)))
+    check_count("size", size, 1, len(codes))
     columns = [
         column.nearest(cells)[by_typicality] + 1  # 0 for a cell with no sub-concept
         for column, cells in zip(model.concepts_, codes.T, strict=True)

@@ -22,35 +22,37 @@ class Prototypes:
     n_iter: int
 
 
-def cluster_all(points: np.ndarray, roles: Roles, n_clusters: int) -> Prototypes:
+def cluster_all(points: np.ndarray, roles: Roles, n_clusters: int, m: float = 2.0) -> Prototypes:
     """Figure 3(b): cluster every point, whatever its role."""
-    return _cluster(points, _start(points, n_clusters))
+    return _cluster(points, _start(points, n_clusters), m)
 
 
-def cluster_seeds(points: np.ndarray, roles: Roles, n_clusters: int) -> Prototypes:
+def cluster_seeds(points: np.ndarray, roles: Roles, n_clusters: int, m: float = 2.0) -> Prototypes:
     """Figure 3(c): cluster only the seeds, or every point if there are fewer than clusters."""
     seeds = _chosen(points, roles.seed, n_clusters)
-    return _cluster(seeds, _start(seeds, n_clusters))
+    return _cluster(seeds, _start(seeds, n_clusters), m)
 
 
-def cluster_cleaned(points: np.ndarray, roles: Roles, n_clusters: int) -> Prototypes:
+def cluster_cleaned(
+    points: np.ndarray, roles: Roles, n_clusters: int, m: float = 2.0
+) -> Prototypes:
     """Figure 3(d): leave out noise and boundary points, and start from the seeds' centres."""
     with progress.stage(0, 0.1):
-        start = cluster_seeds(points, roles, n_clusters).centers
+        start = cluster_seeds(points, roles, n_clusters, m).centers
     kept = _chosen(points, ~(roles.noise | roles.boundary), n_clusters)
     with progress.stage(0.1, 1):
-        return _cluster(kept, _completed(start, kept, n_clusters))
+        return _cluster(kept, _completed(start, kept, n_clusters), m)
 
 
-STRATEGIES: dict[str, Callable[[np.ndarray, Roles, int], Prototypes]] = {
+STRATEGIES: dict[str, Callable[..., Prototypes]] = {
     "all": cluster_all,
     "seeds": cluster_seeds,
     "cleaned": cluster_cleaned,
 }
 
 
-def _cluster(points: np.ndarray, start: np.ndarray) -> Prototypes:
-    result = fuzzy_c_means(np.asfortranarray(points), start, tolerance=_TOLERANCE)
+def _cluster(points: np.ndarray, start: np.ndarray, m: float) -> Prototypes:
+    result = fuzzy_c_means(np.asfortranarray(points), start, m, tolerance=_TOLERANCE)
     return Prototypes(result.centers, len(points), result.n_iter)
 
 

@@ -7,7 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mapcore.membership import ROLES
+from mapcore.membership.concepts import Concepts, NumericConcepts
 from mapcore.plots import style
+from mapcore.plots.concepts import drawn_range
 from mapcore.schema import Column
 
 MOST_SVG_POINTS = 4_000
@@ -29,10 +31,16 @@ class Axis:
     categories: tuple[str, ...] | None = None
 
     @classmethod
-    def of_column(cls, column: Column, cells: np.ndarray, seed: int) -> "Axis":
+    def of_column(cls, column: Column, concepts: Concepts, cells: np.ndarray, seed: int) -> "Axis":
         if column.categories is not None:
             # Spread out, or all the rows of a category would hide behind one point.
             cells = cells + np.random.default_rng(seed).uniform(-0.3, 0.3, len(cells))
+        elif isinstance(concepts, NumericConcepts) and concepts.n_far_out:
+            # One typo would squash all the other rows into a dot.
+            low, high = drawn_range(concepts, cells[~np.isnan(cells)])
+            pinned = cells.clip(low - 0.08 * (high - low), high + 0.08 * (high - low))
+            if not np.array_equal(pinned, cells, equal_nan=True):
+                return cls(f"{column.name} (far-out values at the edge)", pinned)
         return cls(column.name, cells, column.categories)
 
     @property
@@ -73,7 +81,11 @@ def score_scatter(x: Axis, y: Axis, rows: np.ndarray, score: np.ndarray, name: s
 def link(figure: go.Figure, selected: np.ndarray, tool: str) -> None:
     """Make dragging use ``tool``, and fade the points that the mask ``selected`` leaves out."""
     figure.update_layout(
-        dragmode=tool, height=360, legend_itemclick=False, legend_itemdoubleclick=False
+        dragmode=tool,
+        modebar_orientation="v",
+        height=360,
+        legend_itemclick=False,
+        legend_itemdoubleclick=False,
     )
     for trace in figure.data:
         trace.selected = {"marker": {"opacity": 1, "size": trace.marker.size + 3}}

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import load_digits, load_iris, make_blobs
 
 from mapcore import InputError, MembershipMap
 from mapcore.membership.clustering import agreement, cluster_rows
@@ -13,6 +13,14 @@ def test_every_way_finds_plain_blobs():
     results = list(cluster_rows(model, X, model.roles(X, seed=0.2), 3))
     assert [agreement(result.labels, blob) for result in results] == [1] * 12
     assert [result.n_clustered for result in results[:2]] == [300, 60]
+
+
+def test_clusters_do_not_collapse_in_many_dimensions():
+    X, digit = load_digits(return_X_y=True)
+    model = MembershipMap(method="histogram").fit(X)
+    everything = next(cluster_rows(model, X, model.roles(X), 10, ("raw",)))
+    assert everything.labels.max() == 9
+    assert agreement(everything.labels, digit) > 0.45
 
 
 def test_figure_2_on_iris():

@@ -56,3 +56,8 @@ def test_a_sentinel_in_a_yes_no_column():
 def test_a_rare_flag_and_a_mostly_zero_column_are_left_alone():
     assert fit([0] * 999 + [1]).centers_[0].tolist() == [0, 1]
     assert fit(np.append(np.zeros(5000), BULK[:60])).concepts_[0].n_far_out == 0
+
+
+def test_a_common_level_among_a_few_is_no_sentinel():
+    terms = np.repeat([12, 24, 36, 360], [300, 300, 200, 200])
+    assert fit(terms).centers_[0][-1] == pytest.approx(360, abs=0.1)

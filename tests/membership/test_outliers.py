@@ -148,3 +148,24 @@ def test_histogram_thresholds_match_scikit_image():
     runs = np.digitize(values, threshold_multiotsu(values), right=True)
     model = MembershipMap(method="histogram").fit(values[:, None])
     assert_allclose(model.centers_[0], [values[runs == k].mean() for k in range(3)])
+
+
+@pytest.mark.parametrize("share", [0.08, 0.2, 0.3])
+def test_a_block_of_sentinels_is_flagged_whole(share):
+    X = np.random.default_rng(0).normal(50, 10, (1000, 1))
+    X[: round(share * 1000)] = -999
+    flagged = MembershipOutlierDetector().fit_predict(X) == -1
+    assert flagged.tolist() == (X[:, 0] == -999).tolist()
+
+
+def test_one_wild_cell_is_not_lost_in_a_wide_table():
+    X = np.random.default_rng(0).normal(size=(1000, 100))
+    X[range(8), range(8)] = 10
+    model = MembershipMap(method="histogram").fit(X)
+    assert set(np.argsort(model.outlier_score(X))[-8:]) == set(range(8))
+    assert model.explain(X, 3).loc["x3", "alone"] > 0.9
+
+
+def test_an_unrelated_column_is_not_blamed_with_a_high_value():
+    table = with_first_row(people(), age=68)
+    assert MembershipMap().fit(table).reasons(table[:1])[0].startswith("age 68 is ")

@@ -27,7 +27,17 @@ def explored(loaded, seed=0.1):
     dropped = roles.noise.copy()
     dropped[[roles.noise.argmax(), roles.noise.argmin()]] = False, True
     return (
-        Analysis(loaded.key, loaded.data, model, codes, scores, settings, X, loaded.is_sample),
+        Analysis(
+            loaded.key,
+            loaded.data,
+            model,
+            codes,
+            scores,
+            settings,
+            X,
+            loaded.is_sample,
+            loaded.request,
+        ),
         Marks(cutoffs, roles, dropped, np.zeros(len(X), bool)),
     )
 

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
@@ -29,7 +30,7 @@ def to_bytes(model: Any) -> bytes:
             f"A {type(model).__name__} cannot be saved. Give one of {quoted(registry.MODELS)}."
         )
     try:
-        check_is_fitted(model)
+        _check_fitted(model)
     except NotFittedError as error:
         raise InputError(f"The {type(model).__name__} is not fitted. Call fit first.") from error
     encoder = Encoder()
@@ -48,7 +49,7 @@ def load(source: Any) -> Any:
         with archive.unpack(file) as (tree, read_array):
             model = Decoder(read_array).decode(tree)
         checks.require(type(model) in registry.MODELS.values(), "it holds no model")
-        check_is_fitted(model)
+        _check_fitted(model)
     except archive.Refused as error:
         raise InputError(f"{file.name} {error}") from error
     except MemoryError:
@@ -69,3 +70,8 @@ def load_map(source: Any) -> MembershipMap:
     if not isinstance(model, MembershipMap):
         raise InputError(f"{file.name} holds a {type(model).__name__}. Give a saved map.")
     return model
+
+
+def _check_fitted(model: Any) -> None:
+    if isinstance(model, BaseEstimator):
+        check_is_fitted(model)

@@ -5,6 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
+from mapcore.imaging.features import FEATURE_NAMES
+from mapcore.imaging.strokes import StrokeModel
 from mapcore.membership import KINDS, MembershipMap, MembershipOutlierDetector
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts, is_informative
 from mapcore.membership.outliers import OutlierModel
@@ -44,8 +46,8 @@ def outlier_model(model: OutlierModel) -> None:
         _numbers(what, model.correlation.mean, axes, 1)
         _numbers(what, model.correlation.whitening, axes, axes)
     _numbers(what, model.floor, len(panels), 1)
-    _numbers(what, model.middle, len(panels) + 1, 1)
-    _numbers(what, model.spread, len(panels) + 1, 1)
+    _numbers(what, model.middle, len(panels) + 2, 1)
+    _numbers(what, model.spread, len(panels) + 2, 1)
 
 
 def membership_map(model: MembershipMap) -> None:
@@ -64,6 +66,15 @@ def membership_map(model: MembershipMap) -> None:
 def outlier_detector(model: MembershipOutlierDetector) -> None:
     sound = isinstance(model.map_, MembershipMap) and math.isfinite(model.offset_)
     require(sound, "the detector lacks its map or its threshold")
+
+
+def stroke_model(model: StrokeModel) -> None:
+    classes = model.classes
+    require(classes and all(0 < value < 2**31 for value in classes), "it has no usable classes")
+    matched = len(model.examples) == len(classes) and set(model.names) == set(classes)
+    require(matched, "its classes, names and examples differ in number")
+    for examples in model.examples:
+        _numbers("a class's examples", examples, max(len(examples), 1), len(FEATURE_NAMES))
 
 
 def _trial_run(model: MembershipMap) -> None:

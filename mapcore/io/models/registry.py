@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from mapcore.imaging.strokes import StrokeModel
 from mapcore.io.models import checks
 from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts
@@ -15,6 +16,7 @@ from mapcore.schema import Column, Schema
 MODELS: dict[str, type] = {
     "MembershipMap": MembershipMap,
     "MembershipOutlierDetector": MembershipOutlierDetector,
+    "StrokeModel": StrokeModel,
 }
 """What `save` takes and `load` gives."""
 
@@ -37,6 +39,7 @@ CHECKS: dict[type, Callable[[Any], None]] = {
     OutlierModel: checks.outlier_model,
     MembershipMap: checks.membership_map,
     MembershipOutlierDetector: checks.outlier_detector,
+    StrokeModel: checks.stroke_model,
 }
 """Run on each loaded object, once its fields have the right names and types."""
 

@@ -12,7 +12,7 @@ from mapcore.io import Table
 from mapcore.membership import Cutoffs, MembershipMap, Roles, Scores
 from mapcore.membership.query import groups_of
 from mapcore.ui import jobs
-from mapcore.ui.uploads import Loaded
+from mapcore.ui.uploads import Loaded, Request
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Analysis:
     settings: MapSettings
     X: pd.DataFrame
     is_sample: bool
+    request: Request
 
     @property
     def columns(self) -> list[str]:
@@ -102,4 +103,6 @@ def _analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis:
         model.fit(X)
     with progress.stage(0.5, 1, "scoring the rows"):
         codes, scores = model.schema_.codes(X), model.scores(X)
-    return Analysis(loaded.key, loaded.data, model, codes, scores, settings, X, loaded.is_sample)
+    return Analysis(
+        loaded.key, loaded.data, model, codes, scores, settings, X, loaded.is_sample, loaded.request
+    )

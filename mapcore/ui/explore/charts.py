@@ -16,7 +16,7 @@ from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
 
 MOST_POINTS = 4_000
-SAMPLED_POINTS, STRANGE_POINTS, SELECTED_POINTS = 2_000, 300, 300
+SAMPLED_POINTS, STRANGE_POINTS, SELECTED_POINTS = 1_500, 300, 300
 
 _VIEWS = {
     "columns": "Two columns",
@@ -72,11 +72,12 @@ def _ask_columns(analysis: Analysis) -> list[str]:
 
 
 def _column_axes(analysis: Analysis, names: list[str]) -> tuple[Axis, Axis]:
+    model = analysis.model
     x, y = (
-        Axis.of_column(analysis.model.schema_.columns[j], analysis.codes[:, j], seed)
+        Axis.of_column(model.schema_.columns[j], model.concepts_[j], analysis.codes[:, j], seed)
         for seed, j in enumerate(map(analysis.columns.index, names))
     )
-    return x, Axis("outlier score", analysis.scores.outlier_score) if x.title == y.title else y
+    return x, Axis("outlier score", analysis.scores.outlier_score) if names[0] == names[1] else y
 
 
 def _projected_axes(analysis: Analysis, of: str) -> tuple[Axis, Axis] | None:

@@ -1,6 +1,7 @@
 """Cluster the table in several ways, and compare the results."""
 
 import hashlib
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from mapcore.membership.clustering import RowClusters, agreement, cluster_rows
 from mapcore.membership.projection import project
 from mapcore.plots import groups
 from mapcore.ui import jobs, widgets
-from mapcore.ui.explore.analysis import Analysis
+from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.checks import class_columns
 
 _BASES = {
@@ -26,7 +27,8 @@ _STRATEGIES = {"all": "All rows", "seeds": "Seeds only", "cleaned": "After clean
 _COMPARED_ROWS = 20_000
 
 
-def show(analysis: Analysis, roles: Roles) -> None:
+def show(analysis: Analysis, marks: Marks) -> None:
+    roles = replace(marks.roles, noise=marks.dropped)
     result = st.container()
     with st.container(horizontal=True):
         n_clusters = st.number_input(
@@ -75,6 +77,7 @@ def _draw(
     titles = [f"{_BASES[r.basis]}, {_STRATEGIES[r.strategy].lower()}" for r in results]
     table = pd.DataFrame(
         {
+            "clusters": [r.labels.max() + 1 for r in results],
             "rows used": [r.n_clustered for r in results],
             "ms": [round(1000 * r.seconds) for r in results],
             "separation": [r.silhouette for r in results],

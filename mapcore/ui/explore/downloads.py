@@ -9,7 +9,7 @@ from mapcore.io import export, models
 from mapcore.membership import KINDS
 from mapcore.membership.sampling import representative_sample
 from mapcore.plots.report import Report, to_html
-from mapcore.ui import uploads, widgets
+from mapcore.ui import widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.download_limits import TableButtons
 from mapcore.ui.explore.script import python_lines
@@ -29,7 +29,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
             _rows(analysis, marks, buttons)
         with st.container(horizontal=True):
             _maps(analysis, buttons)
-            script = partial(python_lines, analysis, marks, _request(analysis))
+            script = partial(python_lines, analysis, marks, analysis.request)
             widgets.download("Report", partial(report, analysis, marks), name, "report.html")
             widgets.download("Python lines", lambda: script().encode(), name, "explore.py")
             saved = partial(models.to_bytes, analysis.model)
@@ -106,10 +106,3 @@ def _maps(analysis: Analysis, buttons: TableButtons) -> None:
     for kind in KINDS:
         make = partial(map_table, analysis, kind)
         buttons.add(f"{kind.capitalize()} map", f"{kind}-map", (n_rows, width), make)
-
-
-def _request(analysis: Analysis) -> uploads.Request:
-    """The files and the read options behind the analysed table."""
-    if analysis.is_sample:
-        return uploads.sample_table(analysis.key.removeprefix("sample-")).request
-    return st.session_state["shelf-table"].upload.request

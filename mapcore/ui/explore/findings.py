@@ -17,7 +17,7 @@ from mapcore.ui.explore import charts, details
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
 
-MOST_LISTED = 1_000
+MOST_LISTED = 500
 MOST_LISTED_CELLS = 40_000
 PerRow = TypeVar("PerRow", Roles, Scores)
 
