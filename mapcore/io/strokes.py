@@ -1,0 +1,181 @@
+"""Brush strokes as plain data, and their saved file. docs/saved-files.md gives the format."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mapcore.errors import InputError
+from mapcore.io.source import open_source
+
+FORMAT, VERSION = "mapcore-strokes", 1
+ERASER = 0
+
+MAX_BYTES = 16 * 2**20
+MAX_CLASSES = 32
+MAX_NAME_LENGTH = 60
+MAX_STROKES = 5_000
+MAX_POINTS = 200_000
+_MAX_LABEL = 255  # the most that an indexed PNG holds
+_MAX_COORDINATE = 1e9
+_SHAPE_TOLERANCE = 0.01
+
+
+@dataclass(frozen=True)
+class PaintClass:
+    """A kind of thing to paint: its value in the label map, its name and its ``#rrggbb``."""
+
+    label: int
+    name: str
+    color: str
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """Everything within ``radius`` of the line through ``points``, which are (x, y) in pixels."""
+
+    label: int
+    radius: float
+    points: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Classes and their strokes, oldest first, on a picture whose top left corner is (0, 0).
+
+    >>> drawing = Drawing(4, 3, (PaintClass(1, "Sky", "#56B4E9"),), (Stroke(1, 1, ((2, 1),)),))
+    >>> read_strokes(strokes_json(drawing)) == drawing
+    True
+    """
+
+    width: int
+    height: int
+    classes: tuple[PaintClass, ...]
+    strokes: tuple[Stroke, ...] = ()
+
+    @property
+    def names(self) -> dict[int, str]:
+        return {kind.label: kind.name for kind in self.classes}
+
+    @property
+    def colors(self) -> dict[int, str]:
+        return {kind.label: kind.color for kind in self.classes}
+
+    def resized(self, width: int, height: int) -> "Drawing":
+        """The same drawing on a larger or smaller copy of its picture."""
+        across, down = width / self.width, height / self.height
+        if not math.isclose(across, down, rel_tol=_SHAPE_TOLERANCE):
+            raise InputError(
+                f"The strokes were painted on {self.width:,} × {self.height:,} pixels, and this "
+                f"image has another shape, {width:,} × {height:,}. Open the image they belong to."
+            )
+        strokes = tuple(
+            Stroke(s.label, s.radius * across, tuple((x * across, y * down) for x, y in s.points))
+            for s in self.strokes
+        )
+        return replace(self, width=width, height=height, strokes=strokes)
+
+
+def strokes_json(drawing: Drawing) -> bytes:
+    """The saved file."""
+    return json.dumps({"format": FORMAT, "version": VERSION, **to_fields(drawing)}).encode()
+
+
+def read_strokes(source: Any) -> Drawing:
+    """Read a saved file from a path, bytes or an open file."""
+    file = open_source(source)
+    if len(file.data) > MAX_BYTES:
+        raise InputError(
+            f"{file.name} is larger than the {MAX_BYTES // 2**20} MB that a strokes file can be. "
+            "Choose a file made by Save strokes."
+        )
+    try:
+        fields = json.loads(file.data)
+    except (ValueError, RecursionError) as error:
+        if FORMAT.encode() in file.data:
+            raise InputError(f"{file.name} is damaged or incomplete. Save it again.") from error
+        fields = None
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise InputError(f"{file.name} is not a strokes file. Choose a file made by Save strokes.")
+    version = fields.get("version")
+    if type(version) is not int or version < 1:
+        raise InputError(f"{file.name} is damaged: it has no valid version. Save it again.")
+    if version > VERSION:
+        raise InputError(f"{file.name} was saved by a newer mapcore. Upgrade mapcore to read it.")
+    return from_fields(fields, file.name)
+
+
+def to_fields(drawing: Drawing) -> dict[str, Any]:
+    """The drawing as JSON's values, for a file or for the browser."""
+    return {
+        "width": drawing.width,
+        "height": drawing.height,
+        "classes": [dict(vars(kind)) for kind in drawing.classes],
+        "strokes": [dict(vars(stroke)) for stroke in drawing.strokes],
+    }
+
+
+def from_fields(fields: Any, name: str) -> Drawing:
+    """Check and convert JSON's values. ``name`` is what a message calls them."""
+    try:
+        drawing = Drawing(
+            _whole(fields["width"], 1, _MAX_COORDINATE, "the width"),
+            _whole(fields["height"], 1, _MAX_COORDINATE, "the height"),
+            tuple(_paint_class(kind) for kind in fields["classes"]),
+            tuple(_stroke(stroke) for stroke in fields["strokes"]),
+        )
+        _require(0 < len(drawing.names) == len(drawing.classes), "the list of classes")
+        known = {ERASER, *drawing.names}
+        _require(all(stroke.label in known for stroke in drawing.strokes), "a stroke's class")
+    except _Invalid as error:
+        raise InputError(f"{name} is damaged: {error} is not valid. Save it again.") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{name} is damaged: a part is missing. Save it again.") from error
+    _check_size(drawing, name)
+    return drawing
+
+
+class _Invalid(Exception):
+    """Names the part that is wrong."""
+
+
+def _require(condition: object, part: str) -> None:
+    if not condition:
+        raise _Invalid(part)
+
+
+def _whole(value: Any, least: int, most: float, part: str) -> int:
+    _require(type(value) is int and least <= value <= most, part)
+    return value
+
+
+def _number(value: Any, part: str) -> float:
+    _require(type(value) in (int, float) and abs(value) <= _MAX_COORDINATE, part)
+    return float(value)
+
+
+def _paint_class(fields: Any) -> PaintClass:
+    name, color = fields["name"], fields["color"]
+    _require(isinstance(name, str) and 0 < len(name) <= MAX_NAME_LENGTH, "a class's name")
+    _require(not re.search("[\ud800-\udfff]", name), "a class's name")  # UTF-8 cannot hold these
+    _require(isinstance(color, str) and re.fullmatch("#[0-9a-fA-F]{6}", color), "a class's colour")
+    return PaintClass(_whole(fields["label"], 1, _MAX_LABEL, "a class's label"), name, color)
+
+
+def _stroke(fields: Any) -> Stroke:
+    radius = _number(fields["radius"], "a stroke's radius")
+    points = tuple((_number(x, "a point"), _number(y, "a point")) for x, y in fields["points"])
+    _require(radius > 0, "a stroke's radius")
+    _require(points, "a stroke without points")
+    return Stroke(_whole(fields["label"], ERASER, _MAX_LABEL, "a stroke's class"), radius, points)
+
+
+def _check_size(drawing: Drawing, name: str) -> None:
+    for noun, count, most in (
+        ("classes", len(drawing.classes), MAX_CLASSES),
+        ("strokes", len(drawing.strokes), MAX_STROKES),
+        ("points", sum(len(stroke.points) for stroke in drawing.strokes), MAX_POINTS),
+    ):
+        if count > most:
+            raise InputError(f"{name} has {count:,} {noun} and the limit is {most:,}. Use fewer.")

@@ -1,0 +1,114 @@
+"""The server's side of the canvas.
+
+The browser owns the drawing while the user paints, and reports all of it after each change, so
+reports that overtake one another lose nothing. A report also names what the browser already holds,
+and the server sends only the rest.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from uuid import uuid4
+
+import numpy as np
+import streamlit as st
+
+from mapcore.errors import InputError
+from mapcore.io import strokes
+from mapcore.io.strokes import Drawing, PaintClass
+from mapcore.plots.style import SERIES, series_color
+from mapcore.ui.brush.pictures import photo_url
+
+_SCRIPTS = ("viewport.js", "surface.js", "gestures.js", "classes.js", "brush.js")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A picture laid over the canvas, with the title of its button and a line that explains it."""
+
+    title: str
+    url: str
+    hint: str
+
+
+@dataclass
+class Board:
+    """A drawing that the user may change. Keep it in session state to outlive a page switch."""
+
+    drawing: Drawing
+    edition: str = field(default_factory=lambda: uuid4().hex)
+    problem: str | None = None
+
+    def replace(self, drawing: Drawing) -> None:
+        """Put another drawing on the canvas. The user can undo this."""
+        self.drawing, self.edition, self.problem = drawing, uuid4().hex, None
+
+    def hear(self, report: dict) -> None:
+        """Take the browser's drawing, unless it was made before the last `replace`."""
+        if report.get("edition") == self.edition:
+            try:
+                self.drawing = strokes.from_fields(report["drawing"], "The painting")
+                self.problem = None
+            except InputError as error:
+                self.problem = f"{error} The latest changes are not used: undo them."
+
+
+def new_drawing(width: int, height: int, names: Sequence[str]) -> Drawing:
+    """No strokes yet, and a class in the house colours for each name.
+
+    >>> new_drawing(4, 3, ["Sea", "Sky"]).names
+    {1: 'Sea', 2: 'Sky'}
+    """
+    classes = (PaintClass(i + 1, name, series_color(i)) for i, name in enumerate(names))
+    return Drawing(width, height, tuple(classes))
+
+
+def canvas(
+    board: Board,
+    key: str,
+    *,
+    pixels: np.ndarray | None = None,
+    layers: Sequence[Layer] = (),
+    hint: str = "",
+) -> None:
+    """Draw the canvas and its tools, best inside a fragment. ``key`` must change with ``pixels``.
+
+    ``board.drawing`` is up to date before each run starts, so compute ``layers`` from it first.
+    ``hint`` is shown when there are no layers. Without ``pixels`` the canvas is blank.
+    """
+    report = st.session_state.get(key, {}).get("report") or {}
+    data = {
+        "key": key,
+        "edition": board.edition,
+        "revision": report.get("revision", 0),
+        "layers": [asdict(layer) for layer in layers],
+        "hint": hint,
+        "problem": board.problem,
+        "hasPhoto": pixels is not None,
+        "palette": SERIES,
+        "maxClasses": strokes.MAX_CLASSES,
+        "maxNameLength": strokes.MAX_NAME_LENGTH,
+    }
+    if report.get("edition") != board.edition:
+        data["drawing"] = strokes.to_fields(board.drawing)
+    if pixels is not None and not report.get("holdsPhoto"):
+        data["photo"] = photo_url(pixels)
+    if pixels is not None and (box := report.get("wantedBox")):
+        data["closeUp"] = {"box": box, "url": photo_url(pixels, box)}
+
+    # Registering again is free, and a registration does not outlive its Streamlit runtime.
+    mount = st.components.v2.component(
+        "mapcore_brush", html=_read("brush.html"), css=_read("brush.css"), js=_read(*_SCRIPTS)
+    )
+    mount(
+        key=key,
+        data=data,
+        on_report_change=lambda: board.hear(st.session_state[key].get("report") or {}),
+    )
+
+
+@cache
+def _read(*names: str) -> str:
+    """The files joined: an inline component is one module, which cannot import its neighbours."""
+    return "\n".join(Path(__file__).with_name(name).read_text("utf-8") for name in names)

@@ -1,0 +1,133 @@
+"""The Paint mode: strokes on the photograph, and the segmentation that follows them."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from mapcore.imaging.strokes import StrokeCanvas, StrokeModel, prepare_strokes
+from mapcore.io import models
+from mapcore.io.images import Photo
+from mapcore.io.source import Source
+from mapcore.io.strokes import MAX_BYTES, read_strokes, strokes_json
+from mapcore.ui import brush, jobs, widgets
+from mapcore.ui.segment import exports
+from mapcore.ui.segment.painting_examples import EXAMPLES, example_drawing
+from mapcore.ui.segment.painting_result import Painted, follow, full_labels, layers
+from mapcore.ui.text import explain, guarded, show_error
+from mapcore.ui.uploads import Loaded
+
+FIRST_CLASSES = ("Subject", "Background")
+
+
+@dataclass
+class _Easel:
+    """One image's strokes, what they last taught, and how the last file of strokes fared."""
+
+    board: brush.Board
+    model: StrokeModel | None = None
+    n_files: int = 0
+    error: str | None = None
+    note: str | None = None
+
+
+def show(loaded: Loaded[Photo]) -> None:
+    """Draw the canvas, its tools and the downloads."""
+    work = partial(prepare_strokes, loaded.data.pixels)
+    canvas = jobs.run("paint", loaded.key, work, "Preparing the image", shared=loaded.is_sample)
+    if canvas is not None:
+        _studio(loaded, canvas)
+
+
+def taught(loaded: Loaded[Photo]) -> StrokeModel | None:
+    """What the strokes on this image taught, once two classes are painted."""
+    return _easel(loaded).model
+
+
+def _easel(loaded: Loaded[Photo]) -> _Easel:
+    height, width = loaded.data.pixels.shape[:2]
+    fresh = _Easel(brush.Board(brush.new_drawing(width, height, FIRST_CLASSES)))
+    return st.session_state.setdefault(f"easel-{loaded.key}", fresh)
+
+
+@st.fragment
+def _studio(loaded: Loaded[Photo], canvas: StrokeCanvas) -> None:
+    with guarded():
+        easel, photo = _easel(loaded), loaded.data
+        painted = _follow(loaded.key, canvas, easel.board)
+        drawing, result = painted.drawing, painted.result
+        easel.model = model = painted.model
+        brush.canvas(
+            easel.board,
+            f"brush-{loaded.key}",
+            pixels=photo.pixels,
+            layers=layers(result, drawing.colors) if result else (),
+            hint="" if result else painted.next_step,
+        )
+        _stroke_files(loaded, easel)
+        if result and model:
+            get_labels = partial(full_labels, result, drawing)
+            exports.show(
+                photo, get_labels, painted.names, drawing.colors, key=f"painted-{loaded.key}"
+            )
+
+
+def _follow(key: str, canvas: StrokeCanvas, board: brush.Board) -> Painted:
+    """Segment only if the drawing has changed. One result is kept, as it may be full-size."""
+    last_key, last = st.session_state.get("last-painted", (None, None))
+    if last_key != key or last.drawing != board.drawing:
+        last = follow(canvas, board.drawing)
+        st.session_state["last-painted"] = (key, last)
+    return last
+
+
+def _stroke_files(loaded: Loaded[Photo], easel: _Easel) -> None:
+    photo, board = loaded.data, easel.board
+    uploader = f"strokes-{loaded.key}-{easel.n_files}"  # a new key empties the uploader
+    with st.container(horizontal=True):
+        if loaded.is_sample and photo.name in EXAMPLES:
+            st.button(
+                "Example strokes",
+                icon=":material/gesture:",
+                type="secondary" if board.drawing.strokes else "primary",
+                on_click=lambda: board.replace(example_drawing(photo)),
+            )
+        with st.popover("Load strokes", icon=":material/upload:"):
+            st.file_uploader(
+                "A file made by Save strokes. Undo brings back the present strokes.",
+                key=uploader,
+                max_upload_size=MAX_BYTES // 2**20,
+                on_change=_load,
+                args=(easel, uploader),
+            )
+            if easel.error:
+                show_error(easel.error)
+            elif easel.note:
+                st.success(easel.note)
+        if board.drawing.strokes:
+            widgets.download(
+                "Save strokes", lambda: strokes_json(board.drawing), photo.name, "strokes.json"
+            )
+        if model := easel.model:
+            widgets.download(
+                "What the strokes taught",
+                partial(models.to_bytes, model),
+                photo.name,
+                "strokes.mapcore",
+            )
+
+
+def _load(easel: _Easel, uploader: str) -> None:
+    if (file := st.session_state[uploader]) is None:
+        return
+    easel.n_files += 1
+    present = easel.board.drawing
+    try:
+        saved = read_strokes(Source(file.name, file.getvalue()))
+        easel.board.replace(saved.resized(present.width, present.height))
+    except Exception as error:
+        easel.error = explain(error)
+        return
+    easel.error, easel.note = None, "The strokes were loaded."
+    if (saved.width, saved.height) != (present.width, present.height):
+        easel.note += f" They were scaled from {saved.width:,} × {saved.height:,} pixels."
