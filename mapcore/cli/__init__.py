@@ -6,6 +6,7 @@ import click
 
 from mapcore.cli.app import app
 from mapcore.cli.score import score
+from mapcore.cli.segment import segment
 from mapcore.errors import InputError
 
 
@@ -23,7 +24,7 @@ class _Commands(click.Group):
             raise _Refusal(" ".join(str(error).splitlines())) from error
 
 
-@click.group(cls=_Commands, commands=[app, score], invoke_without_command=True)
+@click.group(cls=_Commands, commands=[app, score, segment], invoke_without_command=True)
 @click.version_option(package_name="mapcore")
 @click.pass_context
 def main(context: click.Context) -> None:

@@ -59,7 +59,7 @@ def overlay_picture(
     pixels: np.ndarray, labels: np.ndarray, colors: np.ndarray, opacity: float = OPACITY
 ) -> np.ndarray:
     """The picture with each segment outlined and tinted in ``colors[label]``, which may repeat."""
-    tints = Image.fromarray(colors.take(labels, axis=0, mode="wrap"))
+    tints = Image.fromarray(colors[labels % len(colors)])
     return border_picture(np.asarray(Image.blend(Image.fromarray(pixels), tints, opacity)), labels)
 
 

@@ -54,7 +54,9 @@ def _roles_figure() -> go.Figure:
 @st.cache_resource(show_spinner=False)
 def _segments_picture() -> np.ndarray:
     pixels = load_photo("coffee").pixels
-    return images.mean_color_picture(pixels, segment(pixels).labels)
+    return images.overlay_picture(
+        pixels, segment(pixels, "regions").labels, images.segment_colors()
+    )
 
 
 @st.cache_resource(show_spinner=False)

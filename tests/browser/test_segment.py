@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
@@ -14,9 +16,10 @@ def test_an_uploaded_photograph_downloads_as_an_upright_full_size_label_map(app,
 
     app.open("/segment")
     app.upload(photo)
+    app.page.get_by_text("Exact count").click()
     app.page.get_by_role("slider", name="Segments").press("Home")
     expect(app.page.get_by_text("2 segments", exact=True)).to_be_visible()
-    expect(app.page.get_by_text("at the full 800 × 500")).to_be_visible()
+    expect(app.page.get_by_text("at the full 800 × 500").first).to_be_visible()
 
     # Neither a bad file nor a page switch loses the photograph or the setting.
     app.upload(broken)
@@ -26,6 +29,23 @@ def test_an_uploaded_photograph_downloads_as_an_upright_full_size_label_map(app,
 
     file = app.download("Label map")
     labels = np.asarray(Image.open(file))
-    assert (file.name, labels.shape) == ("flag-labels-cleaned.png", (500, 800))
+    assert (file.name, labels.shape) == ("flag-labels.png", (500, 800))
     assert (labels[:, :290] == 0).all()
     assert (labels[:, 310:] == 1).all()
+
+    app.page.get_by_role("combobox", name="Regions to cut out").click()
+    app.page.get_by_role("option", name="Region 1").click()
+    app.page.keyboard.press("Escape")
+    app.settle()
+    alpha = np.asarray(Image.open(app.download("Cut-out")))[..., 3]
+    np.testing.assert_array_equal(alpha, 255 * labels)
+    assert Image.open(app.download("Overlay")).size == (800, 500)
+    assert len(app.download("Measurements").read_text(encoding="utf-8").splitlines()) == 3
+
+    app.page.get_by_role("tab", name="Several images").click()
+    app.settle()
+    app.page.get_by_role("tabpanel").locator("input[type=file]").set_input_files([broken, photo])
+    app.page.get_by_role("button", name="Segment 2 images").click()
+    expect(app.page.get_by_text("1 of 2 images segmented")).to_be_visible()
+    with zipfile.ZipFile(app.download("All results")) as archive:
+        np.testing.assert_array_equal(Image.open(archive.open("flag-labels.png")), labels)

@@ -1,19 +1,17 @@
+import re
+
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from mapcore.io.image_export import picture_png
-from mapcore.paths import APP_ROOT
-from mapcore.ui import jobs
-from mapcore.ui.segment import work
+from mapcore.ui.segment import automatic, work
 
-TABS = {"Segments": 5, "Typicality and purity": 2, "Seed, noise and boundary": 4}
+HALVES = np.tile(np.arange(60) >= 30, (40, 1)).astype(np.uint8)
 
 
 @pytest.fixture
-def page(monkeypatch):
-    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 60)
-    return AppTest.from_file(str(APP_ROOT / "pages" / "segment.py"), default_timeout=60).run()
+def page(open_page):
+    return open_page("segment")
 
 
 def text(page):
@@ -22,36 +20,66 @@ def text(page):
     return " ".join(element.value for element in [*page.markdown, *page.caption, *page.info])
 
 
+def png(pixels, name="mine.png"):
+    return name, picture_png(pixels), "image/png"
+
+
 def upload(page, pixels):
-    page.file_uploader[0].set_value([("mine.png", picture_png(pixels), "image/png")]).run()
+    page.file_uploader[0].set_value([png(pixels)]).run()
 
 
-def test_the_sample_opens_with_the_three_strategies(page):
-    shown = text(page)
-    assert "**5 segments** · Cleaned and seeded" in shown
-    assert "working size of 489 × 326" in shown
-    assert "159,414 pixels" in shown
-    assert "7,971 pixels" in shown  # 5% are seeds
+def run_in(page, tab):
+    page.session_state["segment-tab"] = tab
+    return page.run()
 
 
-def test_view_settings_do_not_refit_and_shares_do_not_analyze_again(page, monkeypatch):
+def n_segments(page):
+    return int(re.search(r"\*\*(\d+) segments?\*\* · Regions", text(page))[1])
+
+
+def test_the_sample_opens_on_regions_and_detail_only_cuts_again(page, monkeypatch):
+    usual = n_segments(page)
+    monkeypatch.delattr(work, "build_tree")
+    page.slider(key="segment-detail").set_value(0.9).run()
+    assert n_segments(page) > usual > 1
+
+
+def test_views_do_not_refit_and_shares_do_not_analyze_again(page, monkeypatch):
     upload(page, np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8))
+    page.selectbox(key="segment-method").set_value("seeds").run()
     monkeypatch.delattr(work, "analyze_image")
     page.slider(key="segment-seed").set_value(20).run()
-    assert "120 pixels" in text(page)
-
-    monkeypatch.delattr(work, "segment")
-    page.radio(key="segment-method").set_value("seeds").run()
-    for view in ("labels", "borders"):
+    monkeypatch.delattr(automatic, "segment")
+    for view in ("borders", "mean", "photo"):
         page.radio(key="segment-view").set_value(view).run()
         assert "segments** · Seeds only" in text(page)
 
 
-@pytest.mark.parametrize("shape", [(3, 3), (1, 900), (900, 1)])
-def test_every_tab_draws_a_flat_picture_of_any_shape(page, shape):
+@pytest.mark.parametrize("shape", [(3, 3), (1, 900), (2000, 1)])
+def test_every_view_draws_a_flat_picture_of_any_shape(page, shape):
     upload(page, np.full(shape, 90, np.uint8))
-    assert "too alike to make more than 1" in text(page)
-    for tab, n_pictures in TABS.items():
-        page.session_state["segment-tab"] = tab
-        assert "working size" not in text(page.run())
+    assert n_segments(page) == 1
+    assert text(run_in(page, "Compare")).count("1 segment ") == 6
+    for subject, n_pictures in {"scores": 2, "roles": 4, "features": 6}.items():
+        page.session_state["segment-subject"] = subject
+        text(run_in(page, "What the map sees"))
         assert len(page.image) == n_pictures
+
+
+def test_a_mask_scores_the_methods_and_a_wrong_one_is_explained(page):
+    upload(page, 255 * HALVES)
+    run_in(page, "Compare").file_uploader[1].set_value(png(HALVES))
+    assert "Your mask** · 2 regions" in text(run_in(page, "Compare"))
+    assert page.table[0].value.loc["Regions"].tolist() == [1, 1, 0]
+    page.file_uploader[1].set_value(png(HALVES.T))
+    assert "same size" in run_in(page, "Compare").error[0].value
+    assert len(page.image) == 6
+
+
+def test_a_batch_goes_on_past_a_bad_file(page):
+    files = [("bad.png", b"text", "image/png"), png(255 * HALVES)]
+    run_in(page, "Several images").file_uploader[1].set_value(files)
+    run_in(page, "Several images")
+    next(button for button in page.button if button.label == "Segment 2 images").click()
+    assert "1 of 2 images segmented" in text(run_in(page, "Several images"))
+    assert page.dataframe[0].value["Label map"].tolist() == ["", "mine-labels.png"]

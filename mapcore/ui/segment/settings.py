@@ -1,14 +1,37 @@
-"""The Segment page's controls."""
+"""The Segment page's controls. Tabs that draw the same control share its value."""
 
 from dataclasses import dataclass
 
 import streamlit as st
 
 from mapcore.imaging.analysis import ROLE_SHARE
-from mapcore.imaging.segmentation import PAPER_SEGMENTS
+from mapcore.imaging.regions import DEFAULT_DETAIL
+from mapcore.imaging.segmentation import MAX_SEGMENTS, PAPER_SEGMENTS
+from mapcore.plots.images import OPACITY
+from mapcore.ui import widgets
 
-METHOD_TITLES = {"all": "All pixels", "seeds": "Seeds only", "cleaned": "Cleaned and seeded"}
-VIEW_TITLES = {"mean": "Mean colours", "labels": "Label colours", "borders": "Borders"}
+METHOD_TITLES = {
+    "regions": "Regions",
+    "all": "All pixels",
+    "seeds": "Seeds only",
+    "cleaned": "Cleaned and seeded",
+    "tiles": "Seeds per tile",
+    "random": "Random sample",
+}
+METHOD_ABOUT = {
+    "regions": "Grows patches from typical seeds, then merges the neighbours that are most alike.",
+    "all": "The paper's baseline: clusters every pixel by colour and texture (fuzzy c-means).",
+    "seeds": "From the paper: clusters only the most typical pixels, so it can miss a region.",
+    "cleaned": "From the paper: leaves out noise and boundary pixels, and starts from the seeds.",
+    "tiles": "As many pixels as Seeds only, but the most typical of each part of the picture.",
+    "random": "As many pixels as Seeds only, drawn at random: a check on whether seeds help.",
+}
+_VIEW_TITLES = {
+    "overlay": "Tinted overlay",
+    "borders": "Borders",
+    "mean": "Mean colour",
+    "photo": "Photograph alone",
+}
 _ROLE_HELP = {
     "seed": "The most typical pixels: the only ones that Seeds only clusters.",
     "noise": "The least typical pixels, which Cleaned and seeded leaves out.",
@@ -17,44 +40,90 @@ _ROLE_HELP = {
 
 
 @dataclass(frozen=True)
-class Settings:
-    """``n_segments`` and ``shares`` (seed, noise, boundary) refit; the others only redraw."""
+class Cut:
+    """A method, and either how many segments to make or, for regions, in what detail."""
 
-    n_segments: int
-    shares: tuple[float, ...]
     method: str
-    view: str
+    n_segments: int | None = None
+    detail: float | None = None
 
 
-def choose_settings() -> Settings:
-    n_segments = st.slider(
-        "Segments",
-        2,
-        16,
-        PAPER_SEGMENTS,
-        key="segment-count",
-        help="Groups of similar colour and texture (clusters). One can cover several patches.",
-        persist_state="session",
-    )
-    method = st.radio(
-        "Strategy",
+@dataclass(frozen=True)
+class View:
+    """How segments are drawn, which never changes them."""
+
+    style: str
+    opacity: float
+    numbered: bool
+
+
+def choose_cut() -> Cut:
+    amount = st.container()
+    method = st.selectbox(
+        "Method",
         list(METHOD_TITLES),
-        index=list(METHOD_TITLES).index("cleaned"),
         format_func=METHOD_TITLES.__getitem__,
         key="segment-method",
-        help="Which of the three is shown beside the photograph and downloaded.",
+        help="Regions suits most photographs. The others group pixels wherever they lie, "
+        "and the Compare tab shows all six.",
         persist_state="session",
     )
-    view = st.radio(
-        "Show segments as",
-        list(VIEW_TITLES),
-        format_func=VIEW_TITLES.__getitem__,
+    with amount:
+        if method == "regions" and _choose_measure() == "detail":
+            return Cut(method, detail=_choose_detail())
+        return Cut(method, choose_count())
+
+
+def choose_count() -> int:
+    return st.slider(
+        "Segments", 2, MAX_SEGMENTS, PAPER_SEGMENTS, key="segment-count", persist_state="session"
+    )
+
+
+def choose_view() -> View:
+    style = st.radio(
+        "Show as",
+        list(_VIEW_TITLES),
+        format_func=_VIEW_TITLES.__getitem__,
         key="segment-view",
         persist_state="session",
     )
-    with st.expander("Advanced"):
-        shares = tuple(_share(role) for role in _ROLE_HELP)
-    return Settings(n_segments, shares, method, view)
+    percent = st.slider(
+        "Opacity of the tint",
+        0,
+        100,
+        round(100 * OPACITY),
+        step=5,
+        format="%d%%",
+        key="segment-opacity",
+        disabled=style != "overlay",
+        persist_state="session",
+    )
+    numbered = st.toggle("Numbers", True, key="segment-numbers", persist_state="session")
+    return View(style, percent / 100, numbered)
+
+
+def choose_shares() -> tuple[float, ...]:
+    """The shares of seed, noise and boundary pixels."""
+    return tuple(_share(role) for role in _ROLE_HELP)
+
+
+def _choose_measure() -> str:
+    titles = {"detail": "By detail", "count": "Exact count"}
+    return widgets.choice("Divide", titles, "segment-measure", label_visibility="collapsed")
+
+
+def _choose_detail() -> float:
+    return st.slider(
+        "Detail",
+        0.0,
+        1.0,
+        DEFAULT_DETAIL,
+        step=0.02,
+        key="segment-detail",
+        help="Left for a few large regions, right for many small ones.",
+        persist_state="session",
+    )
 
 
 def _share(role: str) -> float:

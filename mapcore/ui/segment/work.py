@@ -1,47 +1,26 @@
-"""The Segment page's background job."""
+"""The jobs that the tabs share. Each returns None while its progress or its error is drawn."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from typing import TypeVar
 
-import numpy as np
-
-from mapcore import progress
-from mapcore.imaging import ImageAnalysis, Segmentation, analyze_image, segment
-from mapcore.membership import Roles
+from mapcore.imaging import ImageAnalysis, RegionTree, analyze_image, build_tree
+from mapcore.io.images import Photo
 from mapcore.ui import jobs
-from mapcore.ui.segment.settings import METHOD_TITLES, Settings
+from mapcore.ui.uploads import Loaded
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One picture, its pixels' roles and its segmentation by each strategy."""
-
-    analysis: ImageAnalysis
-    roles: Roles
-    results: dict[str, Segmentation]
+def run(
+    loaded: Loaded[Photo], slot: str, settings: Hashable, work: Callable[[], T], label: str
+) -> T | None:
+    """A job on the photograph. Nothing is done again until it or ``settings`` changes."""
+    return jobs.run(f"segment-{slot}", (loaded.key, settings), work, label, shared=loaded.is_sample)
 
 
-def compare(
-    pixels: np.ndarray, key: Hashable, settings: Settings, *, shared: bool
-) -> Comparison | None:
-    """The comparison, or None while its progress is drawn. ``key`` identifies the picture."""
-    analysis = jobs.run(
-        "segment-analysis", key, lambda: analyze_image(pixels), "Analysing", shared=shared
-    )
-    if analysis is None:
-        return None
-    return jobs.run(
-        "segment-strategies",
-        (key, settings.n_segments, settings.shares),
-        lambda: _run_strategies(analysis, settings),
-        "Segmenting",
-        shared=shared,
-    )
+def tree(loaded: Loaded[Photo]) -> RegionTree | None:
+    return run(loaded, "tree", (), lambda: build_tree(loaded.data.pixels), "Segmenting")
 
 
-def _run_strategies(analysis: ImageAnalysis, settings: Settings) -> Comparison:
-    roles, results, count = analysis.roles(*settings.shares), {}, len(METHOD_TITLES)
-    for done, (method, title) in enumerate(METHOD_TITLES.items()):
-        with progress.stage(done / count, (done + 1) / count, title):
-            results[method] = segment(analysis, method, settings.n_segments, roles=roles)
-    return Comparison(analysis, roles, results)
+def analysis(loaded: Loaded[Photo]) -> ImageAnalysis | None:
+    return run(loaded, "analysis", (), lambda: analyze_image(loaded.data.pixels), "Analysing")

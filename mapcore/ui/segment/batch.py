@@ -1,0 +1,95 @@
+"""The Several images tab: the same segmentation for many files, and a zip of the results."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from mapcore.errors import counted
+from mapcore.io import image_batch
+from mapcore.io.image_batch import Labeler, Outcome, Recipe
+from mapcore.io.images import Photo
+from mapcore.io.source import Source
+from mapcore.plots.images import overlay_picture, segment_colors
+from mapcore.ui import jobs, widgets
+from mapcore.ui.segment import exports, painting, settings
+from mapcore.ui.segment.kept_files import choose_files
+from mapcore.ui.text import literal
+from mapcore.ui.uploads import Loaded
+
+_SLOT, _ORDER = "segment-batch", "segment-batch-order"
+_WAYS = {
+    "automatic": "Automatically",
+    "painted": "As my strokes taught",
+    "saved": "As a saved file taught",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Order:
+    """A press of the button. It equals only itself, so later changes of setting leave it be."""
+
+    files: tuple[Source, ...]
+    make_labeler: Callable[[], Labeler]
+    label_format: str
+
+    def run(self) -> tuple[list[Outcome], bytes]:
+        recipe = Recipe(self.make_labeler(), overlay_picture, segment_colors(), self.label_format)
+        return image_batch.segment_to_zip(self.files, recipe)
+
+
+def show(loaded: Loaded[Photo]) -> None:
+    result_panel, settings_panel = widgets.result_and_settings()
+    with settings_panel:
+        make_labeler = _choose_labeler(loaded)
+        st.caption("Format of the label maps")
+        label_format = exports.choose_label_format()
+
+    with result_panel:
+        st.markdown("Segment many photographs alike, and get a label map and an overlay for each.")
+        files = choose_files("Images", "batch", "Each upload adds to the list.", several=True)
+        label = f"Segment {counted(len(files), 'image')}" if files else "Segment the images"
+        ready = bool(files and make_labeler)
+        if st.button(label, type="primary", disabled=not ready) and make_labeler:
+            st.session_state[_ORDER] = _Order(files, make_labeler, label_format)
+        order = st.session_state.get(_ORDER)
+        if order and (done := jobs.run(_SLOT, order, order.run, "Segmenting")):
+            _show_outcomes(*done)
+
+
+def _choose_labeler(loaded: Loaded[Photo]) -> Callable[[], Labeler] | None:
+    way = st.radio(
+        "Segment them",
+        list(_WAYS),
+        format_func=_WAYS.__getitem__,
+        key="segment-batch-way",
+        persist_state="session",
+    )
+    if way == "automatic":
+        cut = settings.choose_cut()
+        return partial(image_batch.automatic_labeler, cut.method, cut.n_segments, cut.detail)
+    if way == "saved":
+        saved = choose_files("What strokes taught", "taught", "A file saved from the Paint tab.")
+        if not saved:
+            return None
+        return lambda: image_batch.taught_labeler(image_batch.load_stroke_model(saved[0]))
+    model = painting.taught(loaded)
+    if model is None:
+        st.info("First paint at least two classes on this photograph, in the Paint tab.")
+        return None
+    return partial(image_batch.taught_labeler, model)
+
+
+def _show_outcomes(outcomes: list[Outcome], archive: bytes) -> None:
+    problems = [outcome.problem for outcome in outcomes if outcome.problem]
+    n_done = len(outcomes) - len(problems)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{n_done:,} of {counted(len(outcomes), 'image')} segmented**")
+        if n_done:
+            widgets.download("All results (zip)", lambda: archive, "segment", "results.zip")
+    if problems:
+        st.warning("Skipped:\n" + "\n".join(f"- {literal(problem)}" for problem in problems))
+    table = image_batch.summary(outcomes)
+    table.columns = [name.replace("_", " ").capitalize() for name in table]
+    widgets.table(table, hide_index=True)

@@ -1,0 +1,121 @@
+"""The Compare tab: every method side by side, timed, and scored against a mask if there is one."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mapcore.errors import counted
+from mapcore.imaging.comparison import Trial, compare_methods, score_trials
+from mapcore.io.images import Photo
+from mapcore.io.masks import read_mask
+from mapcore.io.source import Source
+from mapcore.plots import images
+from mapcore.ui import jobs, widgets
+from mapcore.ui.segment import pictures, settings, work
+from mapcore.ui.segment.kept_files import choose_files
+from mapcore.ui.segment.pictures import Preview, duration_text
+from mapcore.ui.uploads import Loaded
+
+_SCORE_TITLES = {
+    "covering": "Overlap (covering)",
+    "pri": "Agreement (PRI)",
+    "vi": "Difference (VI)",
+}
+_SCORE_ABOUT = (
+    "**Overlap** is how well each of your regions is matched by one segment, and **agreement** is "
+    "the share of pixel pairs that both put together or both keep apart: 100% is perfect. "
+    "**Difference** is the bits of information that one map has and the other lacks: 0 is perfect."
+)
+
+
+def show(loaded: Loaded[Photo]) -> None:
+    result_panel, settings_panel = widgets.result_and_settings()
+    with settings_panel:
+        same = st.toggle(
+            "Same count for all",
+            key="segment-same-count",
+            help="Otherwise Regions chooses its own count, and the others make the paper's five.",
+            persist_state="session",
+        )
+        n_segments = settings.choose_count() if same else None
+        masks = choose_files(
+            "Ground-truth mask",
+            f"mask-{loaded.key}",
+            "The right answer, to score the methods against: a PNG or TIFF of the photograph's "
+            "size, with one index, grey value or colour for each region.",
+        )
+        view = settings.choose_view()
+        with st.expander("Advanced"):
+            shares = settings.choose_shares()
+
+    with result_panel:
+        if compared := _compare(loaded, n_segments, shares):
+            trials, previews = compared
+            if masks:
+                _show_scores(loaded, trials, masks[0], (n_segments, shares))
+            _show_trials(trials, previews, view)
+
+
+def _compare(
+    loaded: Loaded[Photo], n_segments: int | None, shares: tuple[float, ...]
+) -> tuple[dict[str, Trial], dict[str, Preview]] | None:
+    # One after the other, so that neither slows the other's time.
+    if not (tree := work.tree(loaded)) or not (analysis := work.analysis(loaded)):
+        return None
+
+    def run() -> tuple[dict[str, Trial], dict[str, Preview]]:
+        trials = compare_methods(analysis, tree, n_segments, analysis.roles(*shares))
+        fitted = pictures.fit(loaded.data.pixels, pictures.SMALL)
+        return trials, {name: pictures.preview(fitted, t.result) for name, t in trials.items()}
+
+    return work.run(loaded, "compare", (n_segments, shares), run, "Comparing")
+
+
+def _show_trials(
+    trials: dict[str, Trial], previews: dict[str, Preview], view: settings.View
+) -> None:
+    grid = st.container(key="cards-segment-methods")
+    for method, trial in trials.items():
+        title, result = settings.METHOD_TITLES[method], trial.result
+        with grid.container(gap="xsmall"):
+            count = counted(result.n_segments, "segment")
+            st.markdown(f"**{title}** · {count} · {duration_text(trial.seconds)}")
+            pictures.show_picture(previews[method].draw(view), f"The segments of {title}")
+            about = settings.METHOD_ABOUT[method]
+            if method != "regions":
+                clustered = counted(result.n_clustered, "pixel")
+                about += f" Clustering {clustered} took {duration_text(result.seconds)}."
+            st.caption(about)
+    st.caption("The time beside each name includes measuring the pixels, at the working size.")
+
+
+def _show_scores(
+    loaded: Loaded[Photo], trials: dict[str, Trial], mask: Source, chosen: tuple[object, ...]
+) -> None:
+    def score() -> tuple[pd.DataFrame, int, np.ndarray]:
+        truth = read_mask(mask, loaded.data.pixels.shape)
+        step = max(1, max(truth.shape) // pictures.SMALL)
+        picture = images.segment_colors().take(truth[::step, ::step], axis=0, mode="wrap")
+        return score_trials(trials, truth), int(truth.max()) + 1, picture
+
+    key = loaded.key, chosen, mask.name, hashlib.sha256(mask.data).digest()
+    scored = jobs.run("segment-scores", key, score, "Scoring")
+    if scored is None:
+        return
+    scores, n_regions, picture = scored
+    scores = scores.rename(index=settings.METHOD_TITLES).sort_values("covering", ascending=False)
+    best = scores.index[scores["covering"] == scores["covering"].max()]
+    verb = "overlaps" if len(best) == 1 else "overlap"
+    table_panel, mask_panel = st.columns([2, 1])
+    with table_panel:
+        st.markdown(f"**{', '.join(best)}** {verb} your mask best.")
+        shown = scores[list(_SCORE_TITLES)].rename(columns=_SCORE_TITLES).rename_axis("Method")
+        formats = dict(zip(shown, ("{:.1%}", "{:.1%}", "{:.2f}"), strict=True))
+        st.table(shown.style.format(formats))
+    with mask_panel:
+        st.markdown(f"**Your mask** · {counted(n_regions, 'region')}")
+        pictures.show_picture(picture, "The regions of the mask")
+        st.caption("Every value counts as a region, so soft edges add false ones.")
+    st.caption(_SCORE_ABOUT)

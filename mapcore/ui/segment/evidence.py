@@ -1,0 +1,91 @@
+"""What the map sees: the six features, typicality, purity and the pixels that they single out."""
+
+import numpy as np
+import streamlit as st
+
+from mapcore.errors import counted
+from mapcore.imaging import FEATURE_NAMES, ImageAnalysis
+from mapcore.io.images import Photo
+from mapcore.plots.images import role_picture, score_picture
+from mapcore.ui import widgets
+from mapcore.ui.segment import settings, work
+from mapcore.ui.segment.pictures import show_picture, show_scale
+from mapcore.ui.uploads import Loaded
+
+_SUBJECTS = {
+    "scores": "Typicality and purity",
+    "roles": "Seed, noise and boundary",
+    "features": "The six features",
+}
+_ROLE_ABOUT = {
+    "seed": "The most typical: good examples of the picture's common colours and textures.",
+    "noise": "The least typical: sharp edges, highlights and rare colours.",
+    "boundary": "The least pure: halfway between two levels of a feature.",
+}
+_FEATURE_WORDS = {
+    "lightness": ("**Lightness** · L", "darkest", "lightest"),
+    "green_red": ("**Green to red** · a", "greenest", "reddest"),
+    "blue_yellow": ("**Blue to yellow** · b", "bluest", "yellowest"),
+    "anisotropy": ("**Lines in one direction** · Anisotropy", "least", "most"),
+    "polarity": ("**An edge, not stripes** · Polarity", "least", "most"),
+    "contrast": ("**Roughness** · Contrast", "smoothest", "roughest"),
+}
+
+
+def show(loaded: Loaded[Photo]) -> None:
+    subject = widgets.choice("Show", _SUBJECTS, "segment-subject", label_visibility="collapsed")
+    if analysis := work.analysis(loaded):
+        {"scores": _show_scores, "roles": _show_roles, "features": _show_features}[subject](
+            analysis
+        )
+
+
+def _show_scores(analysis: ImageAnalysis) -> None:
+    st.markdown(
+        "Each of six colour and texture features is split into a low, a middle and a high level "
+        "(sub-concepts). A pixel is scored by the feature in which it fits worst."
+    )
+    typicality, purity = st.columns(2)
+    with typicality:
+        st.markdown("**How ordinary is the pixel?** · Typicality")
+        show_picture(score_picture(analysis.typicality), "Each pixel's typicality")
+        show_scale("0, unusual", "1, typical")
+        st.caption("High when every feature is near the centre of one of its levels.")
+    with purity:
+        st.markdown("**How clear-cut is it?** · Purity")
+        show_picture(score_picture(analysis.purity, low=1 / 3), "Each pixel's purity")
+        show_scale("⅓, mixed", "1, pure")
+        st.caption("Low when any feature falls between two levels.")
+
+
+def _show_roles(analysis: ImageAnalysis) -> None:
+    result_panel, settings_panel = widgets.result_and_settings()
+    with settings_panel:
+        roles = analysis.roles(*settings.choose_shares())
+    panels = [*result_panel.columns(2), *result_panel.columns(2)]
+    with panels[0]:
+        st.markdown("**Photograph**")
+        show_picture(analysis.pixels, "The photograph")
+    for panel, (role, about) in zip(panels[1:], _ROLE_ABOUT.items(), strict=True):
+        mask = getattr(roles, role)
+        with panel:
+            st.markdown(f"**{role.capitalize()}** · {counted(int(mask.sum()), 'pixel')}")
+            show_picture(role_picture(analysis.pixels, {role: mask}), f"The {role} pixels")
+            st.caption(about)
+
+
+def _show_features(analysis: ImageAnalysis) -> None:
+    st.markdown(
+        "Three features describe the colour around a pixel and three its texture. Each scale "
+        "spans this picture's own values, without the most extreme 0.5% at either end."
+    )
+    grid = st.container(key="cards-segment-features")
+    for name, plane in zip(FEATURE_NAMES, np.moveaxis(analysis.features, -1, 0), strict=True):
+        title, low, high = _FEATURE_WORDS[name]
+        with grid.container(gap="xsmall"):
+            st.markdown(title)
+            show_picture(score_picture(plane, *np.quantile(plane, [0.005, 0.995])), name)
+            if np.ptp(plane):
+                show_scale(low, high)
+            else:
+                st.caption("The same everywhere.")

@@ -1,0 +1,29 @@
+"""An uploader whose files outlast a switch of tab or page, which empties Streamlit's own."""
+
+import streamlit as st
+
+from mapcore.errors import counted
+from mapcore.io.source import Source
+from mapcore.ui.text import literal
+
+
+def choose_files(label: str, key: str, about: str, *, several: bool = False) -> tuple[Source, ...]:
+    """The files kept under ``key``. An upload replaces them, or with ``several`` adds to them."""
+    state, kept, round_ = st.session_state, f"{key}-files", f"{key}-round"
+    uploader = f"{key}-{state.setdefault(round_, 0)}"
+
+    def on_upload() -> None:
+        if given := state[uploader]:
+            new = [Source(file.name, file.getvalue()) for file in (given if several else [given])]
+            state[kept] = (*state.get(kept, ()), *new) if several else tuple(new)
+            state[round_] += 1  # a new key empties the uploader
+
+    st.file_uploader(
+        label, accept_multiple_files=several, key=uploader, on_change=on_upload, help=about
+    )
+    files = state.get(kept, ())
+    if files:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(literal(files[0].name) if len(files) == 1 else counted(len(files), "file"))
+            st.button("Remove", key=f"{key}-remove", on_click=state.pop, args=(kept, None))
+    return files

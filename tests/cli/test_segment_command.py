@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from mapcore import MembershipMap, save
+from mapcore.cli import main
+
+HALVES = np.tile(np.arange(60) >= 30, (40, 1))
+
+
+@pytest.fixture(autouse=True)
+def photo(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(HALVES).save("a.png")
+
+
+def run(*words):
+    return CliRunner().invoke(main, ["segment", *words])
+
+
+@pytest.mark.parametrize("flags", [[], ["--detail", "0.4"], ["--method", "all", "--segments", "2"]])
+def test_a_label_map_and_an_overlay_are_written(flags):
+    assert run("a.png", "-o", "new/out", *flags).exit_code == 0
+    labels = np.asarray(Image.open("new/out/a-labels.png"))
+    assert labels[20, [0, -1]].tolist() == [0, 1]
+    assert Image.open("new/out/a-overlay.png").size == (60, 40)
+
+
+def test_bad_files_are_reported_and_the_rest_finish(tmp_path):
+    (tmp_path / "bad.png").write_text("text")
+    result = run("bad.png", "missing.png", "a.png", "-o", "out", "--format", "tif")
+    assert result.exit_code == 2
+    assert "Skipped bad.png" in result.stderr
+    assert "2 of 3 images could not" in result.stderr
+    np.testing.assert_array_equal(Image.open("out/a-labels.tif"), HALVES)
+
+
+def test_no_input_is_overwritten(tmp_path):
+    original = (tmp_path / "a.png").read_bytes()
+    (tmp_path / "a-overlay.png").write_bytes(original)
+    assert run("a.png", "a-overlay.png", "-o", ".").exit_code == 0
+    assert (tmp_path / "a-overlay.png").read_bytes() == original
+    assert (tmp_path / "a-2-labels.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--segments 0", "out of range"),
+        ("--detail nan", "out of range"),
+        ("--detail 0.5 --segments 3", "only one"),
+        ("--detail 0.5 --method seeds", "Only regions"),
+        ("--model map.mapcore --segments 0", "Leave out"),
+        ("--model map.mapcore", "is for tables"),
+        ("-o a.png", "cannot be used as a folder"),
+    ],
+)
+def test_bad_flags_are_refused_before_any_work(flags, message, tmp_path):
+    save(MembershipMap(n_concepts=2).fit([[1.0], [1.2], [3.0], [3.1]]), "map.mapcore")
+    result = run("a.png", "-o", "out", *flags.split())
+    assert (result.exit_code, message in result.stderr) == (2, True)
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,24 @@
+import numpy as np
+from scipy.spatial.distance import pdist
+from skimage.color import rgb2lab
+
+from mapcore.plots import images
+
+
+def test_forty_segments_have_clearly_different_colours():
+    assert pdist(rgb2lab(images.segment_colors(40))).min() > 10
+    assert len(np.unique(images.segment_colors(256), axis=0)) == 256
+
+
+def test_the_overlay_blends_inside_and_draws_a_two_tone_border():
+    labels = np.array([[0, 0, 3, 3]])
+    colors = np.array([[200, 0, 0], [0, 0, 200]], np.uint8)
+    picture = images.overlay_picture(np.full((1, 4, 3), 100, np.uint8), labels, colors, 0.25)
+    assert picture.tolist() == [[[125, 75, 75], [255] * 3, [0] * 3, [75, 75, 125]]]
+
+
+def test_a_rings_number_lies_on_the_ring():
+    labels = np.pad(np.ones((9, 9), int), 3)
+    places = images.innermost_points(labels)
+    assert places[1] == (7, 7)
+    assert labels[places[0]] == 0
