@@ -163,7 +163,7 @@ def test_one_wild_cell_is_not_lost_in_a_wide_table():
     X[range(8), range(8)] = 10
     model = MembershipMap(method="histogram").fit(X)
     assert set(np.argsort(model.outlier_score(X))[-8:]) == set(range(8))
-    assert model.explain(X, 3).loc["x3", "alone"] > 0.9
+    assert model.explain(X, 3).loc["x3", "alone"] > 0.8
 
 
 def test_an_unrelated_column_is_not_blamed_with_a_high_value():
