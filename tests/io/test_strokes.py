@@ -1,0 +1,111 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mapcore.errors import InputError
+from mapcore.io import strokes
+from mapcore.io.stroke_raster import rasterize
+from mapcore.io.strokes import Drawing, PaintClass, Stroke, read_strokes, strokes_json
+
+VERSION_1 = Path(__file__).parents[1] / "data" / "strokes" / "version-1.json"
+SKY = PaintClass(1, "Sky", "#56B4E9")
+
+
+def altered(**fields):
+    return json.dumps(json.loads(VERSION_1.read_bytes()) | fields).encode()
+
+
+def with_stroke(**fields):
+    return altered(strokes=[{"label": 1, "radius": 1, "points": [[1, 1]]} | fields])
+
+
+def with_class(**fields):
+    return altered(classes=[vars(SKY) | fields], strokes=[])
+
+
+def test_a_version_1_file_keeps_its_meaning():
+    drawing = read_strokes(VERSION_1)
+    assert drawing.names == {1: "Sky", 5: "Sea"}
+    assert rasterize(drawing).tolist() == [
+        [1, 1, 0, 1, 1, 1],
+        [0, 0, 0, 0, 0, 0],
+        [5, 5, 5, 5, 0, 0],
+        [5, 5, 5, 5, 0, 0],
+    ]
+    assert read_strokes(strokes_json(drawing)) == drawing
+
+
+REFUSED = [
+    (b"\x89PNG\r\n", "not a strokes file"),
+    (b"[1]", "not a strokes file"),
+    (b"[" * 100_000, "not a strokes file"),
+    (altered(format="other"), "not a strokes file"),
+    (VERSION_1.read_bytes()[:90], "damaged or incomplete"),
+    (altered(version=2), "newer mapcore"),
+    (altered(version="1"), "no valid version"),
+    (altered(width=0), "the width"),
+    (altered(strokes=None), "a part is missing"),
+    (altered(classes=[vars(SKY)] * 2), "list of classes"),
+    (with_class(color="red"), "colour"),
+    (with_class(name="\ud800"), "name"),
+    (with_class(label=256), "label"),
+    (with_stroke(label=2), "stroke's class"),
+    (with_stroke(radius=0), "radius"),
+    (with_stroke(points=[]), "without points"),
+    (with_stroke(points=[[1, float("nan")]]), "a point"),
+    (with_stroke(points=[[1, 2, 3]]), "damaged"),
+    (with_stroke(points=[[1, 1]] * (strokes.MAX_POINTS + 1)), "200,001 points"),
+    (b" " * (strokes.MAX_BYTES + 1), "larger than the 16 MB"),
+]
+
+
+@pytest.mark.parametrize(("data", "cause"), REFUSED, ids=[cause for _, cause in REFUSED])
+def test_bad_files_are_refused_with_their_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_strokes(data)
+
+
+def test_strokes_scale_to_a_copy_but_not_to_another_shape():
+    drawing = read_strokes(VERSION_1)
+    assert drawing.resized(60, 40).strokes[1] == Stroke(5, 10, ((10, 30), (30, 30)))
+    with pytest.raises(InputError, match="another shape"):
+        drawing.resized(40, 60)
+
+
+def distances(points, x, y):
+    """From each (x, y) to the line through the points, by projecting on every segment."""
+    line, at = np.array([complex(*point) for point in points]), x + 1j * y
+    nearest = abs(at - line[0])
+    for start, step in zip(line, np.diff(line), strict=False):
+        along = ((at - start) / step).real.clip(0, 1) if step else 0
+        nearest = np.minimum(nearest, abs(at - start - along * step))
+    return nearest
+
+
+coordinate = st.integers(-1000, 5000).map(lambda value: value / 100)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.lists(st.tuples(coordinate, coordinate), min_size=1, max_size=5),
+    st.floats(0.01, 12),
+    st.sampled_from([(30, 40), (11, 13), (1, 1)]),
+)
+def test_a_stroke_paints_the_pixels_within_its_radius(points, radius, shape):
+    painted = rasterize(Drawing(40, 30, (SKY,), (Stroke(1, radius, tuple(points)),)), shape)
+    down, across = 30 / shape[0], 40 / shape[1]
+    rows, columns = np.indices(shape) + 0.5
+    beyond = distances(points, columns * across, rows * down) - max(
+        radius, np.hypot(down, across) / 2
+    )
+    assert painted[beyond < -1e-6].all()
+    assert not painted[beyond > 1e-6].any()
+
+
+def test_a_long_stroke_has_no_gaps():
+    points = tuple((3 * step + 0.5, 0.5) for step in range(600))
+    assert rasterize(Drawing(1798, 1, (SKY,), (Stroke(1, 0.1, points),))).all()
