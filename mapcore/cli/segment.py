@@ -46,6 +46,7 @@ def segment(
         labeler = image_batch.taught_labeler(image_batch.load_stroke_model(model))
     else:
         labeler = image_batch.automatic_labeler(method or "regions", segments, detail)
+    tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
     recipe = image_batch.Recipe(labeler, overlay_picture, segment_colors(), label_format)
     with progress_bar("Segmenting"):
         outcomes = image_batch.segment_to_folder(images, recipe, output, [model] if model else [])

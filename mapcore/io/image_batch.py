@@ -4,8 +4,8 @@ import io
 import math
 import re
 import zipfile
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 
@@ -22,19 +22,31 @@ from mapcore.io.image_export import LABEL_FORMATS, picture_png
 from mapcore.io.images import read_photo
 from mapcore.io.source import Source, open_source
 
-Labeler = Callable[[np.ndarray], np.ndarray]
 Writer = Callable[[str, bytes], None]
 _LONGEST_STEM = 200  # bytes, which leaves room for an ending within a file name's 255
+
+
+@dataclass(frozen=True, eq=False)
+class Labeler:
+    """From pixels to labels. ``names`` has the taught classes, if the labels are such."""
+
+    find: Callable[[np.ndarray], np.ndarray]
+    names: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
     """How to get a picture's labels, and how to draw them from pixels, labels and ``colors``."""
 
-    find_labels: Labeler
+    labeler: Labeler
     draw_overlay: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
     colors: np.ndarray
     label_format: str = "png"
+
+    @property
+    def label_colors(self) -> np.ndarray:
+        """Segments count from 0 and taught classes from 1; the first of either has colour 0."""
+        return np.roll(self.colors, 1, axis=0) if self.labeler.names else self.colors
 
 
 @dataclass(frozen=True)
@@ -54,7 +66,7 @@ def automatic_labeler(
 ) -> Labeler:
     """From pixels to labels by one method. Bad settings are refused now, not once per file.
 
-    >>> automatic_labeler(detail=0.2)(np.zeros((1, 2))).tolist()
+    >>> automatic_labeler(detail=0.2).find(np.zeros((1, 2))).tolist()
     [[0, 0]]
     """
     check_choice("method", method, METHODS)
@@ -62,18 +74,18 @@ def automatic_labeler(
         most = math.inf if method == "regions" else MAX_SEGMENTS
         check_count("segments", n_segments, most=most)
     if detail is None:
-        return lambda pixels: segment(pixels, method, n_segments).labels
+        return Labeler(lambda pixels: segment(pixels, method, n_segments).labels)
     check_number("detail", detail, 0, 1)
     if method != "regions":
         raise InputError(f"Only regions has a detail. Give {method} a number of segments instead.")
     if n_segments is not None:
         raise InputError("The detail sets the number of segments. Give only one of the two.")
-    return lambda pixels: build_tree(pixels).cut(detail=detail).labels
+    return Labeler(lambda pixels: build_tree(pixels).cut(detail=detail).labels)
 
 
 def taught_labeler(model: StrokeModel) -> Labeler:
     """From pixels to the classes that strokes taught."""
-    return lambda pixels: model.segment(pixels).labels
+    return Labeler(lambda pixels: model.segment(pixels).labels, model.names)
 
 
 def load_stroke_model(source: Source | Path) -> StrokeModel:
@@ -128,11 +140,14 @@ def segment_to_folder(
 
 
 def segment_to_zip(files: Sequence[Source], recipe: Recipe) -> tuple[list[Outcome], bytes]:
-    """`segment_files` into a zip, which also holds the `summary` as summary.csv."""
+    """`segment_files` into a zip, with the `summary` and the names of any taught classes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:  # stored, as the pictures are compressed already
         outcomes = segment_files(files, recipe, archive.writestr)
         archive.writestr("summary.csv", export.to_csv(summary(outcomes)))
+        if names := recipe.labeler.names:
+            classes = pd.DataFrame(list(names.items()), columns=["label", "name"])
+            archive.writestr("classes.csv", export.to_csv(classes))
     return outcomes, packed.getvalue()
 
 
@@ -152,12 +167,12 @@ def summary(outcomes: Sequence[Outcome]) -> pd.DataFrame:
 def _segment_file(
     file: Source | Path, recipe: Recipe, write: Writer, label_map: str, overlay: str
 ) -> Outcome:
-    photo = read_photo(file)
+    photo, colors = read_photo(file), recipe.label_colors
     with progress.stage(0.1, 0.7):
-        labels = recipe.find_labels(photo.pixels)
+        labels = recipe.labeler.find(photo.pixels)
     with progress.stage(0.7, 1, "Saving"):
-        write(label_map, LABEL_FORMATS[recipe.label_format](labels, recipe.colors))
-        write(overlay, picture_png(recipe.draw_overlay(photo.pixels, labels, recipe.colors)))
+        write(label_map, LABEL_FORMATS[recipe.label_format](labels, colors))
+        write(overlay, picture_png(recipe.draw_overlay(photo.pixels, labels, colors)))
     return Outcome(file.name, len(np.unique(labels)), label_map, overlay, photo.notes)
 
 

@@ -16,7 +16,7 @@ SCORE_COLORS = [color for _, color in get_colorscale(SCORE_SCALE)]
 
 OPACITY = 0.45
 _N_COLORS = 256
-_BORDER_SPAN = 1400  # a border gains a pixel of width for each such stretch of the long side
+_BORDER_SPAN = 1800  # a border gains a pixel on either side for each such stretch of the long side
 
 
 def score_picture(scores: np.ndarray, low: float = 0.0, high: float = 1.0) -> np.ndarray:
@@ -75,17 +75,15 @@ def mean_color_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def border_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The picture with its segments outlined, white beside black so that lines always show."""
+    """The picture with its segments outlined in white, on a shadow so that lines always show."""
+    line = np.zeros(labels.shape, bool)
+    line[:-1] = labels[:-1] != labels[1:]
+    line[:, :-1] |= labels[:, :-1] != labels[:, 1:]
+    for _ in range(max(labels.shape) // _BORDER_SPAN):
+        line = _widen(line)
     picture = pixels.copy()
-    width = 1 + max(labels.shape) // _BORDER_SPAN
-    rows, columns = (
-        np.nonzero(labels[:-1] != labels[1:]),
-        np.nonzero(labels[:, :-1] != labels[:, 1:]),
-    )
-    for shade, offsets in (0, range(1, width + 1)), (255, range(1 - width, 1)):
-        for offset in offsets:
-            picture[(rows[0] + offset).clip(0, labels.shape[0] - 1), rows[1]] = shade
-            picture[columns[0], (columns[1] + offset).clip(0, labels.shape[1] - 1)] = shade
+    picture[np.nonzero(_widen(line))] //= 2
+    picture[np.nonzero(line)] = 255
     return picture
 
 
@@ -93,7 +91,7 @@ def numbered_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The picture with each segment's number written at its innermost point."""
     picture = Image.fromarray(pixels)
     places = innermost_points(labels)
-    size = max(11, max(labels.shape) // (48 if len(places) <= 30 else 68))
+    size = max(20, max(labels.shape) // 48) * (4 if len(places) <= 30 else 3) // 4
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(size)
     for label, (row, column) in places.items():
         half = pen.textlength(str(label), font) / 2 + 0.3 * size, 0.62 * size
@@ -134,6 +132,11 @@ def _distinct_colors() -> np.ndarray:
         chosen.append(place if place < len(SERIES) else int(gaps.argmax()))
         gaps = np.minimum(gaps, np.linalg.norm(lab - lab[chosen[-1]], axis=1))
     return colors[chosen]
+
+
+def _widen(mask: np.ndarray) -> np.ndarray:
+    framed = np.pad(mask, 1)
+    return mask | framed[:-2, 1:-1] | framed[2:, 1:-1] | framed[1:-1, :-2] | framed[1:-1, 2:]
 
 
 def _bytes(values: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from PIL import Image
 
 from mapcore import MembershipMap, save
 from mapcore.cli import main
+from mapcore.imaging.strokes import segment_strokes
 
 HALVES = np.tile(np.arange(60) >= 30, (40, 1))
 
@@ -34,6 +35,14 @@ def test_bad_files_are_reported_and_the_rest_finish(tmp_path):
     assert "Skipped bad.png" in result.stderr
     assert "2 of 3 images could not" in result.stderr
     np.testing.assert_array_equal(Image.open("out/a-labels.tif"), HALVES)
+
+
+def test_what_strokes_taught_is_applied():
+    strokes = np.zeros(HALVES.shape, int)
+    strokes[20, 5], strokes[20, 55] = 1, 4
+    save(segment_strokes(HALVES[:, ::-1], strokes).model.with_names({1: "Sky"}), "sky.mapcore")
+    assert "Label 1 is 'Sky'" in run("a.png", "-o", "out", "--model", "sky.mapcore").stderr
+    assert np.asarray(Image.open("out/a-labels.png"))[20, [0, -1]].tolist() == [4, 1]
 
 
 def test_no_input_is_overwritten(tmp_path):

@@ -11,10 +11,12 @@ def test_forty_segments_have_clearly_different_colours():
 
 
 def test_the_overlay_blends_inside_and_draws_a_two_tone_border():
-    labels = np.array([[0, 0, 3, 3]])
+    labels = np.array([[0, 0, 0, 3, 3]])
     colors = np.array([[200, 0, 0], [0, 0, 200]], np.uint8)
-    picture = images.overlay_picture(np.full((1, 4, 3), 100, np.uint8), labels, colors, 0.25)
-    assert picture.tolist() == [[[125, 75, 75], [255] * 3, [0] * 3, [75, 75, 125]]]
+    picture = images.overlay_picture(np.full((1, 5, 3), 100, np.uint8), labels, colors, 0.25)
+    assert picture.tolist() == [
+        [[125, 75, 75], [62, 37, 37], [255] * 3, [37, 37, 62], [75, 75, 125]]
+    ]
 
 
 def test_a_rings_number_lies_on_the_ring():

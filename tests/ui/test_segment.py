@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mapcore.io.image_export import picture_png
+from mapcore.io.samples import load_photo
 from mapcore.ui.segment import automatic, work
 
 HALVES = np.tile(np.arange(60) >= 30, (40, 1)).astype(np.uint8)
@@ -31,6 +32,10 @@ def upload(page, pixels):
 def run_in(page, tab):
     page.session_state["segment-tab"] = tab
     return page.run()
+
+
+def press(page, label):
+    next(button for button in page.button if button.label == label).click()
 
 
 def n_segments(page):
@@ -79,7 +84,17 @@ def test_a_mask_scores_the_methods_and_a_wrong_one_is_explained(page):
 def test_a_batch_goes_on_past_a_bad_file(page):
     files = [("bad.png", b"text", "image/png"), png(255 * HALVES)]
     run_in(page, "Several images").file_uploader[1].set_value(files)
-    run_in(page, "Several images")
-    next(button for button in page.button if button.label == "Segment 2 images").click()
+    press(run_in(page, "Several images"), "Segment 2 images")
     assert "1 of 2 images segmented" in text(run_in(page, "Several images"))
     assert page.dataframe[0].value["Label map"].tolist() == ["", "mine-labels.png"]
+
+
+def test_a_batch_applies_what_the_strokes_taught(page):
+    run_in(page, "Several images").radio(key="segment-batch-way").set_value("painted")
+    assert "First paint" in text(run_in(page, "Several images"))
+    press(run_in(page, "Paint"), "Example strokes")
+    run_in(page, "Paint")
+    coffee = png(load_photo("coffee").pixels)
+    run_in(page, "Several images").file_uploader[1].set_value([coffee])
+    press(run_in(page, "Several images"), "Segment 1 image")
+    assert run_in(page, "Several images").dataframe[0].value["Segments"].tolist() == [3]

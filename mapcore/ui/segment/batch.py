@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
@@ -13,12 +14,13 @@ from mapcore.io.images import Photo
 from mapcore.io.source import Source
 from mapcore.plots.images import overlay_picture, segment_colors
 from mapcore.ui import jobs, widgets
-from mapcore.ui.segment import exports, painting, settings
+from mapcore.ui.segment import exports, painting, pictures, settings
 from mapcore.ui.segment.kept_files import choose_files
 from mapcore.ui.text import literal
 from mapcore.ui.uploads import Loaded
 
 _SLOT, _ORDER = "segment-batch", "segment-batch-order"
+_MOST_PREVIEWS = 6
 _WAYS = {
     "automatic": "Automatically",
     "painted": "As my strokes taught",
@@ -34,9 +36,18 @@ class _Order:
     make_labeler: Callable[[], Labeler]
     label_format: str
 
-    def run(self) -> tuple[list[Outcome], bytes]:
-        recipe = Recipe(self.make_labeler(), overlay_picture, segment_colors(), self.label_format)
-        return image_batch.segment_to_zip(self.files, recipe)
+    def run(self) -> tuple[list[Outcome], bytes, list[np.ndarray]]:
+        """The outcomes, the zip, and small copies of the first overlays."""
+        previews: list[np.ndarray] = []
+
+        def draw(pixels: np.ndarray, labels: np.ndarray, colors: np.ndarray) -> np.ndarray:
+            overlay = overlay_picture(pixels, labels, colors)
+            if len(previews) < _MOST_PREVIEWS:
+                previews.append(pictures.fit(overlay, pictures.SMALL))
+            return overlay
+
+        recipe = Recipe(self.make_labeler(), draw, segment_colors(), self.label_format)
+        return *image_batch.segment_to_zip(self.files, recipe), previews
 
 
 def show(loaded: Loaded[Photo]) -> None:
@@ -70,7 +81,11 @@ def _choose_labeler(loaded: Loaded[Photo]) -> Callable[[], Labeler] | None:
         cut = settings.choose_cut()
         return partial(image_batch.automatic_labeler, cut.method, cut.n_segments, cut.detail)
     if way == "saved":
-        saved = choose_files("What strokes taught", "taught", "A file saved from the Paint tab.")
+        saved = choose_files(
+            "What strokes taught",
+            "taught",
+            "Saved from the Paint tab with What the strokes taught.",
+        )
         if not saved:
             return None
         return lambda: image_batch.taught_labeler(image_batch.load_stroke_model(saved[0]))
@@ -81,7 +96,7 @@ def _choose_labeler(loaded: Loaded[Photo]) -> Callable[[], Labeler] | None:
     return partial(image_batch.taught_labeler, model)
 
 
-def _show_outcomes(outcomes: list[Outcome], archive: bytes) -> None:
+def _show_outcomes(outcomes: list[Outcome], archive: bytes, previews: list[np.ndarray]) -> None:
     problems = [outcome.problem for outcome in outcomes if outcome.problem]
     n_done = len(outcomes) - len(problems)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -90,6 +105,11 @@ def _show_outcomes(outcomes: list[Outcome], archive: bytes) -> None:
             widgets.download("All results (zip)", lambda: archive, "segment", "results.zip")
     if problems:
         st.warning("Skipped:\n" + "\n".join(f"- {literal(problem)}" for problem in problems))
+    grid = st.container(key="cards-segment-batch")
+    for outcome, preview in zip((o for o in outcomes if not o.problem), previews, strict=False):
+        with grid.container(gap="xsmall"):
+            pictures.show_picture(preview, "An overlay")
+            st.caption(literal(outcome.overlay))
     table = image_batch.summary(outcomes)
     table.columns = [name.replace("_", " ").capitalize() for name in table]
     widgets.table(table, hide_index=True)

@@ -79,12 +79,12 @@ def _show_features(analysis: ImageAnalysis) -> None:
         "Three features describe the colour around a pixel and three its texture. Each scale "
         "spans this picture's own values, without the most extreme 0.5% at either end."
     )
-    grid = st.container(key="cards-segment-features")
-    for name, plane in zip(FEATURE_NAMES, np.moveaxis(analysis.features, -1, 0), strict=True):
+    panels, planes = [*st.columns(3), *st.columns(3)], np.moveaxis(analysis.features, -1, 0)
+    for panel, name, plane in zip(panels, FEATURE_NAMES, planes, strict=True):
         title, low, high = _FEATURE_WORDS[name]
-        with grid.container(gap="xsmall"):
-            st.markdown(title)
+        with panel:
             show_picture(score_picture(plane, *np.quantile(plane, [0.005, 0.995])), name)
+            st.markdown(title)
             if np.ptp(plane):
                 show_scale(low, high)
             else:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.imaging.measurements import measure_regions
 from mapcore.io.image_export import LABEL_FORMATS, MOST_INDEXED, cutout_png, picture_png
@@ -43,6 +44,7 @@ def show(
                 photo.name,
                 "overlay.png",
             )
+            st.caption(f"PNG, tinted at {opacity:.0%}.")
         with _card("The regions that you choose, on a transparent ground."):
             _offer_cutout(photo, get_labels, names, key)
         with _card("Each region's area, outline, place and mean colour."):
@@ -61,14 +63,14 @@ def choose_label_format() -> str:
     )
 
 
-def _card(about: str) -> st.delta_generator.DeltaGenerator:
-    card = st.container(border=True, height="stretch", gap="xsmall")
+def _card(about: str) -> DeltaGenerator:
+    card = st.container(border=True, height="stretch")
     card.caption(about)
-    return card.container(horizontal=True, vertical_alignment="center")
+    return card
 
 
 def _offer_label_map(photo: Photo, get_labels: Callable[[], np.ndarray], table: np.ndarray) -> None:
-    button = st.container(width="content")
+    button = st.container()
     ending = choose_label_format()
     write = LABEL_FORMATS[ending]
     with button:
@@ -82,7 +84,7 @@ def _offer_label_map(photo: Photo, get_labels: Callable[[], np.ndarray], table: 
 def _offer_cutout(
     photo: Photo, get_labels: Callable[[], np.ndarray], names: dict[int, str], key: str
 ) -> None:
-    button = st.container(width="content")
+    button = st.container()
     # Two classes may share a name, and the widget tells its options apart by their text.
     repeats = len(set(names.values())) < len(names)
     kept = st.multiselect(

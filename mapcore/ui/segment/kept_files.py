@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mapcore.errors import counted
+from mapcore.errors import quoted
 from mapcore.io.source import Source
 from mapcore.ui.text import literal
 
@@ -24,6 +24,6 @@ def choose_files(label: str, key: str, about: str, *, several: bool = False) -> 
     files = state.get(kept, ())
     if files:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(literal(files[0].name) if len(files) == 1 else counted(len(files), "file"))
+            st.caption(literal(quoted(file.name for file in files)))
             st.button("Remove", key=f"{key}-remove", on_click=state.pop, args=(kept, None))
     return files

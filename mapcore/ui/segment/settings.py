@@ -23,7 +23,7 @@ METHOD_ABOUT = {
     "all": "The paper's baseline: clusters every pixel by colour and texture (fuzzy c-means).",
     "seeds": "From the paper: clusters only the most typical pixels, so it can miss a region.",
     "cleaned": "From the paper: leaves out noise and boundary pixels, and starts from the seeds.",
-    "tiles": "As many pixels as Seeds only, but the most typical of each part of the picture.",
+    "tiles": "Like Seeds only, but takes the most typical pixels of each part of the picture.",
     "random": "As many pixels as Seeds only, drawn at random: a check on whether seeds help.",
 }
 _VIEW_TITLES = {
