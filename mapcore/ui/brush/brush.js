@@ -164,7 +164,7 @@ class Brush {
 
   drawPictures() {
     const layer = this.layers[this.settings.layer];
-    const overlay = layer && { image: layer.image, opacity: this.settings.opacity / 100 };
+    const overlay = layer && { image: layer.image, opacity: this.settings.opacity / 100, tints: true };
     const closeUp = this.view.zoom > 1 && this.closeUp;
     this.surface.drawPictures([this.photo, closeUp, overlay].filter(Boolean));
   }

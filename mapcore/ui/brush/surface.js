@@ -17,16 +17,23 @@ class Surface {
     this.ink = view.stage.querySelector(".ink").getContext("2d");
   }
 
-  /** Draw `{image, box, opacity}` pictures, bottom first. Without a box, one fills the drawing. */
+  /** Draw `{image, box, opacity, tints}` pictures, bottom first. The default box is everything. */
   drawPictures(pictures) {
     const { width, height, scale } = this.view;
     const context = this.reset(this.picture);
     context.fillStyle = getComputedStyle(context.canvas).getPropertyValue("--st-background-color");
     context.fillRect(0, 0, width, height);
-    for (const { image, box = [0, 0, width, height], opacity = 1 } of pictures) {
+    for (const { image, box = [0, 0, width, height], opacity = 1, tints } of pictures) {
       const [left, top, right, bottom] = box;
       context.imageSmoothingEnabled = scale < CRISP_SCALE || image.width < right - left;
       context.globalAlpha = opacity;
+      if (tints) {
+        // Drain the colour below first, or a green tint on red would look brown.
+        context.globalCompositeOperation = "saturation";
+        context.fillStyle = "grey";
+        context.fillRect(0, 0, width, height);
+        context.globalCompositeOperation = "source-over";
+      }
       context.drawImage(image, left, top, right - left, bottom - top);
     }
   }

@@ -1,0 +1,117 @@
+import re
+from base64 import b64decode
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import mapcore
+from mapcore.io.strokes import read_strokes
+from tests.browser.brush import Painter
+
+
+def saved(app):
+    return read_strokes(app.download("Save strokes"))
+
+
+def test_two_mouse_strokes_on_a_scaled_down_image_give_its_mask(app, tmp_path):
+    rows, columns = np.indices((1600, 2400))
+    disc = np.hypot(rows - 800, columns - 720) < 400
+    pixels = np.where(disc[..., None], [200, 60, 40], [40, 90, 170]).astype(np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "disc.png")
+    app.open("/segment")
+    app.upload(tmp_path / "disc.png")
+    painter = Painter(app, 2400, 1600)
+    received = []
+    session = app.page.context.new_cdp_session(app.page)
+    session.send("Network.enable")
+    session.on("Network.webSocketFrameReceived", lambda frame: received.append(frame))
+
+    expect(painter.root).to_contain_text("Paint a stroke")
+    painter.drag((0.25, 0.4), (0.35, 0.6))
+    expect(painter.root).to_contain_text("Only “Subject” is painted")
+    painter.choose("Background")
+    painter.drag((0.7, 0.2), (0.8, 0.8))
+    painter.wait(2)
+
+    mask = np.asarray(Image.open(app.download("Label map")))
+    assert np.mean(mask == np.where(disc, 1, 2)) > 0.995
+    points = saved(app).strokes[0].points
+    assert [*points[0], *points[-1]] == pytest.approx([600, 640, 840, 960], abs=0.5)
+    assert mapcore.load(app.download("What the strokes taught")).names
+    frames = [b64decode(frame["response"]["payloadData"]) for frame in received]
+    assert any(b"data:image/png" in frame for frame in frames)
+    assert not any(b"data:image/jpeg" in frame for frame in frames)
+
+    # Zoomed in about the centre, a place is 1.6² times nearer to it.
+    painter.press("Zoom in")
+    painter.press("Zoom in")
+    expect(painter.root).to_have_attribute("data-close-up", re.compile(r"\d"))
+    painter.drag((0.75, 0.25))
+    painter.wait(3)
+    assert saved(app).strokes[2].points[0] == pytest.approx((1434.4, 643.75), abs=0.5)
+
+
+def test_touch_undo_and_a_page_switch(app):
+    app.open("/segment")
+    painter = Painter(app, 600, 400)
+    painter.touch([(0.45, 0.3), (0.5, 0.35), (0.55, 0.4)])
+    painter.choose("Background")
+    painter.touch([(0.9, 0.2), (0.9, 0.5), (0.9, 0.8)])
+    painter.touch([(0.1, 0.2), (0.1, 0.5)])
+    painter.wait(3)
+    painter.press("Undo")
+    painter.touch([(0.45, 0.5), (0.3, 0.5)], [(0.55, 0.5), (0.7, 0.5)])  # a pinch paints nothing
+    painter.press("Fit")
+    painter.wait(2)
+    before = saved(app)
+    assert [stroke.label for stroke in before.strokes] == [1, 2]
+    assert before.strokes[1].points[-1] == pytest.approx((540, 320), abs=0.5)
+
+    app.go("Home")
+    app.go("Segment")
+    painter.wait(2)
+    assert saved(app) == before
+    painter.press("Undo")
+    expect(painter.root).to_contain_text("Only “Subject” is painted")
+
+    painter.drag((0.5, 0.5))  # and leave before the answer
+    app.page.get_by_role("tab", name="Several images").click()
+    app.settle()
+    Painter(app, 600, 400).wait(2)
+
+
+def test_rapid_strokes_classes_and_files(app, tmp_path):
+    app.open("/segment")
+    painter = Painter(app, 600, 400)
+    painter.press("Add a class")
+    name = "<b>x</b> **y** $z$"
+    painter.root.get_by_label("Name of Class 3").fill(name)
+    for x, y in painter.on_screen([(step / 20, 0.5) for step in range(1, 16)]):
+        app.page.mouse.click(x, y)
+    expect(painter.root).to_contain_text(f"Only “{name}” is painted")
+    painter.root.get_by_label("Colour of Subject").fill("#123456")
+    painter.press("Remove Background")
+    painter.press("Eraser")
+    painter.drag((0.05, 0.5))
+    painter.wait(16)
+    file = app.download("Save strokes")
+    drawing = read_strokes(file)
+    assert drawing.names == {1: "Subject", 3: name}
+    assert drawing.colors[1] == "#123456"
+    assert [stroke.label for stroke in drawing.strokes] == [3] * 15 + [0]
+
+    app.page.get_by_role("button", name="Example strokes").click()
+    painter.wait(6)
+    painter.press("Clear")
+    painter.wait(0)
+    app.page.get_by_role("button", name="Load strokes").click()
+    uploader = app.page.get_by_test_id("stPopoverBody").locator("input[type=file]")
+    (tmp_path / "other.json").write_text("{}")
+    uploader.set_input_files(tmp_path / "other.json")
+    expect(app.page.get_by_text("is not a strokes file")).to_be_visible()
+    uploader.set_input_files(file)
+    painter.wait(16)
+    app.page.keyboard.press("Escape")
+    assert saved(app) == drawing
