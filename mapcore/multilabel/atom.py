@@ -41,6 +41,7 @@ class ATOMClassifier(MultiLabelClassifier):
         max_centers: int = 2500,
         density_cutoff: float | None = None,
         fusion_cutoff: float | None = None,
+        threshold: float | str = 0.5,
         random_state: int = 0,
     ) -> None:
         self.beta = beta
@@ -49,31 +50,37 @@ class ATOMClassifier(MultiLabelClassifier):
         self.max_centers = max_centers
         self.density_cutoff = density_cutoff
         self.fusion_cutoff = fusion_cutoff
+        self.threshold = threshold
         self.random_state = random_state
 
-    def _fit(self, table: Any, present: np.ndarray) -> None:
+    def _fit(self, table: Any, present: np.ndarray) -> np.ndarray:
         self._check_learner(len(present))
         settings = self.get_params(deep=False)
-        del settings["learner"]
+        del settings["learner"], settings["threshold"]
         with progress.stage(0, 0.35):
             labels = pd.DataFrame(present, columns=list(self.targets_.names))
             self.features_ = ATOMFeatures(**settings).fit(table, labels)
         self.notes_ += self.features_.notes_
         self.model_: learners.LinearModel | learners.PerLabelModel | None = None
+        held_out = np.empty((len(present), 0))
         if self.varies_.any():
             with progress.stage(0.35, 1, "Training a learner for each label"):
-                self.model_ = self._learn(self.features_.scale(table), present[:, self.varies_])
+                self.model_, held_out = self._learn(
+                    self.features_.scale(table), present[:, self.varies_]
+                )
+        return held_out
 
     def _learn(
         self, rows: Matrix, present: np.ndarray
-    ) -> learners.LinearModel | learners.PerLabelModel:
+    ) -> tuple[learners.LinearModel | learners.PerLabelModel, np.ndarray]:
         features = self._describe(rows)
         if not isinstance(self.learner, str):
-            return learners.per_label_model(self.learner, features, present, self.random_state)
+            own = learners.per_label_model(self.learner, features, present, self.random_state)
+            return own, own.probabilities(features)
         weights = _block_weights(features, len(self.features_.centers_))
         features *= weights
-        model = LINEAR_LEARNERS[self.learner](features, present)
-        return learners.LinearModel(model.coef * weights[:, None], model.intercept)
+        model, held_out = LINEAR_LEARNERS[self.learner](features, present)
+        return learners.LinearModel(model.coef * weights[:, None], model.intercept), held_out
 
     def _probabilities(self, table: Any) -> np.ndarray:
         rows = self.features_.scaling_.apply(self.schema_.matrix(table))

@@ -8,19 +8,31 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from mapcore.errors import quoted
+from mapcore.multilabel import thresholds
 from mapcore.multilabel.targets import label_notes, read_targets
 from mapcore.schema import Schema, as_table
 
 LEAST_PROBABILITY = 1e-12
-THRESHOLD = 0.5
 
 
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A method supplies ``_fit`` and ``_probabilities``, for the labels that have both classes."""
+    """A method supplies ``_fit`` and ``_probabilities``, for the labels that have both classes.
+
+    Every method takes ``threshold``: the probability above which a label is predicted, or
+    ``"global"`` or ``"label"`` to tune it for F1 on held-out outputs for the training rows.
+    ``thresholds_`` holds each label's. Among three or more classes the likeliest always wins.
+    """
+
+    def __init__(self, *, threshold: float | str = 0.5) -> None:
+        self.threshold = threshold
 
     @abstractmethod
-    def _fit(self, table: Any, present: np.ndarray) -> None:
-        """Learn from rows × labels of booleans, of which ``varies_`` marks the learnable."""
+    def _fit(self, table: Any, present: np.ndarray) -> np.ndarray:
+        """Learn from rows × labels of booleans, of which ``varies_`` marks the learnable.
+
+        Give rows × learnable labels of probabilities, each from a model that lacked the row.
+        """
 
     @abstractmethod
     def _probabilities(self, table: Any) -> np.ndarray:
@@ -28,6 +40,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from raw features and a 0/1 label matrix or a column of classes."""
+        thresholds.check_threshold(self.threshold)
         table = as_table(X)
         self.targets_, present = read_targets(y, table.shape[0])
         self.schema_ = Schema.learn_for(self, table)
@@ -36,8 +49,17 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.frequency_ = present.mean(axis=0)
         self.varies_ = (self.frequency_ > 0) & (self.frequency_ < 1)
         self.notes_ = label_notes(present, self.targets_.names)
-        self._fit(table, present)
+        self._set_thresholds(self._fit(table, present), present[:, self.varies_])
         return self
+
+    def _set_thresholds(self, held_out: np.ndarray, present: np.ndarray) -> None:
+        self.thresholds_ = np.full(len(self.varies_), thresholds.UNTUNED)
+        chosen = thresholds.choose_thresholds(self.threshold, held_out, present)
+        self.thresholds_[self.varies_] = chosen
+        rare = present.sum(axis=0) < thresholds.LEAST_POSITIVES
+        if self.threshold == "label" and rare.any():
+            names = np.array(self.targets_.names)[self.varies_][rare]
+            self.notes_.append(f"{quoted(names)}: too rare to tune, so given the global threshold.")
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Rows × labels; after a column of classes, rows × ``classes_`` that sum to one."""
@@ -56,7 +78,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Eq. 10: rows × labels of 0 and 1; after a column of classes, the likeliest class."""
         chance = self.predict_proba(X)
         if self.targets_.classes is None:
-            return (chance > THRESHOLD).astype(self.targets_.dtype)
+            return (chance > self.thresholds_).astype(self.targets_.dtype)
+        if len(self.classes_) == 2:
+            return self.classes_[(chance[:, 1] > self.thresholds_[0]).astype(int)]
         return self.classes_[chance.argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Tags:

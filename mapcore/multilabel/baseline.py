@@ -16,8 +16,10 @@ class FrequencyClassifier(MultiLabelClassifier):
     [[0.5, 0.5]]
     """
 
-    def _fit(self, table: Any, present: np.ndarray) -> None:
+    def _fit(self, table: Any, present: np.ndarray) -> np.ndarray:
         self.chances_ = present[:, self.varies_].mean(axis=0)
+        # Leaving a row out would give its own labels away, in reverse.
+        return self._probabilities(table)
 
     def _probabilities(self, table: Any) -> np.ndarray:
         return np.tile(self.chances_, (as_table(table).shape[0], 1))

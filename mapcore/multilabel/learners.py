@@ -28,14 +28,14 @@ class LinearModel:
         return expit(features @ self.coef + self.intercept)
 
 
-def ridge_model(features: np.ndarray, present: np.ndarray) -> LinearModel:
+def ridge_model(features: np.ndarray, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
     """Ridge on ±1 targets, with each label's sigmoid fitted on its leave-one-out outputs."""
     mean = features.mean(axis=0)
     ridge = fit_ridge(features - mean, np.where(present, 1.0, -1.0))
     return _calibrated(ridge.coef, ridge.intercept - mean @ ridge.coef, ridge.held_out, present)
 
 
-def svm_model(features: np.ndarray, present: np.ndarray) -> LinearModel:
+def svm_model(features: np.ndarray, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
     """The paper's linear SVMs, from one Gram matrix.
 
     C = 1 / λ, with the λ that ridge finds by leave-one-out at the price of one decomposition.
@@ -110,6 +110,6 @@ def _fit_svms(gram: np.ndarray, present: np.ndarray, cost: float) -> tuple[np.nd
 
 def _calibrated(
     coef: np.ndarray, intercept: np.ndarray, held_out: np.ndarray, present: np.ndarray
-) -> LinearModel:
+) -> tuple[LinearModel, np.ndarray]:
     slope, level = fit_sigmoids(held_out, present)
-    return LinearModel(coef * slope, intercept * slope + level)
+    return LinearModel(coef * slope, intercept * slope + level), expit(held_out * slope + level)
