@@ -11,7 +11,6 @@ from mapcore.imaging.features import FEATURE_WEIGHTS, pixel_features
 from mapcore.imaging.scaling import as_rgb, shrink
 from mapcore.membership import Roles, Scores, find_cutoffs
 from mapcore.membership.bins import Bins
-from mapcore.membership.concepts import NumericConcepts
 from mapcore.membership.extraction import numeric_concepts
 from mapcore.membership.scores import purity, typicality
 
@@ -75,15 +74,11 @@ def analyze_image(image: Any) -> ImageAnalysis:
         features = pixel_features(pixels)
     with progress.stage(0.4, 1, "Scoring the pixels"):
         rows = np.asfortranarray(features.reshape(-1, features.shape[-1]), float)
-        concepts, shape = fit_concepts(rows), pixels.shape[:2]
+        # Pixels are bounded and hold no typing errors, so the paper's plain clustering is safe.
+        concepts = [numeric_concepts(Bins.of(column), robust=False) for column in rows.T]
+        shape = pixels.shape[:2]
         typical, pure = (score(concepts, rows).reshape(shape) for score in (typicality, purity))
     return ImageAnalysis(full, pixels, features, typical, pure, perf_counter() - started)
-
-
-def fit_concepts(rows: np.ndarray) -> list[NumericConcepts]:
-    """The three sub-concepts of each column of pixels × features."""
-    # Pixels are bounded and hold no typing errors, so the paper's plain clustering is safe.
-    return [numeric_concepts(Bins.of(column.astype(float)), robust=False) for column in rows.T]
 
 
 def tile_ranks(scores: np.ndarray, tile: int = TILE) -> np.ndarray:

@@ -9,6 +9,7 @@ from scipy import sparse
 from mapcore import progress
 
 ROUND_SHARE = 0.3  # of the regions, those with the cheapest borders, may merge in one round
+_MANY = 100  # with more regions than this, nearly any order is right, so the share grows
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,5 +82,5 @@ def _mutually_cheapest(graph: RegionGraph, costs: np.ndarray) -> np.ndarray:
     best = np.full(len(graph.regions), len(order))
     for side in ends:
         np.minimum.at(best, side, rank)
-    limit = np.sort(best)[int(ROUND_SHARE * len(best))]
+    limit = np.sort(best)[int(ROUND_SHARE * len(best)) + max(len(best) - _MANY, 0) // 2]
     return order[(best[ends] == rank).all(axis=0) & (rank <= limit)]

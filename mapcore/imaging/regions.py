@@ -1,6 +1,7 @@
 """The `regions` method: typical seeds, a watershed, and a tree of merges to cut at any detail."""
 
 from dataclasses import dataclass
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -11,15 +12,16 @@ from scipy.sparse.csgraph import connected_components
 from mapcore import progress
 from mapcore.errors import InputError, check_count, check_number
 from mapcore.imaging.analysis import ImageAnalysis
-from mapcore.imaging.cues import patch_graph
+from mapcore.imaging.cues import measure, patch_graph
 from mapcore.imaging.graph import merge_order
 from mapcore.imaging.merging import merge_costs
+from mapcore.imaging.network import learned
 from mapcore.imaging.results import RegionSegmentation, Segmentation
 from mapcore.imaging.scaling import as_rgb, shrink
 
 DEFAULT_DETAIL = 0.5
 # The height at which the tree is cut for detail 0, 0.5 and 1.
-CUT_HEIGHTS = (4.0, 2.13, 0.6)
+CUT_HEIGHTS = (0.7, 0.4, 0.06)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +92,13 @@ def build_tree(image: Any) -> RegionTree:
     with progress.stage(0, 0.7, "Finding edges"):
         original = image.original if isinstance(image, ImageAnalysis) else as_rgb(image)
         pixels = image.pixels if isinstance(image, ImageAnalysis) else shrink(original)
-        patches, graph = patch_graph(pixels)
+        cues = measure(pixels)
+        graph = patch_graph(cues, learned("edges"))
     with progress.stage(0.7, 1, "Merging regions"):
-        joins, heights = merge_order(graph, merge_costs)
+        joins, heights = merge_order(graph, partial(merge_costs, network=learned("merges")))
     areas, brightness = graph.regions[:, :2].T.copy()
     seconds = perf_counter() - started
-    return RegionTree(original, pixels, patches, joins, heights, brightness, areas, seconds)
+    return RegionTree(original, pixels, cues.patches, joins, heights, brightness, areas, seconds)
 
 
 def join_patches(joins: np.ndarray, n_patches: int) -> np.ndarray:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
+from skimage.color import rgb2lab
 
-from mapcore.imaging.features import pixel_features, texture_planes
+from mapcore.imaging.features import lab_planes, pixel_features, texture_planes
 
 Y, X = np.mgrid[:41, :41].astype(np.float32)
 
@@ -41,3 +42,8 @@ def test_texture_matches_an_eigendecomposition():
     factors = [1 - values[..., 0] / values[..., 1], along / np.sqrt(values[..., 1]), 1]
     expected = [factor * contrast for factor in factors]
     np.testing.assert_allclose(texture_planes(plane.astype(np.float32)), expected, atol=1e-4)
+
+
+def test_lab_is_scikit_images():
+    pixels = np.random.default_rng(0).integers(0, 256, (60, 60, 3), np.uint8)
+    np.testing.assert_allclose(np.moveaxis(lab_planes(pixels), 0, -1), rgb2lab(pixels), atol=0.02)

@@ -99,3 +99,14 @@ def test_a_bad_parameter_is_named(options):
 def test_roles_of_another_picture_are_refused():
     with pytest.raises(InputError, match="another picture"):
         segment(np.zeros((3, 3)), "all", roles=analyze_image(np.zeros((4, 4))).roles())
+
+
+@pytest.mark.parametrize("method", ["tiles", "random"])
+def test_a_control_clusters_as_many_pixels_as_the_seeds_but_starves_no_band(method):
+    image, truth = bands(48, 192)
+    analysis = analyze_image(image)
+    first_band = (truth == 0).ravel() & (np.arange(truth.size) % 4 == 0)
+    roles = Roles(first_band, ~first_band, ~first_band)
+    result = segment(analysis, method, 3, roles=roles)
+    assert result.n_clustered == pytest.approx(first_band.sum(), rel=0.05)
+    assert (result.labels == truth).mean() > 0.97

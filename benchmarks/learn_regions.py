@@ -1,0 +1,188 @@
+"""Learn the two networks of `regions` from BSDS500's training images.
+
+python -m benchmarks.learn_regions --data DIR             # writes mapcore/imaging/weights.json
+python -m benchmarks.learn_regions --data DIR --folds 4   # only scores each cut height
+"""
+
+import argparse
+import json
+import warnings
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy.ndimage import maximum_filter, minimum_filter
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from benchmarks.bsds import Example, read_examples
+from benchmarks.report import markdown_table
+from mapcore.imaging.cues import CHANCE, Cues, border_sides, edges_at, measure, patch_graph
+from mapcore.imaging.graph import RegionGraph, merge_order, sum_rows
+from mapcore.imaging.merging import SIZE_POWER, merge_costs, pair_features
+from mapcore.imaging.metrics import overlap_scores
+from mapcore.imaging.network import WEIGHTS_FILE, Network
+from mapcore.imaging.regions import join_patches
+from mapcore.imaging.scaling import resize
+from mapcore.imaging.upscaling import sample_labels
+
+Cost = Callable[[RegionGraph], np.ndarray]
+Rows = tuple[np.ndarray, np.ndarray]  # inputs, and the share of people who part each
+EDGE_ROWS, MERGE_ROWS = 1_200, 700  # drawn from each picture
+HEIGHTS = np.arange(0.25, 0.52, 0.025)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Cues, the edge network's rows, and for each person a patches × regions table of pixels."""
+
+    cues: Cues
+    edge_rows: Rows
+    tables: list[np.ndarray]
+
+
+def variants(example: Example, index: int) -> list[Example]:
+    """The photograph, and a mirrored close-up. Every fourth close-up is grey."""
+    pixels, truths = example
+    rng, shape = np.random.default_rng(index), pixels.shape[:2]
+    window = []
+    for side in shape:
+        start = rng.integers(side // 4)
+        window.append(slice(start, start + side * 3 // 4))
+    close = resize(pixels[*window][:, ::-1], shape)
+    if index % 4 == 0:
+        close = np.asarray(Image.fromarray(close).convert("L").convert("RGB"))
+    return [example, (close, [sample_labels(t[*window][:, ::-1], shape) for t in truths])]
+
+
+def prepare(example: Example) -> Picture:
+    pixels, truths = example
+    cues = measure(pixels)
+    sides = border_sides(cues.patches)
+    sides = sides[:, np.random.default_rng(0).choice(sides.shape[1], EDGE_ROWS, replace=False)]
+    # People's lines stray by a pixel or two.
+    near = [(maximum_filter(t, 5) != minimum_filter(t, 5)).ravel()[sides[0]] for t in truths]
+    tables = []
+    for truth in truths:
+        shape = int(cues.patches.max()) + 1, int(truth.max()) + 1
+        cells = cues.patches.ravel() * shape[1] + truth.ravel()
+        tables.append(np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape))
+    return Picture(cues, (edges_at(cues, sides), np.mean(near, axis=0)), tables)
+
+
+def fit(rows: list[Rows], units: int, members: int, alpha: float, epochs: int = 8) -> Network:
+    """Train several networks and join them into one that gives their mean log-odds."""
+    inputs, shares = (np.concatenate(part) for part in zip(*rows, strict=True))
+    low, high = np.quantile(inputs, [0.001, 0.999], axis=0).astype(np.float32)
+    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
+    scaled = (inputs.clip(low, high) - mean) / deviation
+    # A row that people dispute counts as both classes, by their shares.
+    weights = np.concatenate([shares, 1 - shares])
+    used = np.flatnonzero(weights > 0)
+    X, y = scaled[used % len(shares)], used < len(shares)
+    settings = {"alpha": alpha, "batch_size": 512, "learning_rate_init": 3e-3, "max_iter": epochs}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        nets = [
+            MLPClassifier((units,), random_state=seed, **settings).fit(X, y, weights[used])
+            for seed in range(members)
+        ]
+    hidden = np.hstack([net.coefs_[0] for net in nets]) / deviation[:, None]
+    hidden_bias = np.concatenate([net.intercepts_[0] for net in nets]) - mean @ hidden
+    output = np.concatenate([net.coefs_[1][:, 0] for net in nets]) / members
+    output_bias = np.mean([net.intercepts_[1] for net in nets], axis=0)
+    return Network(low, high, hidden, hidden_bias, output, output_bias)
+
+
+def merge_rows(picture: Picture, graph: RegionGraph, cost: Cost) -> Rows:
+    """Pairs met while merging by ``cost``. Large pairs, which decide the scores, are preferred."""
+    n_cues, inputs, shares, sizes = graph.regions.shape[1], [], [], []
+    starts = np.cumsum([table.shape[1] for table in picture.tables])[:-1]
+
+    def record(both: RegionGraph) -> np.ndarray:
+        now = RegionGraph(both.regions[:, :n_cues], both.pairs, both.borders)
+        tables = np.split(both.regions[:, n_cues:], starts, axis=1)
+        owners = np.array([table.argmax(axis=1) for table in tables])
+        inputs.append(pair_features(now))
+        shares.append((owners[:, now.pairs[0]] != owners[:, now.pairs[1]]).mean(axis=0))
+        sizes.append(now.regions[now.pairs, 0].min(axis=0) ** 0.5)
+        return cost(now)
+
+    regions = np.hstack([graph.regions, *picture.tables], dtype=np.float32)
+    merge_order(RegionGraph(regions, graph.pairs, graph.borders), record)
+    size = np.concatenate(sizes).astype(float)
+    chosen = np.random.default_rng(0).choice(len(size), MERGE_ROWS, False, size / size.sum())
+    return np.vstack(inputs)[chosen], np.concatenate(shares)[chosen]
+
+
+def edge_costs(graph: RegionGraph) -> np.ndarray:
+    """The cost to start from: the edge network's mean along a border, weighted by size."""
+    first, second = graph.regions[graph.pairs, 0] / graph.regions[:, 0].sum()
+    size = (first * second / (first + second)) ** SIZE_POWER
+    return graph.borders[:, CHANCE] / graph.borders[:, 0] * size
+
+
+def learn(pictures: list[Picture]) -> dict[str, Network]:
+    """The edge network, then the merge network on the pairs that its own merging meets."""
+    edges = fit([picture.edge_rows for picture in pictures], units=16, members=2, alpha=0.02)
+    graphs = [patch_graph(picture.cues, edges) for picture in pictures]
+    cost: Cost = edge_costs
+    rows: list[Rows] = []
+    for members in (1, 4):
+        rows += [merge_rows(*pair, cost) for pair in zip(pictures, graphs, strict=True)]
+        merges = fit(rows, units=16, members=members, alpha=0.5)
+        cost = partial(merge_costs, network=merges)
+    return {"edges": edges, "merges": merges}
+
+
+def height_scores(picture: Picture, graph: RegionGraph, cost: Cost, cuts: np.ndarray) -> np.ndarray:
+    """The number of segments, PRI, VI and covering at each cut height."""
+    joins, heights = merge_order(graph, cost)
+    rows = []
+    for n_merges in heights.searchsorted(cuts, side="right"):
+        region = join_patches(joins[:, :n_merges], len(graph.regions))
+        tables = [sum_rows(region, table, region.max() + 1) for table in picture.tables]
+        scores = [overlap_scores(*t.nonzero(), t[t > 0].astype(float)) for t in tables]
+        rows.append([region.max() + 1, *np.mean(scores, axis=0)])
+    return np.array(rows)
+
+
+def cross_validate(groups: list[list[Picture]], folds: int) -> str:
+    """Score each photograph with networks that saw neither it nor its variants."""
+    scores = []
+    for fold in range(folds):
+        networks = learn([p for k, group in enumerate(groups) if k % folds != fold for p in group])
+        cost = partial(merge_costs, network=networks["merges"])
+        for picture, *_ in groups[fold::folds]:
+            graph = patch_graph(picture.cues, networks["edges"])
+            scores.append(height_scores(picture, graph, cost, HEIGHTS))
+    rows = np.column_stack([HEIGHTS, np.mean(scores, axis=0)]).tolist()
+    return markdown_table(["Cut height", "Segments", "PRI", "VI", "Covering"], rows)
+
+
+def save(networks: dict[str, Network]) -> None:
+    rounded = np.vectorize(lambda value: float(f"{value:.5g}"))
+    numbers = {
+        name: {key: rounded(array).tolist() for key, array in asdict(network).items()}
+        for name, network in networks.items()
+    }
+    WEIGHTS_FILE.write_text(json.dumps(numbers, separators=(",", ":")) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--folds", type=int, help="cross-validate instead of saving")
+    options = parser.parse_args()
+    examples = read_examples(options.data, "train")
+    groups = [list(map(prepare, variants(example, k))) for k, example in enumerate(examples)]
+    if options.folds:
+        print(cross_validate(groups, options.folds))
+    else:
+        save(learn([picture for group in groups for picture in group]))
+
+
+if __name__ == "__main__":
+    main()
