@@ -8,16 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.model_selection import KFold
 
 from mapcore import progress
-from mapcore.errors import InputError, check_count, counted
-from mapcore.multilabel.metrics import Scores, multilabel_scores
+from mapcore.multilabel.metrics import Scores, f1_scores, multilabel_scores
+from mapcore.multilabel.splits import Split, half_splits, k_fold_splits  # noqa: F401
 from mapcore.multilabel.targets import label_matrix, read_targets
 from mapcore.schema import as_table
-
-Split = tuple[np.ndarray, np.ndarray]
-"""The positions of the training rows and of the test rows."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +26,11 @@ class Fold:
     scores: Scores
     fit_seconds: float
     notes: tuple[str, ...]
+    f1: dict[str, float]
 
-
-def k_fold_splits(n_rows: int, n_folds: int = 10, seed: int = 0) -> list[Split]:
-    """Shuffle the rows and test each once."""
-    check_count("n_folds", n_folds, least=2)
-    if n_folds > n_rows:
-        raise InputError(
-            f"{counted(n_rows, 'row')} cannot fill {n_folds} folds. Add rows or use fewer folds."
-        )
-    return list(KFold(n_folds, shuffle=True, random_state=seed).split(np.arange(n_rows)))
+    @property
+    def all_scores(self) -> dict[str, float]:
+        return {**self.scores, **self.f1}
 
 
 def cross_validate(model: Any, X: Any, Y: Any, splits: Sequence[Split]) -> Iterator[Fold]:
@@ -53,26 +44,64 @@ def cross_validate(model: Any, X: Any, Y: Any, splits: Sequence[Split]) -> Itera
     >>> [fold.scores["hamming_loss"] for fold in folds]
     [0.0, 0.0]
     """
+    table, labels = prepared(X, Y)
+    for done, split in enumerate(splits):
+        text = f"Fold {done + 1} of {len(splits)}"
+        # The stage ends before the yield, so that the caller's own reports are not inside it.
+        with progress.stage(done / len(splits), (done + 1) / len(splits), text):
+            fold = evaluate_split(model, table, labels, split)
+        yield fold
+
+
+def prepared(X: Any, Y: Any) -> tuple[Any, pd.DataFrame]:
+    """A table whose rows can be sliced, and 0/1 labels with a column for each label or class."""
     table = as_table(X)
     targets, present = read_targets(Y, table.shape[0])
     if targets.classes is not None and len(targets.classes) == 2:
-        labels = pd.DataFrame(np.hstack([~present, present]), columns=targets.classes.astype(str))
+        present, names = np.hstack([~present, present]), targets.classes.astype(str).tolist()
     else:
-        labels = pd.DataFrame(present, columns=list(targets.names))
+        names = list(targets.names)
+    return table, pd.DataFrame(present.astype(int), columns=names)
+
+
+def evaluate_split(model: Any, table: Any, labels: pd.DataFrame, split: Split) -> Fold:
+    """Fit a fresh copy of ``model`` on the training rows alone, and score it on the test rows."""
+    train, test = split
     rows = table.iloc if isinstance(table, pd.DataFrame) else table
-    for done, (train, test) in enumerate(splits):
-        text = f"Fold {done + 1} of {len(splits)}"
-        start, share = done / len(splits), 1 / len(splits)
-        with progress.stage(start, start + 0.95 * share, text):
-            began = time.perf_counter()
-            fitted = clone(model).fit(rows[train], labels.iloc[train].astype(int))
-            seconds = time.perf_counter() - began
-        # Stages end before the yield, so that the caller's own reports are not inside them.
-        with progress.stage(start + 0.95 * share, start + share, text):
-            chance = fitted.predict_proba(rows[test])
-            predicted = label_matrix(fitted.predict(rows[test]), "The predictions")
-        scores = multilabel_scores(labels.iloc[test], chance, predicted)
-        yield Fold(test, chance, predicted, scores, seconds, tuple(getattr(fitted, "notes_", ())))
+    with progress.stage(0, 0.95):
+        began = time.perf_counter()
+        fitted = clone(model).fit(rows[train], labels.iloc[train])
+        seconds = time.perf_counter() - began
+    with progress.stage(0.95, 1):
+        chance = fitted.predict_proba(rows[test])
+        predicted = label_matrix(fitted.predict(rows[test]), "The predictions")
+    truth = labels.iloc[test]
+    scores = multilabel_scores(truth, chance, predicted)
+    return Fold(
+        test, chance, predicted, scores, seconds, notes_of(fitted), f1_scores(truth, predicted)
+    )
+
+
+def notes_of(model: Any) -> tuple[str, ...]:
+    """A fitted classifier's notes, or those of each step of a pipeline."""
+    steps = [step for _, step in getattr(model, "steps", [("", model)])]
+    return tuple(dict.fromkeys(note for step in steps for note in getattr(step, "notes_", ())))
+
+
+def predict_table(model: Any, X: Any) -> pd.DataFrame:
+    """A fitted classifier's 0/1 predictions and probabilities, named after its labels."""
+    targets = (model[-1] if hasattr(model, "steps") else model).targets_
+    chance, predicted = model.predict_proba(X), model.predict(X)
+    if targets.classes is None:
+        return _named(predicted, chance, targets.names)
+    return _named(
+        predicted[:, None] == targets.classes, chance, targets.classes.astype(str).tolist()
+    )
+
+
+def _named(predicted: np.ndarray, chance: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
+    answers = pd.DataFrame(predicted.astype(int), columns=names).add_prefix("predicted_")
+    return answers.join(pd.DataFrame(chance, columns=names).add_prefix("probability_"))
 
 
 def summarize(folds: Sequence[Fold]) -> pd.DataFrame:
@@ -82,15 +111,7 @@ def summarize(folds: Sequence[Fold]) -> pd.DataFrame:
 
 def held_out_predictions(folds: Sequence[Fold], names: Sequence[str]) -> pd.DataFrame:
     """Each tested row's fold, probabilities and 0/1 predictions, indexed by its position."""
-    parts = [
-        pd.concat(
-            [
-                pd.Series(number, index=fold.test, name="fold"),
-                pd.DataFrame(fold.predicted.astype(int), fold.test, names).add_prefix("predicted_"),
-                pd.DataFrame(fold.probabilities, fold.test, names).add_prefix("probability_"),
-            ],
-            axis=1,
-        )
-        for number, fold in enumerate(folds, start=1)
-    ]
+    parts = [_named(f.predicted, f.probabilities, names).set_axis(f.test) for f in folds]
+    for number, part in enumerate(parts, start=1):
+        part.insert(0, "fold", number)
     return pd.concat(parts).sort_index(kind="stable")

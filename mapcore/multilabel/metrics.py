@@ -35,6 +35,13 @@ METRICS = {
     ),
 }
 
+ALL_METRICS = METRICS | {
+    "micro_f1": Metric("Micro F1", True, "Precision and recall in balance, over all yes answers."),
+    "macro_f1": Metric(
+        "Macro F1", True, "The same for each label, so that rare ones count as much."
+    ),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Scores(Mapping[str, float]):
@@ -81,6 +88,16 @@ def multilabel_scores(Y: Any, scores: Any, predicted: Any) -> Scores:
     }
     means = {name: float(each[name].mean()) if each[name].size else np.nan for name in METRICS}
     return Scores(means, int((~rows).sum()), int((~labels).sum()))
+
+
+def f1_scores(Y: Any, predicted: Any) -> dict[str, float]:
+    """Micro and macro F1. A label that is neither present nor predicted has no F1 to average."""
+    truth, guess = label_matrix(Y), label_matrix(predicted, "The predictions")
+    hits, totals = 2 * (truth & guess).sum(axis=0), truth.sum(axis=0) + guess.sum(axis=0)
+    if not totals.any():
+        return {"micro_f1": np.nan, "macro_f1": np.nan}
+    each = hits[totals > 0] / totals[totals > 0]
+    return {"micro_f1": float(hits.sum() / totals.sum()), "macro_f1": float(each.mean())}
 
 
 def _checked_scores(scores: Any) -> np.ndarray:
