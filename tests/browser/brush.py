@@ -57,6 +57,13 @@ class Painter:
             session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
         session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
+    def tap_with_pen(self, place: Place) -> None:
+        session = self.page.context.new_cdp_session(self.page)
+        ((x, y),) = self.on_screen([place])
+        pen = {"x": x, "y": y, "button": "left", "pointerType": "pen"}
+        for kind in ("mousePressed", "mouseReleased"):
+            session.send("Input.dispatchMouseEvent", {"type": kind, **pen})
+
     def wait(self, n_strokes: int) -> None:
         """Until the canvas holds so many strokes, and the server has answered the last change."""
         expect(self.root).to_have_attribute("data-strokes", str(n_strokes))

@@ -48,7 +48,10 @@ def test_two_mouse_strokes_on_a_scaled_down_image_give_its_mask(app, tmp_path):
     painter.press("Zoom in")
     painter.press("Zoom in")
     expect(painter.root).to_have_attribute("data-close-up", re.compile(r"\d"))
-    painter.drag((0.75, 0.25))
+    painter.press("Move")
+    painter.drag((0.5, 0.5), (0.4, 0.5))
+    painter.press("Brush")
+    painter.tap_with_pen((0.65, 0.25))
     painter.wait(3)
     assert saved(app).strokes[2].points[0] == pytest.approx((1434.4, 643.75), abs=0.5)
 
