@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from scipy.ndimage import maximum_filter, minimum_filter
+from scipy.sparse import coo_array
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -143,8 +144,8 @@ def height_scores(picture: Picture, graph: RegionGraph, cost: Cost, cuts: np.nda
     rows = []
     for n_merges in heights.searchsorted(cuts, side="right"):
         region = join_patches(joins[:, :n_merges], len(graph.regions))
-        tables = [sum_rows(region, table, region.max() + 1) for table in picture.tables]
-        scores = [overlap_scores(*t.nonzero(), t[t > 0].astype(float)) for t in tables]
+        tables = [sum_rows(region, table * 1.0, region.max() + 1) for table in picture.tables]
+        scores = [overlap_scores(t.row, t.col, t.data) for t in map(coo_array, tables)]
         rows.append([region.max() + 1, *np.mean(scores, axis=0)])
     return np.array(rows)
 

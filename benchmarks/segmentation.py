@@ -27,7 +27,7 @@ from mapcore.imaging import METHODS, analyze_image, segment, segmentation_scores
 from mapcore.imaging.scaling import resize
 
 PHOTOGRAPH = Path(__file__).parents[1] / "sample_data" / "images" / "astronaut.jpg"
-SLIC_THRESHOLD = 20  # in Lab units; the best covering on the training images
+SLIC_THRESHOLD = 20  # in Lab units; of 14, 20 and 26, the best covering on training images
 
 
 def slic_with_merging(pixels: np.ndarray, threshold: float = SLIC_THRESHOLD) -> np.ndarray:

@@ -7,6 +7,7 @@ from mapcore.imaging.graph import RegionGraph
 from mapcore.imaging.network import Network
 
 SIZE_POWER = 0.1
+_LEAST_PICTURE = 30_000  # pixels; or a speck of noise would pass for an object in a thumbnail
 _NO_SLOPE = 1e-3  # in units of lightness per pixel: rounding noise
 
 
@@ -55,6 +56,7 @@ def _layout(graph: RegionGraph, means: np.ndarray) -> list[np.ndarray]:
     """Sizes and shapes, and the border's strength beside the regions' other borders."""
     area, length = graph.regions[:, 0], graph.borders[:, 0]
     total, ends = area.sum(), graph.pairs.ravel()
+    whole = max(total, _LEAST_PICTURE)
     outline = np.bincount(ends, np.tile(length, 2))
     strength = np.bincount(ends, np.tile(graph.borders[:, cues.CHANCE], 2)) / outline
     frame = graph.regions[:, cues.FRAME]
@@ -63,9 +65,9 @@ def _layout(graph: RegionGraph, means: np.ndarray) -> list[np.ndarray]:
     offset = np.abs(place[graph.pairs[0]] - place[graph.pairs[1]])
     by_size = np.where(area[graph.pairs[0]] <= area[graph.pairs[1]], graph.pairs, graph.pairs[::-1])
     return [
-        np.log(length / total**0.5),
+        np.log(length / whole**0.5),
         offset[:, 0] / (offset.sum(axis=1) + 1e-6),
-        *np.log(area / total)[by_size],
+        *np.log(area / whole)[by_size],
         *np.log(length / outline[by_size]),
         *np.log(outline / np.sqrt(area))[by_size],
         *np.log(0.1 + spread * total / area)[by_size],
