@@ -9,6 +9,11 @@ from scipy.io import loadmat
 from mapcore.errors import InputError
 from mapcore.io import read_table
 
+REGULAR_SETS = ("emotions", "genbase", "scene", "yeast", "slashdot")
+LARGE_SETS = ("corel5k", "rcv1-s1", "corel16k-s1")
+OTHER_SETS = ("birds", "flags", "medical")
+"""Not in the paper."""
+
 
 def load_set(data: Path, name: str) -> tuple[Any, pd.DataFrame]:
     """Features and 0/1 labels. A set that comes as a training and a test file is joined.

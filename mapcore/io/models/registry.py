@@ -11,12 +11,18 @@ from mapcore.membership.correlation import Correlation
 from mapcore.membership.neighbors import Panels
 from mapcore.membership.outliers import OutlierModel
 from mapcore.membership.space import Space
+from mapcore.multilabel.blend import BlendClassifier
+from mapcore.multilabel.blend_mixing import Mixer
+from mapcore.multilabel.blend_parts import AtomPart, KernelParts
+from mapcore.multilabel.blend_views import PackedRows, SoftMap
+from mapcore.multilabel.kernels import KernelModel
 from mapcore.schema import Column, Schema
 
 MODELS: dict[str, type] = {
     "MembershipMap": MembershipMap,
     "MembershipOutlierDetector": MembershipOutlierDetector,
     "StrokeModel": StrokeModel,
+    "BlendClassifier": BlendClassifier,
 }
 """What `save` takes and `load` gives."""
 
@@ -30,6 +36,12 @@ PARTS: dict[str, type] = {
     "Space": Space,
     "Panels": Panels,
     "Correlation": Correlation,
+    "AtomPart": AtomPart,
+    "KernelParts": KernelParts,
+    "KernelModel": KernelModel,
+    "SoftMap": SoftMap,
+    "PackedRows": PackedRows,
+    "Mixer": Mixer,
 }
 """The dataclasses and estimators inside them."""
 

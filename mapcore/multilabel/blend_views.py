@@ -1,0 +1,76 @@
+"""The two ways in which Blend's kernels see a scaled row: as it is, and as its SoftMap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from mapcore import progress
+from mapcore.membership.bins import Bins
+from mapcore.membership.concepts import NumericConcepts
+from mapcore.membership.extraction import numeric_concepts
+from mapcore.multilabel.scaling import dense
+from mapcore.schema import Matrix
+
+
+@dataclass(frozen=True)
+class SoftMap:
+    """Soft labels for the ``clustered`` columns. A 0/1 column is its own pair of labels.
+
+    Distances ignore offsets, so the labels of zero are subtracted and sparse rows stay sparse.
+    """
+
+    clustered: np.ndarray
+    concepts: tuple[NumericConcepts, ...]
+
+    @classmethod
+    def learn(cls, rows: Matrix) -> "SoftMap":
+        clustered = np.flatnonzero((rows != 0).sum(axis=0) > (rows == 1).sum(axis=0))
+        columns = _columns(rows, clustered)
+        cells = (dense(columns[j : j + 1])[0] for j in progress.track(range(len(clustered))))
+        return cls(clustered, tuple(numeric_concepts(Bins.of(each)) for each in cells))
+
+    def apply(self, rows: Matrix) -> Matrix:
+        # Going from 0 to 1 changes both labels of the pair by one.
+        blocks = [np.sqrt(2) * rows[:, np.setdiff1d(np.arange(rows.shape[1]), self.clustered)]]
+        columns = _columns(rows, self.clustered)
+        for j, concepts in enumerate(self.concepts):
+            labels = concepts.labels(np.append(0, dense(columns[j : j + 1])), "soft").T
+            block = labels[1:] - labels[0]
+            blocks.append(sparse.csr_array(block) if sparse.issparse(rows) else block)
+        return sparse.hstack(blocks, format="csr") if sparse.issparse(rows) else np.hstack(blocks)
+
+
+def unit_if_sparse(rows: Matrix) -> Matrix:
+    """Sparse rows are like documents, whose lengths say little about their labels."""
+    return sparse.csr_array(normalize(rows)) if sparse.issparse(rows) else rows
+
+
+@dataclass(frozen=True)
+class PackedRows:
+    """Dense or sparse rows as plain arrays, which a saved file can hold."""
+
+    values: np.ndarray
+    columns: np.ndarray | None
+    starts: np.ndarray | None
+    width: int
+
+    @classmethod
+    def of(cls, rows: Matrix) -> "PackedRows":
+        if isinstance(rows, np.ndarray):
+            return cls(rows, None, None, rows.shape[1])
+        return cls(rows.data, rows.indices, rows.indptr, rows.shape[1])
+
+    def unpack(self) -> Matrix:
+        if self.starts is None:
+            return self.values
+        shape = (len(self.starts) - 1, self.width)
+        rows = sparse.csr_array((self.values, self.columns, self.starts), shape=shape)
+        rows.check_format()  # SciPy would read out of bounds on a damaged file's indices
+        return rows
+
+
+def _columns(rows: Matrix, chosen: np.ndarray) -> Matrix:
+    """The chosen columns, laid out so that taking one is quick."""
+    return rows.T[chosen] if isinstance(rows, np.ndarray) else sparse.csr_array(rows.T)[chosen]
