@@ -8,13 +8,18 @@ from mapcore.io.images import read_image
 from mapcore.io.models import load, save
 from mapcore.membership import MembershipMap, MembershipOutlierDetector
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.blend import BlendClassifier
 from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.metrics import multilabel_scores
+from mapcore.multilabel.peers import LIFTClassifier, MLkNNClassifier
 
 __all__ = [
     "ATOMClassifier",
     "ATOMFeatures",
+    "BlendClassifier",
     "InputError",
+    "LIFTClassifier",
+    "MLkNNClassifier",
     "MembershipMap",
     "MembershipOutlierDetector",
     "load",

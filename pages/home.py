@@ -14,19 +14,19 @@ with st.container(horizontal=True, key="cards-home"):
     home.task(
         "explore",
         "Which rows stand out?",
-        "Sort a table's rows into typical, in between and strange, and download the scores.",
+        "Find the strange rows, see why they are strange, and leave with a cleaner table.",
         home.draw_roles,
     )
     home.task(
         "segment",
         "What is in this picture?",
-        "Divide a photograph by colour and texture, starting from its most typical pixels.",
+        "Divide a photograph into regions at once, or paint a few strokes to say what you mean.",
         home.draw_segments,
     )
     home.task(
         "classify",
         "Which labels apply?",
-        "Train and test a classifier for rows that can have several labels at once.",
+        "Compare classifiers for rows that can have several labels, and predict new rows.",
         home.draw_genres,
     )
 

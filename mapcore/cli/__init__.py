@@ -5,8 +5,11 @@ from typing import Any
 import click
 
 from mapcore.cli.app import app
+from mapcore.cli.evaluate import evaluate
+from mapcore.cli.predict import predict
 from mapcore.cli.score import score
 from mapcore.cli.segment import segment
+from mapcore.cli.train import train
 from mapcore.errors import InputError
 
 
@@ -24,7 +27,11 @@ class _Commands(click.Group):
             raise _Refusal(" ".join(str(error).splitlines())) from error
 
 
-@click.group(cls=_Commands, commands=[app, score, segment], invoke_without_command=True)
+@click.group(
+    cls=_Commands,
+    commands=[app, score, segment, evaluate, train, predict],
+    invoke_without_command=True,
+)
 @click.version_option(package_name="mapcore")
 @click.pass_context
 def main(context: click.Context) -> None:

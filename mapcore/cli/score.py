@@ -1,6 +1,5 @@
 """``mapcore score``: add each row's scores to a table."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,7 @@ def _share_flag(role: str, meaning: str) -> Callable[..., Any]:
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path, allow_dash=True))
+@tables.table_argument
 @tables.output_flag
 @click.option("--model", "saved", type=_FILE, help="Score with this saved map, and fit none.")
 @click.option("--save-model", type=_FILE, help="Save the fitted map to this file.")
@@ -87,7 +86,7 @@ def _count(concepts: str | None) -> int | str:
 def _read(
     path: Path, options: ReadOptions, fitted: MembershipMap | None
 ) -> tuple[Table, pd.DataFrame]:
-    source = sys.stdin.buffer.read() if str(path) == "-" else path
+    source = tables.source_of(path)
     if fitted:
         return read_for(fitted.schema_, source, options)
     table = read_table(source, options=options)

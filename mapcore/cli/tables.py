@@ -11,7 +11,7 @@ import click
 import pandas as pd
 
 from mapcore.errors import InputError
-from mapcore.io import ReadOptions, Table, export, read_table
+from mapcore.io import ReadOptions, export
 from mapcore.io.tables.options import TYPES
 
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
@@ -35,6 +35,7 @@ _READING_FLAGS = (
     click.option("--use", multiple=True, metavar="COLUMN", help="Use as a feature. Repeatable."),
 )
 
+table_argument = click.argument("table", type=click.Path(path_type=Path, allow_dash=True))
 output_flag = click.option(
     "-o",
     "--output",
@@ -63,12 +64,9 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
     return functools.reduce(lambda f, flag: flag(f), reversed(_READING_FLAGS), with_options)
 
 
-def read(path: Path, options: ReadOptions, labels: Sequence[str] | None = None) -> Table:
-    """Read a table, from standard input if ``path`` is a dash, and print its notes."""
-    source = sys.stdin.buffer.read() if str(path) == "-" else path
-    table = read_table(source, labels, options=options)
-    print_notes(table.notes)
-    return table
+def source_of(path: Path) -> Path | bytes:
+    """A dash stands for standard input."""
+    return sys.stdin.buffer.read() if str(path) == "-" else path
 
 
 def print_notes(notes: Iterable[str]) -> None:
@@ -81,6 +79,10 @@ def check_output(output: Path, *inputs: Path) -> None:
     if str(output) == "-":
         return
     export.format_of(output)
+    check_not_input(output, *inputs)
+
+
+def check_not_input(output: Path, *inputs: Path) -> None:
     if output.resolve() in (path.resolve() for path in inputs):
         raise InputError(f"{output} is also an input, and would be lost. Name another output file.")
 

@@ -1,0 +1,91 @@
+"""``mapcore evaluate``: compare multi-label methods on the same splits."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from mapcore.cli import labelled, tables
+from mapcore.cli.progress import progress_bar
+from mapcore.io import ReadOptions, export, results
+from mapcore.io.matching import read_for
+from mapcore.multilabel.comparison import Comparison, compare
+from mapcore.multilabel.methods import INPUTS, METHODS, make_model, title_of
+from mapcore.multilabel.splits import SCHEMES, make_splits, with_test_rows
+from mapcore.schema import Schema
+
+
+@click.command()
+@tables.table_argument
+@labelled.labels_flag
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    type=click.Choice([*METHODS, "all"]),
+    default=["blend", "atom"],
+    show_default=True,
+    help="Repeatable.",
+)
+@click.option("--on", type=click.Choice(list(INPUTS)), default="raw", help="What they learn from.")
+@click.option("--split", type=click.Choice(SCHEMES), default="folds", show_default=True)
+@click.option("--folds", default=10, show_default=True, help="Folds, or repeats of halves.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Seed of the splits.")
+@click.option("--test", type=click.Path(path_type=Path), help="Test on this file instead.")
+@labelled.threshold_flag
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="Also write the results to a .csv, .xlsx, .parquet or .tex file.",
+)
+@tables.reading_flags
+def evaluate(
+    table: Path,
+    labels: Sequence[str],
+    methods: Sequence[str],
+    on: str,
+    split: str,
+    folds: int,
+    seed: int,
+    test: Path | None,
+    threshold: float | str,
+    output: Path | None,
+    options: ReadOptions,
+) -> None:
+    """Compare multi-label methods on TABLE. Ctrl-C prints the splits finished so far."""
+    if output and output.suffix.lower() != ".tex":
+        tables.check_output(output, table, *filter(None, [test]))
+    read, Y = labelled.read(table, options, labels)
+    X = read.features
+    if test:
+        other, test_X = read_for(Schema.learn(X), test, options)
+        other = other.with_labels(read.label_columns)
+        X, Y, splits, notes = with_test_rows(X, Y, test_X, other.labels)
+        tables.print_notes(f"{other.name}: {note}" for note in [*other.reading_notes, *notes])
+    else:
+        splits = make_splits(Y, split, folds, seed)
+    chosen = METHODS if "all" in methods else methods
+    models = {title_of(m, on): make_model(m, on, threshold=threshold) for m in chosen}
+
+    so_far = Comparison(splits)
+    try:
+        with progress_bar("Comparing"):
+            for latest in compare(models, X, Y, splits):
+                so_far = latest
+    finally:
+        _print(so_far)
+    if output and output.suffix.lower() == ".tex":
+        export.write_file(output, results.to_latex(so_far))
+    elif output:
+        tables.write(so_far.summary(), output)
+
+
+def _print(comparison: Comparison) -> None:
+    if not comparison.folds:
+        return
+    tables.print_notes(comparison.notes())
+    click.echo(results.readable(comparison).to_string())
+    click.echo(f"\nMean ± deviation over {comparison.n_shared} of {len(comparison.splits)} splits.")
+    if lead := comparison.lead():
+        click.echo(f"Average precision: {lead.sentence}")

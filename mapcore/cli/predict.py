@@ -1,0 +1,34 @@
+"""``mapcore predict``: label new rows with a saved classifier."""
+
+from pathlib import Path
+
+import click
+
+from mapcore.cli import tables
+from mapcore.cli.progress import progress_bar
+from mapcore.errors import InputError
+from mapcore.io import ReadOptions, export, models
+from mapcore.io.matching import read_for
+from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.evaluation import predict_table
+
+
+@click.command()
+@click.argument("model", type=click.Path(path_type=Path))
+@tables.table_argument
+@tables.output_flag
+@tables.reading_flags
+def predict(model: Path, table: Path, output: Path, options: ReadOptions) -> None:
+    """Add MODEL's predictions and probabilities to every row of TABLE."""
+    tables.check_output(output, table, model)
+    fitted = models.load(model)
+    if not isinstance(fitted, MultiLabelClassifier):
+        raise InputError(
+            f"{model.name} holds a {type(fitted).__name__}. Give a model from `mapcore train`."
+        )
+    with progress_bar("Reading"):
+        read, X = read_for(fitted.schema_, tables.source_of(table), options)
+    tables.print_notes(read.notes)
+    with progress_bar("Predicting"):
+        predictions = predict_table(fitted, X)
+    tables.write(export.with_columns(read.frame, predictions), output)
