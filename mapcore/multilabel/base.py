@@ -28,10 +28,11 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.threshold = threshold
 
     @abstractmethod
-    def _fit(self, table: Any, present: np.ndarray) -> np.ndarray:
+    def _fit(self, table: Any, present: np.ndarray) -> np.ndarray | None:
         """Learn from rows × labels of booleans, of which ``varies_`` marks the learnable.
 
         Give rows × learnable labels of probabilities, each from a model that lacked the row.
+        None will do when there is no threshold to tune.
         """
 
     @abstractmethod
@@ -52,7 +53,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._set_thresholds(self._fit(table, present), present[:, self.varies_])
         return self
 
-    def _set_thresholds(self, held_out: np.ndarray, present: np.ndarray) -> None:
+    def _set_thresholds(self, held_out: np.ndarray | None, present: np.ndarray) -> None:
+        held_out = np.empty((len(present), 0)) if held_out is None else held_out
         self.thresholds_ = np.full(len(self.varies_), thresholds.UNTUNED)
         chosen = thresholds.choose_thresholds(self.threshold, held_out, present)
         self.thresholds_[self.varies_] = chosen

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from mapcore import progress
 from mapcore.multilabel.distances import nearest
+from mapcore.multilabel.preparation import row_identities
 from mapcore.multilabel.scaling import dense
 from mapcore.schema import Matrix
 
@@ -60,26 +60,23 @@ def k_means(rows: Matrix, start: np.ndarray) -> np.ndarray:
 
 
 def cluster_groups(rows: Matrix, groups: np.ndarray, beta: float, seed: int) -> Centers:
-    """Cluster each non-empty group, starting from distinct rows of it drawn at random."""
+    """Cluster each non-empty group."""
     random = np.random.default_rng(seed)
-    identity = _row_identities(rows)
+    identity = row_identities(rows)
     counts = center_counts(groups.sum(axis=0), beta)
     used = np.flatnonzero(counts)
     found = []
     for done, group in enumerate(used):
-        members = np.flatnonzero(groups[:, group])
-        distinct = members[np.unique(identity[members], return_index=True)[1]]
-        start = random.choice(distinct, min(counts[group], len(distinct)), replace=False)
         with progress.stage(done / len(used), (done + 1) / len(used)):
-            found.append(k_means(rows[members], dense(rows[start])))
+            found.append(cluster_rows(rows, groups[:, group], identity, counts[group], random))
     return Centers(np.vstack(found), np.repeat(used, [len(points) for points in found]))
 
 
-def _row_identities(rows: Matrix) -> np.ndarray:
-    """A number for each row, shared by equal rows."""
-    if isinstance(rows, np.ndarray):
-        keys = [row.tobytes() for row in rows + 0.0]  # adding zero turns −0 into 0
-    else:
-        spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
-        keys = [rows.indices[at].tobytes() + rows.data[at].tobytes() for at in spans]
-    return pd.factorize(np.array(keys, dtype=object))[0]
+def cluster_rows(
+    rows: Matrix, chosen: np.ndarray, identity: np.ndarray, count: int, random: np.random.Generator
+) -> np.ndarray:
+    """Up to ``count`` centres of the ``chosen`` rows, from distinct ones drawn at random."""
+    members = np.flatnonzero(chosen)
+    distinct = members[np.unique(identity[members], return_index=True)[1]]
+    start = random.choice(distinct, min(count, len(distinct)), replace=False)
+    return k_means(rows[members], dense(rows[start]))

@@ -9,14 +9,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
-from mapcore.errors import check_count, check_number, counted, quoted
+from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, counted
 from mapcore.multilabel.centers import cluster_groups, label_groups
-from mapcore.multilabel.distances import distances
+from mapcore.multilabel.distances import DISTANCES, distances
 from mapcore.multilabel.embedding import Embedding
 from mapcore.multilabel.fusion import fuse
-from mapcore.multilabel.scaling import Scaling
+from mapcore.multilabel.preparation import prepare_rows
 from mapcore.multilabel.targets import read_targets
-from mapcore.schema import Matrix, Schema
+from mapcore.schema import Matrix, Schema, as_table
 
 NO_LABEL = "(no label)"
 CANDIDATES_PER_CENTER = 3
@@ -36,6 +36,10 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
     max_centers : the most centres to keep.
     density_cutoff, fusion_cutoff : the paper's d_c1 and d_c2, in scaled units. A given
         ``fusion_cutoff`` decides what is kept in place of ``keep`` and ``max_centers``.
+    distance : "euclidean" (the paper's), "manhattan", "cosine" or "chebyshev", for density,
+        fusion and eq. 5. k-means and the embedding are least squares whatever it is.
+    fusion, distances, embedding : False switches that step off; either of the last two leaves
+        T features.
     random_state : the seed of k-means' starts.
 
     Attributes
@@ -60,6 +64,10 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         max_centers: int = 2500,
         density_cutoff: float | None = None,
         fusion_cutoff: float | None = None,
+        distance: str = "euclidean",
+        fusion: bool = True,
+        distances: bool = True,
+        embedding: bool = True,
         random_state: int = 0,
     ) -> None:
         self.beta = beta
@@ -67,36 +75,52 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         self.max_centers = max_centers
         self.density_cutoff = density_cutoff
         self.fusion_cutoff = fusion_cutoff
+        self.distance = distance
+        self.fusion = fusion
+        self.distances = distances
+        self.embedding = embedding
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "ATOMFeatures":
+        table = as_table(X)
+        targets, present = read_targets(y, table.shape[0])
+        self.fit_rows(Schema.learn_for(self, table), table, present, targets.names)
+        return self
+
+    def fit_rows(
+        self, schema: Schema, table: Any, present: np.ndarray, names: tuple[str, ...]
+    ) -> Matrix:
+        """`fit` for a classifier that has read the columns and labels; gives the scaled rows."""
         self._check_parameters()
-        self.schema_ = Schema.learn_for(self, X)
-        matrix = self.schema_.matrix(X)
-        targets, present = read_targets(y, matrix.shape[0])
-        self.group_names_ = (*targets.names, NO_LABEL)
-        self.scaling_ = Scaling.learn(matrix)
-        self.notes_: list[str] = []
-        if self.scaling_.n_missing:
-            self.notes_.append("Missing cells were filled with their column's training mean.")
-        if clipped := [self.schema_.matrix_names[j] for j in self.scaling_.clipped_columns]:
-            self.notes_.append(f"Far-out values in {quoted(clipped)} were clipped to the others.")
-        rows, groups = self.scaling_.apply(matrix), label_groups(present)
+        self.schema_, self.n_features_in_ = schema, len(schema.columns)
+        self.group_names_ = (*names, NO_LABEL)
+        self.scaling_, rows, self.notes_ = prepare_rows(schema, table)
+        groups = label_groups(present)
         with progress.stage(0, 0.5, "Clustering each label"):
             beta = self._capped_beta(int(groups.sum()))
             self.candidates_ = cluster_groups(rows, groups, beta, self.random_state)
         with progress.stage(0.5, 0.9, "Fusing centres"):
             points = self.candidates_.points
-            count = self._capped_count(len(points))
-            self.fusion_ = fuse(rows, points, count, self.density_cutoff, self.fusion_cutoff)
+            cutoffs = self.density_cutoff, self.fusion_cutoff
+            fused = fuse(rows, points, self._capped_count(len(points)), *cutoffs, self.distance)
+        self.fusion_ = fused if self.fusion else fused.undone()
         self.centers_ = points[self.fusion_.kept]
         self.embedding_ = Embedding.learn(self.centers_)
-        return self
+        return rows
 
     def transform(self, X: Any) -> np.ndarray:
         """Eq. 8: the distances, then the embedding weights."""
-        rows = self.scale(X)
-        return np.hstack([distances(rows, self.centers_), self.embedding_.weights(rows)])
+        return self.describe(self.scale(X))
+
+    def describe(self, rows: Matrix, compact: bool = False) -> np.ndarray:
+        """Eq. 8 for scaled rows. ``compact`` gives the embedding's few coordinates in place of
+        its weights, on which a linear learner gives the same answers."""
+        parts = [distances(rows, self.centers_, self.distance)] if self.distances else []
+        if self.embedding:
+            parts.append(
+                (self.embedding_.coordinates if compact else self.embedding_.weights)(rows)
+            )
+        return np.hstack(parts)
 
     def scale(self, X: Any) -> Matrix:
         """The rows in the units of ``centers_``."""
@@ -110,7 +134,8 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         number = np.arange(len(group)) - np.searchsorted(group, group) + 1
         kept = np.flatnonzero(self.fusion_.kept)
         names = [f"{self.group_names_[group[i]]}_{number[i]}" for i in kept]
-        return np.array([f"{p}_{name}" for p in ("distance", "weight") for name in names], object)
+        parts = ["distance"] * bool(self.distances) + ["weight"] * bool(self.embedding)
+        return np.array([f"{p}_{name}" for p in parts for name in names], object)
 
     def _check_parameters(self) -> None:
         check_number("beta", self.beta, 0, 1, above=True)
@@ -120,9 +145,14 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         for name in ("density_cutoff", "fusion_cutoff"):
             if (cutoff := getattr(self, name)) is not None:
                 check_number(name, cutoff, 0)
+        check_choice("distance", self.distance, DISTANCES)
+        for name in ("fusion", "distances", "embedding"):
+            check_flag(name, getattr(self, name))
+        if not (self.distances or self.embedding):
+            raise InputError("Without distances and embedding there are no features. Keep one on.")
 
     def _capped_beta(self, n_members: int) -> float:
-        most = CANDIDATES_PER_CENTER * self.max_centers / n_members
+        most = (CANDIDATES_PER_CENTER if self.fusion else 1) * self.max_centers / n_members
         if most < self.beta:
             self.notes_.append(
                 f"β was lowered from {self.beta:g} to {most:.3g} to bound the number of centres."
@@ -131,7 +161,7 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
 
     def _capped_count(self, n_candidates: int) -> int:
         count = math.ceil(round(self.keep * n_candidates, 9)) or 1
-        if count > self.max_centers and self.fusion_cutoff is None:
+        if count > self.max_centers and self.fusion and self.fusion_cutoff is None:
             self.notes_.append(
                 f"Fusion was capped at {counted(self.max_centers, 'centre')} in place of {count:,}."
             )

@@ -1,7 +1,7 @@
 """ATOM's second step (section 3.2): fuse each centre into a denser one nearby."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,23 +28,29 @@ class Fusion:
     def kept(self) -> np.ndarray:
         return self.fused_into == np.arange(len(self.fused_into))
 
+    def undone(self) -> "Fusion":
+        """The same densities and δ, with every centre kept."""
+        return replace(self, fused_into=np.arange(len(self.fused_into)), fusion_cutoff=0.0)
 
-def default_density_cutoff(rows: Matrix, centers: np.ndarray) -> float:
+
+def default_density_cutoff(rows: Matrix, centers: np.ndarray, kind: str) -> float:
     """d_c1: the 2% quantile of centre-to-row distances, over evenly spaced rows."""
     step = math.ceil(rows.shape[0] / QUANTILE_ROWS)
-    return float(np.quantile(distances(rows[::step], centers), DENSITY_QUANTILE))
+    return float(np.quantile(distances(rows[::step], centers, kind), DENSITY_QUANTILE))
 
 
-def local_density(rows: Matrix, centers: np.ndarray, cutoff: float) -> np.ndarray:
+def local_density(rows: Matrix, centers: np.ndarray, cutoff: float, kind: str) -> np.ndarray:
     """Eq. 3: the number of rows within d_c1 of each centre."""
     reach = cutoff * (1 + 1e-9)  # rows exactly at the cut-off count, however they round
     blocks = row_blocks(rows.shape[0], len(centers))
-    return np.sum([(distances(rows[at], centers) <= reach).sum(axis=0) for at in blocks], axis=0)
+    return np.sum(
+        [(distances(rows[at], centers, kind) <= reach).sum(axis=0) for at in blocks], axis=0
+    )
 
 
-def distances_to_denser(ranked: np.ndarray) -> np.ndarray:
+def distances_to_denser(ranked: np.ndarray, kind: str) -> np.ndarray:
     """Centres × centres, densest first; infinite unless the column's centre is the denser."""
-    between = distances(ranked, ranked)
+    between = distances(ranked, ranked, kind)
     between[~np.tri(len(ranked), k=-1, dtype=bool)] = np.inf
     return between
 
@@ -74,15 +80,16 @@ def fuse(
     count: int,
     density_cutoff: float | None = None,
     fusion_cutoff: float | None = None,
+    kind: str = "euclidean",
 ) -> Fusion:
     """Fuse at ``fusion_cutoff`` if it is given, and otherwise down to ``count`` centres."""
     if density_cutoff is None:
-        density_cutoff = default_density_cutoff(rows, centers)
+        density_cutoff = default_density_cutoff(rows, centers, kind)
     with progress.stage(0, 0.7):
-        density = local_density(rows, centers, density_cutoff)
+        density = local_density(rows, centers, density_cutoff, kind)
     order = np.argsort(-density, kind="stable")  # ties go by index, so there is no cycle
     rank = np.argsort(order)
-    to_denser = distances_to_denser(centers[order])
+    to_denser = distances_to_denser(centers[order], kind)
     delta = to_denser.min(axis=1)
     if fusion_cutoff is None:
         fusion_cutoff = cutoff_for_count(delta, count)

@@ -1,15 +1,14 @@
-"""One binary learner per label (eqs. 9 and 10), on any matrix of features."""
+"""One binary learner per label (eqs. 9 and 10), on features of mean zero."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
-from sklearn.base import clone
 from sklearn.svm import SVC
 
 from mapcore import progress
 from mapcore.errors import InputError
+from mapcore.multilabel.blocks import Rows
 from mapcore.multilabel.calibration import fit_sigmoids
 from mapcore.multilabel.ridge import fit_ridge
 
@@ -28,21 +27,18 @@ class LinearModel:
         return expit(features @ self.coef + self.intercept)
 
 
-def ridge_model(features: np.ndarray, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
-    """Ridge on ±1 targets, with each label's sigmoid fitted on its leave-one-out outputs."""
-    mean = features.mean(axis=0)
-    ridge = fit_ridge(features - mean, np.where(present, 1.0, -1.0))
-    return _calibrated(ridge.coef, ridge.intercept - mean @ ridge.coef, ridge.held_out, present)
+def ridge_model(centered: Rows, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
+    """Ridge on ±1 targets, and the leave-one-out probabilities that its sigmoids were fitted to."""
+    ridge = fit_ridge(centered, np.where(present, 1.0, -1.0))
+    return _calibrated(ridge.coef, ridge.intercept, ridge.held_out, present)
 
 
-def svm_model(features: np.ndarray, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
-    """The paper's linear SVMs, from one Gram matrix.
+def svm_model(features: Rows, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
+    """The paper's linear SVMs from one Gram matrix, and their cross-validated probabilities.
 
     C = 1 / λ, with the λ that ridge finds by leave-one-out at the price of one decomposition.
-    Sigmoids are fitted on cross-validated outputs.
     """
-    mean = features.mean(axis=0)
-    centered = features - mean
+    centered = features[:]
     with progress.stage(0, 0.2):
         cost = 1 / fit_ridge(centered, np.where(present, 1.0, -1.0)).penalty
     gram = centered @ centered.T
@@ -56,7 +52,7 @@ def svm_model(features: np.ndarray, present: np.ndarray) -> tuple[LinearModel, n
     with progress.stage(0.7, 1):
         dual, bias = _fit_svms(gram, present, cost)
     coef = centered.T @ dual
-    return _calibrated(coef, bias - mean @ coef, held_out, present)
+    return _calibrated(coef, bias, held_out, present)
 
 
 def check_svm_size(n_rows: int) -> None:
@@ -65,38 +61,6 @@ def check_svm_size(n_rows: int) -> None:
             f"The svm learner compares every pair of rows, so it takes at most {MAX_SVM_ROWS:,} "
             f"and there are {n_rows:,}. Use the ridge learner."
         )
-
-
-@dataclass(frozen=True)
-class PerLabelModel:
-    """A fitted copy of the user's classifier for each label."""
-
-    estimators: tuple[Any, ...]
-
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
-        return np.column_stack([_probability(each, features) for each in self.estimators])
-
-
-def per_label_model(
-    learner: Any, features: np.ndarray, present: np.ndarray, seed: int
-) -> PerLabelModel:
-    """Fit ``learner`` to each label, seeding any part of it that has no seed."""
-    unseeded = {
-        name: seed
-        for name, value in learner.get_params().items()
-        if name.split("__")[-1] == "random_state" and value is None
-    }
-    template = clone(learner).set_params(**unseeded)
-    labels = progress.track(present.T.astype(int))
-    return PerLabelModel(tuple(clone(template).fit(features, label) for label in labels))
-
-
-def _probability(estimator: Any, features: np.ndarray) -> np.ndarray:
-    if hasattr(estimator, "predict_proba"):
-        return estimator.predict_proba(features)[:, 1]
-    if hasattr(estimator, "decision_function"):
-        return expit(estimator.decision_function(features))
-    return estimator.predict(features).astype(float)
 
 
 def _fit_svms(gram: np.ndarray, present: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray]:

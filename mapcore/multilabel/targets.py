@@ -69,6 +69,10 @@ def label_notes(present: np.ndarray, names: tuple[str, ...]) -> list[str]:
         for when, which in (("never", ~present.any(axis=0)), ("always", present.all(axis=0)))
         if which.any()
     ]
+    if (once := (present.sum(axis=0) == 1) & ~present.all(axis=0)).any():
+        notes.append(
+            f"{quoted(np.array(names)[once])}: in one training row only, so barely learned."
+        )
     if len(names) > 1 and not present.any(axis=1).all():
         notes.append("Some training rows have no label. They were kept, as examples of no label.")
     return notes

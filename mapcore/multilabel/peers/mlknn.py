@@ -1,0 +1,79 @@
+"""ML-kNN (Zhang and Zhou, 2007): Bayes' rule on how many neighbours have each label."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics.pairwise import euclidean_distances
+
+from mapcore.errors import check_count, check_number, counted
+from mapcore.multilabel.distances import row_blocks
+from mapcore.multilabel.peers.base import PeerClassifier
+from mapcore.schema import Matrix
+
+
+class MLkNNClassifier(PeerClassifier):
+    """Count each label among a row's ``k`` nearest training rows, and weigh that evidence.
+
+    ``smoothing`` is added to every tally. Of equally near rows the earlier are taken.
+
+    >>> X, Y = [[0], [1], [2], [10], [11], [12]], [[1, 0]] * 3 + [[0, 1]] * 3
+    >>> MLkNNClassifier(k=2).fit(X, Y).predict_proba([[1.5]]).round(2).tolist()
+    [[0.8, 0.2]]
+    """
+
+    def __init__(
+        self, k: int = 10, smoothing: float = 1.0, *, threshold: float | str = 0.5
+    ) -> None:
+        self.k = k
+        self.smoothing = smoothing
+        self.threshold = threshold
+
+    def _check_parameters(self) -> None:
+        check_count("k", self.k)
+        check_number("smoothing", self.smoothing, 0, above=True)
+
+    def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
+        self.rows_, self.present_, self.k_ = rows, present, min(self.k, len(present) - 1)
+        if self.k_ < self.k:
+            self.notes_.append(f"There are few rows, so each has {counted(self.k_, 'neighbour')}.")
+        counts = self._neighbor_counts(rows, skip_self=True)
+        labels = np.arange(present.shape[1])
+        self.tallies_ = np.zeros((2, self.k_ + 1, len(labels)))
+        np.add.at(self.tallies_, (present.astype(int), counts, labels), 1)
+        return self._log_odds(counts, own=np.stack([~present, present]))
+
+    def _outputs(self, rows: Matrix) -> np.ndarray:
+        return self._log_odds(self._neighbor_counts(rows, skip_self=False))
+
+    def _sigmoids(self, held_out: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The posterior is already a frequency among held-out rows, so it is left as it is."""
+        return np.ones(present.shape[1]), np.zeros(present.shape[1])
+
+    def _log_odds(self, counts: np.ndarray, own: np.ndarray | int = 0) -> np.ndarray:
+        """Prior × likelihood, present against absent, with a row's ``own`` tally taken out."""
+        alike = self.tallies_[:, counts, np.arange(counts.shape[1])] - own
+        total = self.tallies_.sum(axis=1, keepdims=True) - own
+        likelihood = (self.smoothing + alike) / (self.smoothing * (self.k_ + 1) + total)
+        absent, present = np.log((self.smoothing + total) * likelihood)
+        return present - absent
+
+    def _neighbor_counts(self, rows: Matrix, skip_self: bool) -> np.ndarray:
+        counts = np.empty((rows.shape[0], self.present_.shape[1]), dtype=int)
+        labels = sparse.csr_array(self.present_, dtype=int)
+        for at in row_blocks(rows.shape[0], len(self.present_)):
+            # Rounded, so that the arithmetic's last digits do not decide ties.
+            squared = euclidean_distances(rows[at], self.rows_, squared=True).round(9)
+            if skip_self:
+                np.fill_diagonal(squared[:, at], np.inf)
+            counts[at] = (sparse.csr_array(least_in_rows(squared, self.k_)) @ labels).toarray()
+        return counts
+
+
+def least_in_rows(values: np.ndarray, k: int) -> np.ndarray:
+    """Mark each row's ``k`` least values, the earlier of equals first.
+
+    >>> least_in_rows(np.array([[2, 2, 1, 2]]), k=2).tolist()
+    [[True, False, True, False]]
+    """
+    last = np.partition(values, k - 1, axis=1)[:, [k - 1]]
+    below, tied = values < last, values == last
+    return below | (tied & (tied.cumsum(axis=1) <= k - below.sum(axis=1, keepdims=True)))
