@@ -151,12 +151,15 @@ def height_scores(picture: Picture, graph: RegionGraph, cost: Cost, cuts: np.nda
 
 
 def cross_validate(groups: list[list[Picture]], folds: int) -> str:
-    """Score each photograph with networks that saw neither it nor its variants."""
+    """Score each photograph with networks that saw neither it nor its variants.
+
+    Folds are runs of names, since photographs with near names often show the same scene.
+    """
     scores = []
-    for fold in range(folds):
-        networks = learn([p for k, group in enumerate(groups) if k % folds != fold for p in group])
+    for held in np.array_split(np.arange(len(groups)), folds):
+        networks = learn([p for k, group in enumerate(groups) if k not in held for p in group])
         cost = partial(merge_costs, network=networks["merges"])
-        for picture, *_ in groups[fold::folds]:
+        for picture, *_ in (groups[k] for k in held):
             graph = patch_graph(picture.cues, networks["edges"])
             scores.append(height_scores(picture, graph, cost, HEIGHTS))
     rows = np.column_stack([HEIGHTS, np.mean(scores, axis=0)]).tolist()

@@ -24,6 +24,7 @@ from benchmarks.bsds import Example, read_examples
 from benchmarks.report import hardware_line, markdown_table
 from mapcore import read_image
 from mapcore.imaging import METHODS, analyze_image, segment, segmentation_scores
+from mapcore.imaging.cues import border_sides
 from mapcore.imaging.scaling import resize
 
 PHOTOGRAPH = Path(__file__).parents[1] / "sample_data" / "images" / "astronaut.jpg"
@@ -33,7 +34,9 @@ SLIC_THRESHOLD = 20  # in Lab units; of 14, 20 and 26, the best covering on trai
 def slic_with_merging(pixels: np.ndarray, threshold: float = SLIC_THRESHOLD) -> np.ndarray:
     """300 superpixels, joined by Lab distance of the mean colours, the closest pair first."""
     patches = slic(pixels, 300, start_label=0)
-    rag = graph.RAG(patches)
+    rag = graph.RAG()  # given the map, it would spend most of the time on finding neighbours
+    rag.add_nodes_from(range(patches.max() + 1))
+    rag.add_edges_from(np.unique(patches.ravel()[border_sides(patches)], axis=1).T.tolist())
     areas = np.bincount(patches.ravel())
     sums = [np.bincount(patches.ravel(), plane) for plane in rgb2lab(pixels).reshape(-1, 3).T]
     totals = np.column_stack([areas, *sums])

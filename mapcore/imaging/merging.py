@@ -7,7 +7,7 @@ from mapcore.imaging.graph import RegionGraph
 from mapcore.imaging.network import Network
 
 SIZE_POWER = 0.1
-_LEAST_PICTURE = 30_000  # pixels; or a speck of noise would pass for an object in a thumbnail
+_LEAST_PICTURE = 50_000  # pixels; or a speck of noise would pass for an object in a thumbnail
 _NO_SLOPE = 1e-3  # in units of lightness per pixel: rounding noise
 
 

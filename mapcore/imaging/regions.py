@@ -21,7 +21,7 @@ from mapcore.imaging.scaling import as_rgb, shrink
 
 DEFAULT_DETAIL = 0.5
 # The height at which the tree is cut for detail 0, 0.5 and 1.
-CUT_HEIGHTS = (0.6, 0.4, 0.06)
+CUT_HEIGHTS = (0.6, 0.35, 0.06)
 
 
 @dataclass(frozen=True, eq=False)
