@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from mapcore import progress
@@ -11,9 +10,9 @@ from mapcore.errors import check_count, counted
 from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.blend_mixing import Mixer
 from mapcore.multilabel.blend_parts import AtomPart, KernelParts, fit_atom_part, fit_kernel_parts
-from mapcore.multilabel.centers import _row_identities
 from mapcore.multilabel.distances import row_blocks
 from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.preparation import row_identities
 from mapcore.schema import Matrix
 
 MOST_COPIES = 5
@@ -45,7 +44,7 @@ class BlendClassifier(MultiLabelClassifier):
         self,
         beta: float = 0.2,
         *,
-        max_centers: int = 1500,
+        max_centers: int = 2500,
         max_landmarks: int = 3500,
         threshold: float | str = 0.5,
         random_state: int = 0,
@@ -60,14 +59,14 @@ class BlendClassifier(MultiLabelClassifier):
         check_count("max_landmarks", self.max_landmarks)
         atom = ATOMFeatures(self.beta, max_centers=self.max_centers, random_state=self.random_state)
         with progress.stage(0, 0.2):
-            atom.fit(table, pd.DataFrame(present, columns=list(self.targets_.names)))
+            scaled = atom.fit_rows(self.schema_, table, present, self.targets_.names)
         self.scaling_ = atom.scaling_
         self.notes_ += atom.notes_
         self.parts_: tuple[AtomPart, KernelParts, Mixer] | None = None
         present = present[:, self.varies_]
         if not present.size:
             return np.empty(present.shape)
-        rows, targets, merged_into = merge_copies(atom.scale(table), np.where(present, 1.0, -1.0))
+        rows, targets, merged_into = merge_copies(scaled, np.where(present, 1.0, -1.0))
         if copies := len(present) - len(targets):
             self.notes_.append(
                 f"{counted(copies, 'repeated row')} merged with the originals, labels averaged."
@@ -110,7 +109,7 @@ def merge_copies(rows: Matrix, targets: np.ndarray) -> tuple[Matrix, np.ndarray,
     row that recurs often, or in a table of few distinct rows, will recur in new data too: there
     the memory is worth having, so such rows stay as they are.
     """
-    identity, positions = _row_identities(rows), np.arange(len(targets))
+    identity, positions = row_identities(rows), np.arange(len(targets))
     _, first, sizes = np.unique(identity, return_index=True, return_counts=True)
     is_copy = (sizes[identity] <= MOST_COPIES) & (len(sizes) >= LEAST_DISTINCT)
     kept, merged_into = np.unique(

@@ -19,25 +19,31 @@ class SoftMap:
     """Soft labels for the ``clustered`` columns. A 0/1 column is its own pair of labels.
 
     Distances ignore offsets, so the labels of zero are subtracted and sparse rows stay sparse.
+    ``weights`` are one, or for sparse rows each column's inverse document frequency.
     """
 
     clustered: np.ndarray
     concepts: tuple[NumericConcepts, ...]
+    weights: np.ndarray
 
     @classmethod
     def learn(cls, rows: Matrix) -> "SoftMap":
-        clustered = np.flatnonzero((rows != 0).sum(axis=0) > (rows == 1).sum(axis=0))
+        used = (rows != 0).sum(axis=0)
+        rarity = 1 + np.log((1 + rows.shape[0]) / (1 + used))
+        clustered = np.flatnonzero(used > (rows == 1).sum(axis=0))
         columns = _columns(rows, clustered)
         cells = (dense(columns[j : j + 1])[0] for j in progress.track(range(len(clustered))))
-        return cls(clustered, tuple(numeric_concepts(Bins.of(each)) for each in cells))
+        concepts = tuple(numeric_concepts(Bins.of(each)) for each in cells)
+        return cls(clustered, concepts, rarity if sparse.issparse(rows) else np.ones(len(used)))
 
     def apply(self, rows: Matrix) -> Matrix:
+        binary = np.setdiff1d(np.arange(rows.shape[1]), self.clustered)
         # Going from 0 to 1 changes both labels of the pair by one.
-        blocks = [np.sqrt(2) * rows[:, np.setdiff1d(np.arange(rows.shape[1]), self.clustered)]]
+        blocks = [rows[:, binary] * (np.sqrt(2) * self.weights[binary])]
         columns = _columns(rows, self.clustered)
         for j, concepts in enumerate(self.concepts):
             labels = concepts.labels(np.append(0, dense(columns[j : j + 1])), "soft").T
-            block = labels[1:] - labels[0]
+            block = (labels[1:] - labels[0]) * self.weights[self.clustered[j]]
             blocks.append(sparse.csr_array(block) if sparse.issparse(rows) else block)
         return sparse.hstack(blocks, format="csr") if sparse.issparse(rows) else np.hstack(blocks)
 

@@ -12,7 +12,7 @@ from mapcore.membership.neighbors import Panels
 from mapcore.membership.outliers import OutlierModel
 from mapcore.membership.space import Space
 from mapcore.multilabel.blend import BlendClassifier
-from mapcore.multilabel.blend_mixing import Mixer
+from mapcore.multilabel.blend_mixing import Context, Mixer
 from mapcore.multilabel.blend_parts import AtomPart, KernelParts
 from mapcore.multilabel.blend_views import PackedRows, SoftMap
 from mapcore.multilabel.kernels import KernelModel
@@ -42,6 +42,7 @@ PARTS: dict[str, type] = {
     "SoftMap": SoftMap,
     "PackedRows": PackedRows,
     "Mixer": Mixer,
+    "Context": Context,
 }
 """The dataclasses and estimators inside them."""
 
