@@ -21,8 +21,8 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.bsds import Example, read_examples
 from benchmarks.report import markdown_table
-from mapcore.imaging.cues import CHANCE, Cues, border_sides, edges_at, measure, patch_graph
-from mapcore.imaging.graph import RegionGraph, merge_order, sum_rows
+from mapcore.imaging.cues import CHANCE, Cues, edges_at, measure, patch_graph
+from mapcore.imaging.graph import RegionGraph, border_sides, merge_order, sum_rows
 from mapcore.imaging.merging import SIZE_POWER, merge_costs, pair_features
 from mapcore.imaging.metrics import overlap_scores
 from mapcore.imaging.network import WEIGHTS_FILE, Network

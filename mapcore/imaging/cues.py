@@ -9,7 +9,7 @@ from skimage.segmentation import watershed
 from mapcore import progress
 from mapcore.imaging.edges import blur, edge_cues, halve, oriented_energy, slopes
 from mapcore.imaging.features import lab_planes, texture_planes
-from mapcore.imaging.graph import RegionGraph, sum_borders
+from mapcore.imaging.graph import RegionGraph, border_sides, sum_borders, tile_seeds
 from mapcore.imaging.network import Network
 from mapcore.membership.bins import Bins
 from mapcore.membership.extraction import numeric_concepts
@@ -66,14 +66,6 @@ def patch_graph(cues: Cues, edge_network: Network) -> RegionGraph:
     return RegionGraph(_patch_sums(cues, count), *sum_borders(flat[sides], along, count))
 
 
-def border_sides(patches: np.ndarray) -> np.ndarray:
-    """The flat positions, 2 × n, of neighbouring pixels that lie in different patches."""
-    index = np.arange(patches.size).reshape(patches.shape)
-    upper = index[:-1][patches[:-1] != patches[1:]]
-    left = index[:, :-1][patches[:, :-1] != patches[:, 1:]]
-    return np.hstack([[upper, upper + patches.shape[1]], [left, left + 1]])
-
-
 def edges_at(cues: Cues, sides: np.ndarray) -> np.ndarray:
     """The edge network's inputs, a row for each pair of `border_sides`."""
     y, x = np.divmod(sides[0], cues.patches.shape[1])
@@ -98,13 +90,7 @@ def _soft_map(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _seeds(typical: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """A full-size map that numbers each tile's most typical pixel from 1."""
     tile = int(np.clip((typical.size / _FEWEST_TILES) ** 0.5, 1, SEED_TILE))
-    padded = np.pad(typical, [(0, -side % tile) for side in typical.shape], constant_values=-1)
-    tiles = padded.reshape(len(padded) // tile, tile, -1, tile).swapaxes(1, 2)
-    best = tiles.reshape(*tiles.shape[:2], -1).argmax(axis=2)
-    y, x = np.indices(best.shape) * tile + np.divmod(best, tile)
-    seeds = np.zeros(shape, np.int32)
-    seeds[2 * y, 2 * x] = np.arange(1, best.size + 1).reshape(best.shape)
-    return seeds
+    return tile_seeds(typical, tile, shape, step=2)
 
 
 def _patch_sums(cues: Cues, count: int) -> np.ndarray:

@@ -33,6 +33,25 @@ class RegionGraph:
         return RegionGraph(sum_rows(target, self.regions, count), pairs, borders)
 
 
+def tile_seeds(scores: np.ndarray, tile: int, shape: tuple[int, ...], step: int = 1) -> np.ndarray:
+    """A map of ``shape`` that numbers each tile's best pixel from 1. Scores lie ``step`` apart."""
+    padded = np.pad(scores, [(0, -side % tile) for side in scores.shape], constant_values=-np.inf)
+    tiles = padded.reshape(len(padded) // tile, tile, -1, tile).swapaxes(1, 2)
+    best = tiles.reshape(*tiles.shape[:2], -1).argmax(axis=2)
+    y, x = np.indices(best.shape) * tile + np.divmod(best, tile)
+    seeds = np.zeros(shape, np.int32)
+    seeds[step * y, step * x] = np.arange(1, best.size + 1).reshape(best.shape)
+    return seeds
+
+
+def border_sides(patches: np.ndarray) -> np.ndarray:
+    """The flat positions, 2 × n, of neighbouring pixels that lie in different patches."""
+    index = np.arange(patches.size).reshape(patches.shape)
+    upper = index[:-1][patches[:-1] != patches[1:]]
+    left = index[:, :-1][patches[:, :-1] != patches[:, 1:]]
+    return np.hstack([[upper, upper + patches.shape[1]], [left, left + 1]])
+
+
 def sum_rows(groups: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
     """Add up the rows of each of ``count`` groups."""
     size = len(groups)

@@ -13,6 +13,7 @@ from skimage.segmentation import watershed
 
 from mapcore import progress
 from mapcore.imaging.features import lab_planes, texture_planes
+from mapcore.imaging.graph import border_sides, sum_borders, tile_seeds
 from mapcore.imaging.scaling import as_rgb, shrink
 
 TILE = 12
@@ -36,7 +37,10 @@ class PatchGraph:
         flat = patches.ravel()
         area = np.bincount(flat)
         looks = np.array([np.bincount(flat, f.ravel()) / area for f in features]).T * _LOOK_WEIGHTS
-        first, second, length, strength = _borders(patches, edges)
+        sides = border_sides(patches)
+        along = np.column_stack([np.ones(sides.shape[1]), edges.ravel()[sides].max(axis=0)])
+        (first, second), sums = sum_borders(flat[sides], along, len(area))
+        length, strength = sums[:, 0], sums[:, 1] / sums[:, 0]
         difference = np.linalg.norm(looks[first] - looks[second], axis=1) + strength
         # At least 1, since most borders in a drawing have no difference at all.
         usual = max(float(np.median(difference)), 1) if len(difference) else 1
@@ -88,32 +92,9 @@ def prepare_strokes(image: Any) -> StrokeCanvas:
     coarse = _gradient(features[:, ::2, ::2], 2).repeat(2, axis=0).repeat(2, axis=1)
     edges = _FINE_EDGES * fine + _COARSE_EDGES * coarse[: len(fine), : fine.shape[1]]
     progress.report(0.6)
-    patches = watershed(fine, _calmest_per_tile(fine)).astype(np.int64) - 1
+    patches = watershed(fine, tile_seeds(-fine, TILE, fine.shape)).astype(np.int64) - 1
     return StrokeCanvas(full, pixels, features, edges, PatchGraph.of(patches, features, edges))
 
 
 def _gradient(planes: np.ndarray, sigma: float) -> np.ndarray:
     return np.linalg.norm(gaussian_gradient_magnitude(planes, sigma, axes=(1, 2)), axis=0)
-
-
-def _calmest_per_tile(edges: np.ndarray) -> np.ndarray:
-    height, width = edges.shape
-    padded = np.pad(edges, [(0, -height % TILE), (0, -width % TILE)], constant_values=np.inf)
-    tiles = padded.reshape(-1, TILE, padded.shape[1] // TILE, TILE).swapaxes(1, 2)
-    down, across = np.divmod(tiles.reshape(*tiles.shape[:2], -1).argmin(axis=2), TILE)
-    rows, columns = np.indices(down.shape) * TILE
-    markers = np.zeros(edges.shape, np.int32)
-    markers[rows + down, columns + across] = np.arange(1, down.size + 1).reshape(down.shape)
-    return markers
-
-
-def _borders(patches: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each pair of touching patches: both numbers, the border's length and its mean edge."""
-    count, keys, strengths = patches.max() + 1, [], []
-    for here, there in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
-        differ = patches[here] != patches[there]
-        ends = np.sort([patches[here][differ], patches[there][differ]], axis=0)
-        keys.append(ends[0] * count + ends[1])
-        strengths.append(np.maximum(edges[here][differ], edges[there][differ]))
-    pairs, pair, length = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
-    return *np.divmod(pairs, count), length, np.bincount(pair, np.concatenate(strengths)) / length
