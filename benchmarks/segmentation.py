@@ -24,7 +24,7 @@ from benchmarks.bsds import Example, read_examples
 from benchmarks.report import hardware_line, markdown_table
 from mapcore import read_image
 from mapcore.imaging import METHODS, analyze_image, segment, segmentation_scores
-from mapcore.imaging.cues import border_sides
+from mapcore.imaging.graph import border_sides
 from mapcore.imaging.scaling import resize
 
 PHOTOGRAPH = Path(__file__).parents[1] / "sample_data" / "images" / "astronaut.jpg"

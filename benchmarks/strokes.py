@@ -25,7 +25,7 @@ def ours(image: np.ndarray, strokes: np.ndarray) -> np.ndarray:
 
 def walker(image: np.ndarray, strokes: np.ndarray) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):
-        return random_walker(rgb2lab(image), strokes, beta=24_000, mode="bf", channel_axis=-1)
+        return random_walker(rgb2lab(image) / 100, strokes, beta=24_000, mode="bf", channel_axis=-1)
 
 
 METHODS = {"segment_strokes": ours, "random_walker": walker}
