@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from mapcore.ui import jobs, sources, widgets
-from mapcore.ui.classify import results, settings
-from mapcore.ui.classify.analysis import analyze
+from mapcore.ui import sources, widgets
+from mapcore.ui.classify import inside, mistakes, overview, predict, results, settings
 
 loaded = sources.choose_table(
-    "Classify", "Predict several labels for each row, and see how well that works.", "films"
+    "Classify", "Find the method that predicts your labels best, and apply it to new rows.", "films"
 )
 result_panel, settings_panel = widgets.result_and_settings()
 
@@ -16,21 +15,14 @@ with settings_panel:
     chosen = settings.choose_settings()
 
 with result_panel:
-    table, labels = settings.apply_labels(loaded.data, label_columns)
-    if analysis := jobs.run(
-        "classify",
-        (loaded.key, table.label_columns, chosen),
-        lambda: analyze(table.features, labels, chosen),
-        "Training",
-        shared=loaded.is_sample,
-    ):
-        results.show_scores(analysis)
-        widgets.tabs(
-            "classify-tab",
-            {
-                "Centres": partial(results.show_centers, table, analysis),
-                "Centres per label": partial(results.show_counts, analysis),
-                "Predictions": partial(results.show_predictions, table, labels, analysis),
-            },
-        )
-        results.show_downloads(table, analysis)
+    data = settings.apply_labels(loaded, label_columns)
+    widgets.tabs(
+        "classify-tab",
+        {
+            "Compare": partial(results.show, data, chosen),
+            "Errors": partial(mistakes.show, data, chosen),
+            "Predict": partial(predict.show, data, chosen),
+            "Inside ATOM": partial(inside.show, data, chosen.atom),
+            "Data": partial(overview.show, data),
+        },
+    )

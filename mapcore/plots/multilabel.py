@@ -66,6 +66,44 @@ def centers_per_label(layout: CenterMap) -> go.Figure:
     )
 
 
+def decision_graph(layout: CenterMap, cutoff: float) -> go.Figure:
+    """Each centre's density against δ. Those at or under the cut-off are fused."""
+    centers = layout.centers
+    finite = centers.delta[np.isfinite(centers.delta)]
+    top = 1.1 * max([*finite, cutoff]) or 1  # the densest centre has no δ, so it goes on top
+    size = 8 if len(centers) <= 300 else 5
+    looks = {
+        True: ("kept", {"color": faded(SERIES[0], 0.75)}),
+        False: ("fused", {"color": GREY, "symbol": "circle-open"}),
+    }
+    dots = [
+        go.Scatter(
+            x=group.density,
+            y=group.delta.clip(upper=top),
+            mode="markers",
+            name=looks[bool(kept)][0],
+            marker={"size": size, **looks[bool(kept)][1]},
+            hovertext=[plain(name, 40) for name in group["name"]],
+            hoverinfo="text+x",
+        )
+        for kept, group in centers.groupby("kept")
+    ]
+    chart = figure(
+        *dots,
+        showlegend=True,
+        xaxis={"title": "Rows nearby (density)"},
+        yaxis={"title": "Distance to a denser centre (δ)", "rangemode": "tozero"},
+    )
+    if cutoff:
+        chart.add_hline(
+            cutoff,
+            line={"color": GREY, "dash": "dash"},
+            annotation={"text": f"cut-off {cutoff:.3g}"},
+            annotation_position="bottom right",
+        )
+    return chart
+
+
 def _group_colors(layout: CenterMap) -> dict[int, str]:
     """Colours for the groups with the most centres, so that no colour has two meanings."""
     largest = layout.counts.nlargest(len(SERIES), "before").index

@@ -1,7 +1,9 @@
 """The one job runner: work in a thread, with progress and cancel, that outlives a page switch."""
 
 import threading
-from collections.abc import Callable, Hashable
+import time
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -15,20 +17,36 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 0.8
 """Work that ends sooner is drawn in the same run, with no flash of a progress bar."""
 
+REDRAW_SECONDS = 1.5
+"""The least time between two drawings of the page for a partial result."""
+
 _sample_results = SizedCache(512 * 2**20)
 
 
 class Job:
     """One piece of work. It runs without Streamlit's context, so it must not call ``st``."""
 
-    def __init__(self, key: Hashable, work: Callable[[], Any]) -> None:
+    def __init__(self, key: Hashable, work: Callable[[], Any], latest: Sequence[Any] = ()) -> None:
         self.key = key
+        self._latest = latest
+        self.drawn: Any = None
+        self.drawn_at = 0.0
         self.fraction, self.text = 0.0, ""
         self.result: Any = None
         self.error: str | None = None
         self.cancelled = threading.Event()
         self.ended = threading.Event()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    @property
+    def so_far(self) -> Any:
+        """The last partial result, if the work gives any."""
+        return self._latest[-1] if self._latest else None
+
+    @property
+    def has_news(self) -> bool:
+        waited = time.monotonic() - self.drawn_at
+        return self.so_far is not self.drawn and waited >= REDRAW_SECONDS
 
     def _run(self, work: Callable[[], Any]) -> None:
         try:
@@ -67,14 +85,35 @@ def run(
     if job.ended.is_set() and job.result is not None:
         return job.result
     if job.cancelled.is_set():
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f"{label} was cancelled.")
-            st.button("Start again", key=f"restart-{slot}", on_click=forget, args=(slot,))
+        _offer_restart(slot, f"{label} was cancelled.", "Start again")
     elif job.error:
         show_error(job.error)
     else:
         _watch(slot, label)
     return None
+
+
+def stream(slot: str, key: Hashable, work: Callable[[], Iterable[T]], label: str) -> T | None:
+    """Like `run`, for work that yields its result so far: the latest, even after a cancel.
+
+    The page is drawn again as results come. ``work`` is called anew to continue after a cancel.
+    """
+    job = _jobs().get(slot)
+    if job is None or job.key != key:
+        forget(slot)
+        latest: deque[T] = deque(maxlen=1)
+        job = _jobs()[slot] = Job(key, lambda: latest.extend(work()), latest)
+        job.ended.wait(PATIENCE_SECONDS)
+
+    ended = job.ended.is_set()  # read before the result, so that the last one is never missed
+    job.drawn, job.drawn_at = job.so_far, time.monotonic()
+    if job.error:
+        show_error(job.error)
+    elif job.cancelled.is_set():
+        _offer_restart(slot, f"{label} was cancelled. What had finished is kept.", "Continue")
+    elif not ended:
+        _watch(slot, label)
+    return job.drawn
 
 
 def is_running(slot: str) -> bool:
@@ -106,9 +145,15 @@ def _sharing(work: Callable[[], T], key: Hashable) -> Callable[[], T]:
     return work_and_share
 
 
+def _offer_restart(slot: str, message: str, button: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(message)
+        st.button(button, key=f"restart-{slot}", on_click=forget, args=(slot,))
+
+
 @st.fragment(run_every=0.3)
 def _watch(slot: str, label: str) -> None:
-    if not is_running(slot):
+    if not is_running(slot) or _jobs()[slot].has_news:
         st.rerun()
     job = _jobs()[slot]
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):

@@ -1,61 +1,226 @@
-import time
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from mapcore.errors import InputError
+from mapcore import progress
+from mapcore.io import models, read_table
+from mapcore.io.source import Source
+from mapcore.membership import MembershipMap
+from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.inspection import map_centers
 from mapcore.paths import APP_ROOT
-from mapcore.plots.multilabel import centers_before_and_after, centers_per_label
-from mapcore.ui.classify.analysis import Settings, analyze
+from mapcore.plots import multilabel, multilabel_data
+from mapcore.ui import jobs
+from mapcore.ui.cache import SizedCache
+from mapcore.ui.classify import analysis
+from mapcore.ui.classify.analysis import AtomOptions, Data, Plan, Upload
 
-SETTINGS = Settings("ridge", beta=0.2, keep=0.85, n_folds=5, seed=0)
+TABLES = APP_ROOT / "tests" / "data" / "tables"
+VIEWS = {
+    "Compare": (None, [None]),
+    "Errors": ("classify-errors", ["labels", "rows", "roles"]),
+    "Predict": (None, [None]),
+    "Inside ATOM": ("classify-inside", ["centres", "per label", "fusion", "features"]),
+    "Data": (None, [None]),
+}
 
 
-def finished(app):
-    app.run()
-    while app.get("progress"):
-        time.sleep(0.05)
-        app.run()
-    assert not app.exception
-    return app
+def plants(n_rows, seed=0):
+    X = pd.DataFrame(np.random.default_rng(seed).random((n_rows, 2)), columns=["height", "width"])
+    return X.join((X > 0.5).astype(int).set_axis(["tall", "wide"], axis=1))
+
+
+def csv(frame):
+    return frame.to_csv(index=False).encode()
+
+
+def upload(page, label, name, content):
+    (uploader,) = (found for found in page.file_uploader if found.label == label)
+    file = (name, content, "application/octet-stream")
+    return uploader.set_value([file] if label == "Your own table" else file).run()
+
+
+def change(page, **settings):
+    for name, value in settings.items():
+        page.session_state[f"classify-{name}"] = value
+    assert not page.run().exception
+    return page
+
+
+def scores(page):
+    return page.table[0].value.set_index("Score")
+
+
+def words(page):
+    return " ".join(part.value for part in [*page.markdown, *page.caption]).replace("\\", "")
+
+
+def visit_every_view(page):
+    for tab, (key, views) in VIEWS.items():
+        for view in views:
+            change(page, tab=tab, **({key.removeprefix("classify-"): view} if key else {}))
+            assert not page.error, (tab, view, page.error[0].value)
+            assert page.get("plotly_chart") or page.dataframe or page.get("download_button")
 
 
 @pytest.fixture
-def page():
-    return finished(AppTest.from_file(APP_ROOT / "pages" / "classify.py", default_timeout=60))
+def page(open_page):
+    return open_page("classify")
 
 
-def test_opens_on_films_with_six_scores_and_a_chart(page):
-    assert len(page.metric) == 6
-    assert float(page.metric[0].value.split()[0]) > 0.8
-    assert len(page.get("plotly_chart")) == 1
+@pytest.fixture
+def own(page):
+    return upload(page, "Your own table", "plants.csv", csv(plants(60)))
 
 
-def test_no_labels_asks_for_some(page):
-    page.multiselect[0].set_value([])
-    assert "Labels to predict" in finished(page).info[0].value
-    assert not page.metric
+@pytest.fixture
+def fits(monkeypatch):
+    """The class name of each model that is cross-validated from now on."""
+    names, evaluate = [], analysis.evaluate_split
+
+    def noting(model, *rest):
+        names.append(type(model).__name__)
+        return evaluate(model, *rest)
+
+    monkeypatch.setattr(analysis, "evaluate_split", noting)
+    return names
 
 
-def test_one_label_has_nothing_to_rank(page):
-    page.multiselect[0].set_value(["comedy"])
-    defined = [metric.label for metric in finished(page).metric if metric.value != "–"]
-    assert defined == ["Macro AUC", "Hamming loss"]
+def test_opens_on_films_with_three_methods_and_no_other_work(page):
+    assert list(scores(page)) == ["Blend", "ATOM", "Guessing"]
+    assert len(scores(page)) == 9
+    assert float(scores(page)["Blend"].iloc[0].strip("*").split()[0]) > 0.8
+    assert "ours, not the paper's" in words(page)
+    assert set(page.session_state.jobs) == {"classify-study", "classify-compare"}
 
 
-def test_a_tiny_table_gets_fewer_folds_and_charts_that_show_markup_as_text():
-    labels = pd.DataFrame({"<b>a</b>": [1, 1, 0, 0], "b": [0, 0, 1, 0]})
-    analysis = analyze(pd.DataFrame({"x": np.arange(4)}), labels, SETTINGS)
-    assert len(analysis.folds) == 4
-    assert "only 4 rows" in analysis.notes[0]
-    assert analysis.layout.counts.label.tolist() == ["<b>a</b>", "b", "(no label)"]
-    escaped = "&lt;b&gt;a&lt;/b&gt;"
-    assert escaped in [trace.name for trace in centers_before_and_after(analysis.layout).data]
-    assert escaped in centers_per_label(analysis.layout).layout.yaxis.ticktext
+def test_only_what_changed_is_fitted(own, fits):
+    visit_every_view(own)
+    change(own, tab="Compare", metric="coverage")
+    assert fits == []
+    change(own, methods=["blend", "atom", "guess", "mlknn"])
+    change(own, beta=0.3)
+    change(own, beta=0.2)
+    assert fits == ["MLkNNClassifier"] * 5 + ["ATOMClassifier"] * 5
 
 
-def test_no_features_left():
-    with pytest.raises(InputError, match="fewer label columns"):
-        analyze(pd.DataFrame(index=range(4)), pd.DataFrame({"a": [0, 1, 0, 1]}), SETTINGS)
+def test_a_cancelled_run_keeps_its_folds_and_continues_from_them(own, fits, monkeypatch):
+    evaluate, stalled, go_on = analysis.evaluate_split, threading.Event(), threading.Event()
+
+    def stalling(*arguments):
+        if len(fits) == 2:
+            stalled.set()
+            go_on.wait(30)
+            progress.report()
+        return evaluate(*arguments)
+
+    monkeypatch.setattr(analysis, "evaluate_split", stalling)
+    with monkeypatch.context() as impatient:
+        impatient.setattr(jobs, "PATIENCE_SECONDS", 0)
+        while "classify-compare" not in own.session_state.jobs or not stalled.wait(0.2):
+            change(own, methods=["atom"], seed=7)
+        assert "So far 2 of 5" in words(own.run())
+        own.button(key="cancel-classify-compare").click().run()
+    go_on.set()
+    assert own.session_state.jobs["classify-compare"].ended.wait(30)
+    assert "So far 2 of 5" in words(own.run())
+    own.button(key="restart-classify-compare").click().run()
+    assert "So far" not in words(own)
+    assert len(fits) == 5
+
+
+def test_other_inputs_splits_and_thresholds(own):
+    change(own, methods=["mlknn", "guess"], inputs=["atom", "soft"], scheme="halves")
+    assert list(scores(own)) == ["ML-kNN on ATOM features", "ML-kNN on soft map", "Guessing"]
+    assert "3 half splits" in words(own)
+    change(own, scheme="stratified", threshold="label", tab="Predict")
+    assert "7 rows predicted" in words(upload(own, "New rows", "new.csv", csv(plants(7, 1))))
+    assert "5 stratified folds" in words(change(own, tab="Compare"))
+
+
+def test_a_method_that_cannot_run_leaves_the_others(own):
+    change(own, distances=False, embedding=False)
+    assert own.error[0].value.startswith("ATOM could not run")
+    assert list(scores(own)) == ["Blend", "Guessing"]
+
+
+def test_a_test_file(own):
+    assert "Test file" in change(own, scheme="file").info[0].value
+    upload(own, "Test file", "bare.csv", csv(plants(20, 1).drop(columns="tall")))
+    assert "tall" in own.error[0].value
+    assert "20 rows of test.csv" in words(upload(own, "Test file", "test.csv", csv(plants(20, 1))))
+    visit_every_view(own)
+
+
+@pytest.mark.parametrize("scheme", ["folds", "halves", "file"])
+def test_predictions_sit_beside_their_own_rows(scheme):
+    table = read_table(csv(plants(80))).with_labels(["tall", "wide"])
+    file = Upload(Source("test.csv", csv(plants(30, 1))), "test") if scheme == "file" else None
+    study = analysis.make_study(Data("key", table, table.labels), Plan(scheme, 3, 0, file))
+    *_, result = analysis.compare_entries(study, [analysis.Entry("atom")], SizedCache(2**20))
+    lines = analysis.predictions_table(study, result.folds["ATOM"])
+    assert len(lines) == {"folds": 80, "halves": 120, "file": 30}[scheme]
+    assert (lines.predicted_tall == lines.tall).mean() > 0.85
+
+
+def test_predicts_with_a_saved_model_and_survives_bad_files(page):
+    known, new = plants(80), plants(9, 1)
+    model = ATOMClassifier().fit(known[["height", "width"]], known[["tall", "wide"]])
+    change(page, tab="Predict", **{"with": "saved"})
+    a_map = models.to_bytes(MembershipMap().fit(known))
+    for content, message in [(b"junk", "bad"), (a_map, "MembershipMap")]:
+        upload(page, "Saved model (.mapcore)", "bad.mapcore", content)
+        assert message in page.error[0].value
+    upload(page, "Saved model (.mapcore)", "good.mapcore", models.to_bytes(model))
+    upload(page, "New rows", "new.csv", csv(new[["width", "height"]]))
+    upload(page, "New rows", "short.csv", csv(new[["width"]]))
+    assert "height" in page.error[0].value
+    expected = model.predict_proba(new[["height", "width"]])
+    np.testing.assert_allclose(page.dataframe[0].value.iloc[:, 1:], expected)
+
+
+def test_no_labels_no_features_and_no_methods(own):
+    assert "at least one method" in change(own, methods=[]).info[0].value
+    assert "Labels to predict" in own.multiselect[0].set_value([]).run().info[0].value
+    upload(own, "Your own table", "labels.csv", csv(plants(20)[["tall", "wide"]]))
+    assert (
+        "fewer label columns" in own.multiselect[0].set_value(["tall", "wide"]).run().error[0].value
+    )
+
+
+def test_one_label_has_nothing_to_rank(own):
+    own.multiselect[0].set_value(["tall"]).run()
+    assert (scores(own)["ATOM"] == "–").tolist() == [1, 0, 0, 1, 1, 1, 0, 0, 0]
+    visit_every_view(own)
+
+
+@pytest.mark.parametrize("name", ["labels-never-seen.csv", "labels-tags.csv"])
+def test_awkward_labels(page, name):
+    change(page, methods=["atom", "guess"])
+    visit_every_view(upload(page, "Your own table", name, (TABLES / name).read_bytes()))
+
+
+def test_a_tiny_table_gets_fewer_folds(page):
+    tiny = pd.DataFrame({"x": [0.1, 0.7, 2.2, 3.5], "a": [1, 1, 0, 0], "b": [0, 0, 1, 0]})
+    upload(page, "Your own table", "tiny.csv", csv(tiny))
+    assert "only 4 rows" in words(page.multiselect[0].set_value(["a", "b"]).run())
+    visit_every_view(page)
+
+
+def test_charts_show_markup_as_text():
+    X, Y = pd.DataFrame({"x": np.arange(4)}), pd.DataFrame({"<b>a</b>": [1, 1, 0, 0], "b": 1})
+    layout = map_centers(AtomOptions().features().fit(X, Y), X)
+    charts = [
+        multilabel.centers_before_and_after(layout),
+        multilabel.centers_per_label(layout),
+        multilabel.decision_graph(layout, 0.1),
+        multilabel_data.label_frequencies(Y.sum(), 4),
+        multilabel_data.frequency_tail(Y.sum()),
+        multilabel_data.co_occurrence_map(Y.T @ Y),
+        multilabel_data.feature_matrix(Y, "Title"),
+    ]
+    for chart in map(str, (chart.to_dict() for chart in charts)):
+        assert "&lt;b&gt;a" in chart
+        assert "<b>a" not in chart

@@ -1,104 +1,202 @@
 """The page's background work, and the tables made from it. Nothing here calls Streamlit."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import product
+from typing import Any
 
 import pandas as pd
 
 from mapcore import progress
 from mapcore.errors import InputError, counted
 from mapcore.io import Table, export
-from mapcore.limits import check_table_size
-from mapcore.multilabel.atom import ATOMClassifier
-from mapcore.multilabel.baseline import FrequencyClassifier
-from mapcore.multilabel.evaluation import (
-    Fold,
-    cross_validate,
-    held_out_predictions,
-    k_fold_splits,
-    summarize,
-)
+from mapcore.io.matching import read_for
+from mapcore.io.source import Source
+from mapcore.multilabel.comparison import Comparison
+from mapcore.multilabel.evaluation import Fold, evaluate_split, held_out_predictions, prepared
 from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.inspection import CenterMap, map_centers
+from mapcore.multilabel.methods import make_model, title_of
+from mapcore.multilabel.splits import Split, make_splits, with_test_rows
+from mapcore.schema import Schema
+from mapcore.ui.cache import SizedCache
+
+TEST_FILE = "file"
+
+
+@dataclass(frozen=True)
+class Upload:
+    """``key`` stands for the file's whole content."""
+
+    file: Source = field(compare=False, repr=False)
+    key: str
+
+
+@dataclass(frozen=True)
+class Data:
+    """A table with its labels chosen. ``key`` stands for both."""
+
+    key: Hashable
+    table: Table
+    Y: pd.DataFrame
+    is_sample: bool = False
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return self.table.features
+
+
+@dataclass(frozen=True)
+class AtomOptions:
+    """The parameters of `ATOMFeatures` that the page offers."""
+
+    beta: float = 0.2
+    keep: float = 0.85
+    density_cutoff: float | None = None
+    fusion_cutoff: float | None = None
+    distance: str = "euclidean"
+    fusion: bool = True
+    distances: bool = True
+    embedding: bool = True
+
+    def features(self) -> ATOMFeatures:
+        return ATOMFeatures(**asdict(self))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A method with the settings that affect it and no others, so that it is refitted seldom."""
+
+    method: str
+    on: str = "raw"
+    threshold: float | str = 0.5
+    atom: AtomOptions = AtomOptions()
+    learner: str = "ridge"
+
+    @property
+    def title(self) -> str:
+        return title_of(self.method, self.on)
+
+    def model(self) -> Any:
+        own = {**asdict(self.atom), "learner": self.learner} if self.method == "atom" else {}
+        model = make_model(self.method, self.on, threshold=self.threshold, **own)
+        if self.on == "atom":
+            model[0].set_params(**asdict(self.atom))
+        return model
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One of `splits.SCHEMES` with its count and seed, or `TEST_FILE` with its file."""
+
+    scheme: str = "folds"
+    count: int = 5
+    seed: int = 0
+    test_file: Upload | None = None
 
 
 @dataclass(frozen=True)
 class Settings:
-    learner: str
-    beta: float
-    keep: float
-    n_folds: int
-    seed: int
+    entries: tuple[Entry, ...]
+    plan: Plan
+    atom: AtomOptions
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """``features`` and ``layout`` come from all rows; everything else from the folds."""
+class Study:
+    """The rows and their splits. Rows from ``first_tested`` on are those of ``tested``."""
 
-    features: ATOMFeatures
-    layout: CenterMap
-    folds: list[Fold]
-    summary: pd.DataFrame
-    guessing: pd.DataFrame
-    predictions: pd.DataFrame
-    notes: list[str]
+    key: Hashable
+    X: pd.DataFrame
+    Y: pd.DataFrame
+    splits: Sequence[Split]
+    tested: Table
+    first_tested: int
+    about: str
+    notes: Sequence[str]
 
 
-def analyze(X: pd.DataFrame, Y: pd.DataFrame, settings: Settings) -> Analysis:
-    if X.shape[1] == 0:
-        raise InputError("No column is left to learn from. Choose fewer label columns.")
-    splits = k_fold_splits(len(X), min(settings.n_folds, max(len(X), 2)), settings.seed)
-    with progress.stage(0, 0.1):
-        features = ATOMFeatures(settings.beta, keep=settings.keep).fit(X, Y)
-    with progress.stage(0.1, 0.98):
-        model = ATOMClassifier(settings.beta, settings.learner, keep=settings.keep)
-        folds = list(cross_validate(model, X, Y, splits))
-    with progress.stage(0.98, 1):
-        guesses = list(cross_validate(FrequencyClassifier(), X, Y, splits))
-    return Analysis(
-        features,
-        map_centers(features, X),
-        folds,
-        summarize(folds),
-        summarize(guesses),
-        held_out_predictions(folds, list(Y.columns)),
-        _notes(folds, settings),
+def make_entries(
+    methods: Sequence[str],
+    inputs: Sequence[str],
+    threshold: float | str,
+    atom: AtomOptions,
+    learner: str,
+) -> tuple[Entry, ...]:
+    """Every method on every input, but guessing only once, since it reads no input."""
+    pairs = dict.fromkeys((m, "raw" if m == "guess" else on) for m, on in product(methods, inputs))
+    return tuple(
+        Entry(
+            method,
+            on,
+            threshold,
+            atom if "atom" in (method, on) else Entry.atom,
+            learner if method == "atom" else Entry.learner,
+        )
+        for method, on in pairs
     )
 
 
-def predictions_table(table: Table, analysis: Analysis) -> pd.DataFrame:
-    return export.with_columns(table.frame, analysis.predictions)
+def make_study(data: Data, plan: Plan) -> Study:
+    key = (data.key, plan)
+    if plan.test_file:
+        test, test_X = read_for(Schema.learn(data.X), plan.test_file.file)
+        test_Y = test.with_labels(data.table.label_columns).labels
+        assert test_Y is not None
+        X, Y, splits, notes = with_test_rows(data.X, data.Y, test_X, test_Y)
+        about = f"tested on {counted(len(test_X), 'row')} of {test.name}"
+        return Study(key, X, Y, splits, test, len(data.X), about, [*notes, *test.reading_notes])
+
+    halves = plan.scheme == "halves"
+    count = plan.count if halves else min(plan.count, max(len(data.X), 2))
+    splits = make_splits(data.Y, plan.scheme, count, plan.seed)
+    notes = []
+    if len(splits) < plan.count:
+        notes.append(f"There are only {len(data.X)} rows, which fill {len(splits)} folds.")
+    noun = {"folds": "fold", "stratified": "stratified fold", "halves": "half split"}[plan.scheme]
+    about = f"over {counted(len(splits), noun)}"
+    return Study(key, data.X, data.Y, splits, data.table, 0, about, notes)
 
 
-def features_table(table: Table, analysis: Analysis) -> pd.DataFrame:
+def compare_entries(
+    study: Study, entries: Sequence[Entry], memory: SizedCache
+) -> Iterator[Comparison]:
+    """Yield the comparison as it grows, fitting only the folds that ``memory`` lacks."""
+    folds = {entry: list(memory.get((study.key, entry)) or ()) for entry in entries}
+    failures: dict[str, str] = {}
+
+    def so_far() -> Comparison:
+        shown = {e.title: tuple(f) for e, f in folds.items() if f and e.title not in failures}
+        return Comparison(study.splits, shown, dict(failures))
+
+    yield so_far()
+    table, labels = prepared(study.X, study.Y)
+    numbers = range(len(study.splits))
+    missing = [(n, entry) for n, entry in product(numbers, entries) if n >= len(folds[entry])]
+    for done, (number, entry) in enumerate(missing):
+        if entry.title in failures:
+            continue
+        text = f"{entry.title}, split {number + 1} of {len(numbers)}"
+        try:
+            with progress.stage(done / len(missing), (done + 1) / len(missing), text):
+                fold = evaluate_split(entry.model(), table, labels, study.splits[number])
+        except InputError as error:
+            failures[entry.title] = str(error)
+        else:
+            folds[entry].append(fold)
+            memory.put((study.key, entry), tuple(folds[entry]))
+        yield so_far()
+
+
+def predictions_table(study: Study, folds: Sequence[Fold]) -> pd.DataFrame:
+    """A line for each time that a row was tested."""
+    predictions = held_out_predictions(folds, list(study.Y.columns))
+    rows = study.tested.frame.iloc[predictions.index.to_numpy() - study.first_tested]
+    return export.with_columns(rows.reset_index(drop=True), predictions)
+
+
+def features_table(table: Table, features: ATOMFeatures) -> pd.DataFrame:
     """The identifiers and labels, then the ATOM features."""
-    features = analysis.features
     values = pd.DataFrame(
         features.transform(table.features), columns=features.get_feature_names_out()
     )
     return export.with_columns(table.frame.drop(columns=table.features.columns), values)
-
-
-def check_features_fit(table: Table, analysis: Analysis) -> None:
-    check_table_size(
-        "The table of ATOM features", len(table.frame), 2 * len(analysis.features.centers_)
-    )
-
-
-def _notes(folds: list[Fold], settings: Settings) -> list[str]:
-    notes = []
-    if len(folds) < settings.n_folds:
-        notes.append(f"There are only {len(folds)} rows, so each is a fold of its own.")
-    if rows := sum(fold.scores.rows_left_out for fold in folds):
-        notes.append(
-            f"Left out of the four ranking scores: {counted(rows, 'row')} with no label or "
-            "every label."
-        )
-    if labels := max(fold.scores.labels_left_out for fold in folds):
-        notes.append(
-            f"Left out of a fold's macro AUC: up to {counted(labels, 'label')} that all or none "
-            "of its test rows had."
-        )
-    for note in dict.fromkeys(note for fold in folds for note in fold.notes):
-        where = [str(number) for number, fold in enumerate(folds, 1) if note in fold.notes]
-        notes.append(note if len(where) == len(folds) else f"Fold {', '.join(where)}: {note}")
-    return notes

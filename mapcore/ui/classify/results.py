@@ -1,121 +1,113 @@
-"""The scores, the centres, the predictions and the downloads."""
+"""The Compare tab: who leads, every score, and the downloads."""
 
-import math
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mapcore.errors import counted
-from mapcore.io import Table
-from mapcore.multilabel.metrics import METRICS
-from mapcore.plots import multilabel as plots
+from mapcore.io import export, results
+from mapcore.multilabel.comparison import Comparison
+from mapcore.multilabel.methods import title_of
+from mapcore.multilabel.metrics import ALL_METRICS
+from mapcore.plots import multilabel_scores as plots
 from mapcore.ui import widgets
-from mapcore.ui.classify.analysis import (
-    Analysis,
-    check_features_fit,
-    features_table,
-    predictions_table,
-)
-from mapcore.ui.text import guarded, show_notes
+from mapcore.ui.classify.analysis import Data, Settings, Study, predictions_table
+from mapcore.ui.classify.inputs import choose_method
+from mapcore.ui.classify.running import run_comparison
+from mapcore.ui.text import literal, show_notes
 
-MOST_ROWS_LISTED = 1000
+MOST_METHODS_ACROSS = 5
 
 
-def show_scores(analysis: Analysis) -> None:
-    st.markdown(
-        f"**How well it predicts rows that it has not seen** · {len(analysis.folds)}-fold "
-        "cross-validation, mean ± deviation",
-        help="“Guessing” ignores the features and gives every row each label's frequency.",
-    )
-    mean, deviation = analysis.summary.loc["macro_auc"]
-    if mean - deviation <= 0.5:
-        st.warning("This is no better than guessing: the columns say little about these labels.")
-    names = list(METRICS)
-    for line in (names[:3], names[3:]):
-        for card, name in zip(st.columns(3, border=True), line, strict=True):
-            with card, st.container(gap=None):
-                _show_score(name, analysis)
-    show_notes(analysis.notes, "training and scoring")
-
-
-def _show_score(name: str, analysis: Analysis) -> None:
-    metric = METRICS[name]
-    mean, deviation = analysis.summary.loc[name]
-    if math.isnan(mean):
-        st.metric(metric.title, "–")
-        st.caption("Not defined: the test rows had no present and absent labels to compare.")
+def show(data: Data, settings: Settings) -> None:
+    with st.container():  # one place, so that the progress bar comes and goes without a shift
+        ran = run_comparison(data, settings)
+    if not ran:
         return
-    spread = "" if math.isnan(deviation) else f" :gray[:small[± {deviation:.3f}]]"
-    st.metric(metric.title, f"{mean:.3f}{spread}")
-    st.caption(
-        f"{metric.meaning} {'Higher' if metric.higher_is_better else 'Lower'} is better; "
-        f"guessing gives {analysis.guessing.loc[name, 'mean']:.3f}."
+    study, comparison = ran
+    metric = _verdict(comparison)
+    _charts(comparison, metric)
+    _scores(study, comparison)
+    fitting_notes = replace(comparison, failures={}).notes()
+    show_notes([*study.notes, *fitting_notes], "training and scoring")
+    _downloads(study, comparison)
+
+
+def _verdict(comparison: Comparison) -> str:
+    """Say who leads, on the metric of the user's choice, and return that."""
+    means = comparison.means()
+    defined = [name for name in ALL_METRICS if means[name].notna().any()]
+    line = st.container(horizontal=True, vertical_alignment="center")
+    headline = line.container()
+    chosen = line.selectbox(
+        "Judge by",
+        defined,
+        format_func=lambda name: f"By {ALL_METRICS[name].title}",
+        key="classify-metric",
+        persist_state="session",
+        label_visibility="collapsed",
+        width=210,
     )
-
-
-def show_centers(table: Table, analysis: Analysis) -> None:
-    widgets.chart(plots.centers_before_and_after(analysis.layout), "classify-centers")
-    shown, n_rows = len(analysis.layout.rows), len(table.frame)
-    dots = "the rows" if shown == n_rows else f"{shown:,} evenly spaced rows of {n_rows:,}"
-    st.caption(
-        "ATOM sums up each label's rows by a few centres, fuses those that nearly coincide, and "
-        f"describes every row by where it lies among the rest. Small grey dots are {dots}. "
-        "The map flattens all columns into two, so it understates distances."
-    )
-
-
-def show_counts(analysis: Analysis) -> None:
-    widgets.chart(plots.centers_per_label(analysis.layout), "classify-counts")
-    cut = len(analysis.layout.counts) > plots.MOST_BARS
-    st.caption(
-        "A label with more rows gets more centres. Every label's learner uses all that are kept."
-        + (f" These are the {plots.MOST_BARS} labels with the most." if cut else "")
-    )
-
-
-def show_predictions(table: Table, labels: pd.DataFrame, analysis: Analysis) -> None:
-    first = analysis.predictions.head(MOST_ROWS_LISTED)
-    truth = labels.head(MOST_ROWS_LISTED).to_numpy(dtype=bool)
-    predicted = first.filter(regex="^predicted_").to_numpy(dtype=bool)
-    names = labels.columns.to_numpy()
-    chances = first.filter(regex="^probability_")
-    listing = pd.DataFrame(
-        {
-            "Row": np.arange(len(first)) + 1,
-            "True labels": [", ".join(names[row]) for row in truth],
-            "Predicted": [", ".join(names[row]) for row in predicted],
-            "Mistakes": (truth != predicted).sum(axis=1),
-        }
-    )
-    formats = {
-        column: st.column_config.NumberColumn(f"P({name})", format="%.2f")
-        for column, name in zip(chances.columns, names, strict=True)
-    }
-    st.dataframe(listing.join(chances), hide_index=True, column_config=formats)
-    cut = len(table.frame) > len(first)
-    st.caption(
-        "Each row was predicted by a model that had not seen it. A label is predicted when its "
-        "probability, P, is above one half."
-        + (f" These are the first {counted(len(first), 'row')}; the download has all." * cut)
-    )
-
-
-def show_downloads(table: Table, analysis: Analysis) -> None:
-    with st.container(horizontal=True):
-        widgets.table_format(len(table.frame))
-        widgets.download_table(
-            "Predictions", lambda: predictions_table(table, analysis), table.name, "predictions"
+    metric = chosen or defined[0]
+    if lead := comparison.lead(metric):
+        headline.markdown(
+            f"**{literal(lead.sentence)}**",
+            help="A paired t-test of the best two over the splits, at 5%, corrected for the "
+            "training rows that the splits share.",
         )
-        with guarded():
-            check_features_fit(table, analysis)
-            widgets.download_table(
-                "ATOM features",
-                lambda: features_table(table, analysis),
-                table.name,
-                "atom-features",
-            )
-    st.caption(
-        "The features were learned from every row's labels, so a model tested on these same rows "
-        "will look better than it is."
-    )
+    else:
+        headline.markdown(f"**{means.index[0]} scores {means[metric].iloc[0]:.3f}.**")
+    learners = means["macro_auc"].drop(title_of("guess"), errors="ignore").dropna()
+    if len(learners):
+        spread = comparison.deviations()["macro_auc"].fillna(0)[learners.index]
+        if (learners - spread <= 0.5).all():
+            st.warning("No method beats guessing: the columns say little about these labels.")
+    return metric
+
+
+def _charts(comparison: Comparison, metric: str) -> None:
+    dots = plots.fold_scores(comparison, metric)
+    if len(comparison.folds) == 1:
+        widgets.chart(dots, "classify-dots")
+        return
+    left, right = widgets.stacking("classify-charts", [1, 1.3])
+    with left:
+        widgets.chart(dots, "classify-dots")
+    with right:
+        widgets.chart(plots.rank_chart(comparison), "classify-ranks")
+
+
+def _scores(study: Study, comparison: Comparison) -> None:
+    table = results.readable(comparison, lambda cell: f"**{cell}**")
+    table = table.map(lambda cell: cell.replace(" ", "\N{NO-BREAK SPACE}"))
+    meanings = [metric.meaning for metric in ALL_METRICS.values()] + ["Training on one split."]
+    explained = [f"{t}  \n:gray[:small[{m}]]" for t, m in zip(table.index, meanings, strict=True)]
+    for start in range(0, table.shape[1], MOST_METHODS_ACROSS):
+        part = table.iloc[:, start : start + MOST_METHODS_ACROSS]
+        part.insert(0, "Score", table.index if start else pd.Index(explained))
+        st.table(part, border="horizontal", hide_index=True)
+    caption = f"Rows that the model had not seen, {literal(study.about)}"
+    caption += ", as mean ± deviation." if comparison.n_shared > 1 else "."
+    if comparison.n_shared < len(study.splits):
+        caption += f" **So far {comparison.n_shared} of {len(study.splits)} are counted.**"
+    caption += " ↑ higher is better, ↓ lower; the best is bold."
+    if (table == "–").any(axis=None):
+        caption += " A dash means that the test rows had nothing for that score to compare."
+    st.caption(caption)
+
+
+def _downloads(study: Study, comparison: Comparison) -> None:
+    name = study.tested.name
+    with st.container(horizontal=True):
+        to_csv = export.FORMATS["csv"]
+        widgets.download("Scores as CSV", lambda: to_csv(comparison.summary()), name, "scores.csv")
+        widgets.download(
+            "Each split as CSV", lambda: to_csv(comparison.by_fold()), name, "splits.csv"
+        )
+        widgets.download("LaTeX table", partial(results.to_latex, comparison), name, "scores.tex")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = choose_method("Tested rows, as predicted by", list(comparison.folds), "tested")
+        widgets.table_format(sum(len(fold.test) for fold in comparison.folds[title]))
+        make = partial(predictions_table, study, comparison.folds[title])
+        widgets.download_table("Predictions", make, name, "predictions")

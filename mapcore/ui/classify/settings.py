@@ -1,13 +1,30 @@
 """The settings panel."""
 
-import pandas as pd
+from typing import Any, NoReturn
+
 import streamlit as st
 
 from mapcore.io import Table
+from mapcore.multilabel.distances import DISTANCES
+from mapcore.multilabel.methods import INPUTS, METHODS
 from mapcore.ui import jobs
-from mapcore.ui.classify.analysis import Settings
-from mapcore.ui.text import show_notes
+from mapcore.ui.classify.analysis import TEST_FILE, AtomOptions, Data, Plan, Settings, make_entries
+from mapcore.ui.classify.inputs import ask_file
+from mapcore.ui.text import show_error, show_notes
+from mapcore.ui.uploads import Loaded
 
+SLOTS = ("study", "compare", "roles", "neighbors", "train", "load", "predict", "atom")
+SCHEMES = {
+    "folds": "Folds",
+    "stratified": "Stratified folds",
+    "halves": "Half splits",
+    TEST_FILE: "A test file",
+}
+THRESHOLDS: dict[float | str, str] = {
+    0.5: "One half",
+    "global": "Tuned, one for all labels",
+    "label": "Tuned for each label",
+}
 LEARNERS = {"ridge": "Ridge (fast)", "svm": "Linear SVM (the paper's)"}
 
 
@@ -17,69 +34,153 @@ def choose_labels(table: Table, source_key: str) -> list[str]:
         "Labels to predict",
         list(table.frame.columns),
         default=list(table.label_columns) or table.suggested_labels,
-        key=f"classify-labels-{source_key}",
-        persist_state="session",
         help="Several yes/no columns, or one column of tags or classes. "
         "The other columns are what the classifier learns from.",
+        **_kept(f"labels-{source_key}"),
     )
 
 
-def apply_labels(table: Table, columns: list[str]) -> tuple[Table, pd.DataFrame]:
-    """The table with those labels set apart, and the labels. With none, the page ends here."""
+def apply_labels(loaded: Loaded[Table], columns: list[str]) -> Data:
+    """The table with those labels set apart. With no labels or no features, the page ends here."""
+    table = loaded.data
     if tuple(columns) != table.label_columns:
         table = table.with_labels(columns)
         show_notes(table.label_notes, "the labels")
     if table.labels is None:
-        jobs.forget("classify")
         st.info(
             "Choose the columns to learn under **Labels to predict**: several yes/no columns, "
             "or one column of tags or classes.",
             icon=":material/sell:",
         )
-        st.stop()
-    return table, table.labels
+        _stop()
+    if table.features.shape[1] == 0:
+        show_error("No column is left to learn from. Choose fewer label columns.")
+        _stop()
+    return Data((loaded.key, table.label_columns), table, table.labels, loaded.is_sample)
+
+
+def _stop() -> NoReturn:
+    for slot in SLOTS:
+        jobs.forget(f"classify-{slot}")
+    st.stop()
 
 
 def choose_settings() -> Settings:
-    learner = st.selectbox(
-        "Learner",
-        list(LEARNERS),
-        format_func=LEARNERS.__getitem__,
-        key="classify-learner",
-        persist_state="session",
-        help="One is trained for each label, on the ATOM features.",
+    methods = st.multiselect(
+        "Methods",
+        list(METHODS),
+        default=["blend", "atom", "guess"],
+        format_func=lambda name: METHODS[name].title,
+        help="\n".join(f"- **{method.title}**. {method.about}" for method in METHODS.values()),
+        **_kept("methods"),
     )
+    st.caption("Blend is recommended. It is ours, not the paper's.")
+    inputs = st.multiselect(
+        "Learn from",
+        list(INPUTS),
+        default=["raw"],
+        format_func=INPUTS.__getitem__,
+        placeholder=INPUTS["raw"],
+        help="Every method is tried on each of these. Features and maps are learned inside "
+        "each split, from its training rows alone.",
+        **_kept("inputs"),
+    )
+    plan = _choose_plan()
+    threshold = st.selectbox(
+        "Say yes above (threshold)",
+        list(THRESHOLDS),
+        format_func=THRESHOLDS.__getitem__,
+        help="The probability from which a label is predicted. Tuning seeks the best F1, on "
+        "training rows only; it finds more rare labels, at the price of more false alarms.",
+        **_kept("threshold"),
+    )
+    with st.expander("ATOM's options"):
+        st.caption("For ATOM and for ATOM features. Blend keeps its own.")
+        atom = _choose_atom()
+        learner = st.selectbox(
+            "Learner",
+            list(LEARNERS),
+            format_func=LEARNERS.__getitem__,
+            help="ATOM trains one for each label, on its features.",
+            **_kept("learner"),
+        )
+    return Settings(make_entries(methods, inputs or ["raw"], threshold, atom, learner), plan, atom)
+
+
+def _choose_plan() -> Plan:
+    scheme = st.selectbox(
+        "Test on",
+        list(SCHEMES),
+        format_func=SCHEMES.__getitem__,
+        help="With folds, each part of the rows is predicted from the others; stratified folds "
+        "share rare labels out evenly. A half split trains on a random half of the rows.",
+        **_kept("scheme"),
+    )
+    if scheme == TEST_FILE:
+        return Plan(scheme, test_file=ask_file("test", "Test file", "The same columns and labels."))
+    left, right = st.columns(2)
+    if scheme == "halves":
+        count = left.number_input("Repeats", 1, 20, 3, **_kept("repeats"))
+    else:
+        count = left.number_input("Folds", 2, 20, 5, **_kept("folds"))
+    return Plan(scheme, count, right.number_input("Seed", 0, 2**31 - 1, **_kept("seed")))
+
+
+def _choose_atom() -> AtomOptions:
     beta = st.slider(
         "Centres per row (β)",
         0.01,
         1.0,
-        0.2,
-        key="classify-beta",
-        persist_state="session",
+        AtomOptions.beta,
         help="At 0.2, a label with 100 rows gets 20 centres. More give detail and take longer.",
+        **_kept("beta"),
+    )
+    fusion = st.toggle("Fuse centres", True, **_kept("fusion"))
+    fusion_cutoff = _cutoff(
+        "Fusion cut-off",
+        "fusion",
+        "The paper's d_c2, in scaled units: a centre this near a denser one is fused. It takes "
+        "the place of the share kept.",
+        disabled=not fusion,
     )
     percent = st.slider(
         "Centres kept by fusion",
         5,
         100,
-        85,
+        round(100 * AtomOptions.keep),
         step=5,
         format="%d%%",
-        key="classify-keep",
-        persist_state="session",
+        disabled=not fusion or fusion_cutoff is not None,
         help="Centres that lie closest to a denser centre are fused into it first.",
+        **_kept("keep"),
     )
-    with st.expander("Advanced"):
-        n_folds = st.slider(
-            "Folds",
-            2,
-            10,
-            5,
-            key="classify-folds",
-            persist_state="session",
-            help="The rows are split into this many parts. Each is predicted from the others.",
-        )
-        seed = st.number_input(
-            "Seed of the folds", 0, 2**31 - 1, key="classify-seed", persist_state="session"
-        )
-    return Settings(learner, beta, percent / 100, n_folds, seed)
+    density_cutoff = _cutoff(
+        "Density cut-off",
+        "density",
+        "The paper's d_c1, in scaled units: rows this near a centre count towards its density.",
+        disabled=not fusion,
+    )
+    distance = st.selectbox("Distance", list(DISTANCES), format_func=str.title, **_kept("distance"))
+    distances = st.toggle("Distance features", True, **_kept("distances"))
+    embedding = st.toggle("Weight features (embedding)", True, **_kept("embedding"))
+    return AtomOptions(
+        beta, percent / 100, density_cutoff, fusion_cutoff, distance, fusion, distances, embedding
+    )
+
+
+def _cutoff(label: str, name: str, help: str, disabled: bool) -> float | None:
+    return st.number_input(
+        label,
+        min_value=0.0,
+        value=None,
+        step=0.05,
+        format="%g",
+        placeholder="Automatic",
+        help=help,
+        disabled=disabled,
+        **_kept(f"{name}-cutoff"),
+    )
+
+
+def _kept(name: str) -> dict[str, Any]:
+    return {"key": f"classify-{name}", "persist_state": "session"}

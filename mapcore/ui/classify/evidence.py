@@ -1,0 +1,95 @@
+"""The worst-predicted rows, and what lies behind any one row's prediction."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mapcore.io import export
+from mapcore.multilabel import diagnosis
+from mapcore.multilabel.diagnosis import Outcomes
+from mapcore.multilabel.inspection import Neighborhood
+from mapcore.ui import jobs, widgets
+from mapcore.ui.classify.analysis import Entry, Study
+
+MOST_ROWS = 100
+MOST_COLUMNS = 30
+N_NEAREST = 5
+_DISTANCE = {"Distance": st.column_config.NumberColumn(format="%.2f")}
+
+
+def show(study: Study, outcomes: Outcomes, entry: Entry) -> None:
+    worst = diagnosis.worst_rows(outcomes, MOST_ROWS)
+    numbers = worst.index.to_numpy() - study.first_tested + 1
+    table_key, row_key = (f"classify-{part}-{hash(study.key)}" for part in ("worst", "row"))
+
+    def pick() -> None:
+        if lines := st.session_state[table_key].selection.rows:
+            st.session_state[row_key] = int(numbers[lines[0]])
+
+    st.markdown("**The worst-predicted rows.** Tick one, or type any row's number below.")
+    widgets.table(
+        worst.set_axis(pd.Index(numbers, name="Row")),
+        column_config={name: name.replace("_", " ").capitalize() for name in worst},
+        height=min(250, 38 + 35 * len(worst)),
+        key=table_key,
+        on_select=pick,
+        selection_mode="single-row",
+    )
+    number = st.number_input(
+        "Row",
+        1,
+        len(study.tested.frame),
+        value=None,
+        placeholder=f"{numbers[0]}, the worst",
+        key=row_key,
+        persist_state="session",
+        width=260,
+    )
+    _one_row(study, outcomes, entry, number or int(numbers[0]))
+
+
+def _one_row(study: Study, outcomes: Outcomes, entry: Entry, number: int) -> None:
+    row = study.first_tested + number - 1
+    lines = np.flatnonzero(outcomes.rows == row)
+    if not len(lines):
+        st.info(f"No finished split has tested row {number}. Choose another.")
+        return
+    cells = study.tested.frame.iloc[[number - 1], :MOST_COLUMNS]
+    widgets.table(cells.set_axis(pd.Index([number], name="Row")))
+    left, right = widgets.stacking("classify-row", [1.4, 1])
+    with left:
+        answers = diagnosis.answers_for(outcomes, lines[0])
+        chance = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+        widgets.table(
+            answers.rename(columns=str.capitalize),
+            hide_index=True,
+            column_config={"Probability": chance},
+            height=min(250, 38 + 35 * len(answers)),
+        )
+
+    split = int(outcomes.split[lines[0]])
+    train = study.splits[split][0]
+    work = partial(Neighborhood.learn, entry.atom.features(), study.X, study.Y, train)
+    near = jobs.run("classify-neighbors", (study.key, split, entry.atom), work, "Finding centres")
+    if near is None:
+        return
+    with right:
+        centers = near.nearest_centers(row, N_NEAREST).rename_axis("Nearest centres")
+        widgets.table(centers.to_frame("Distance"), column_config=_DISTANCE)
+    _training_rows(study, near.nearest_rows(row, N_NEAREST))
+    st.caption(
+        "The centres and rows are the nearest in the training part of this row's split, in "
+        "ATOM's scaled units. ATOM predicts from all its centres; for other methods they show "
+        f"the row's surroundings. Tables stop at {MOST_COLUMNS} of the file's columns."
+    )
+
+
+def _training_rows(study: Study, distances: pd.Series) -> None:
+    rows = distances.index.to_numpy()
+    labels = diagnosis.label_lists(study.Y.iloc[rows].to_numpy(bool), study.Y.columns.to_numpy())
+    found = pd.DataFrame({"Distance": distances.to_numpy(), "Labels": labels})
+    shown = export.with_columns(found, study.X.iloc[rows, :MOST_COLUMNS])
+    index = pd.Index(rows + 1, name="Nearest training rows")
+    widgets.table(shown.set_axis(index), column_config=_DISTANCE)

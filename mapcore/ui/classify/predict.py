@@ -1,0 +1,154 @@
+"""The Predict tab: label new rows with a model trained on all rows, or with a saved one."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mapcore import progress
+from mapcore.errors import InputError, counted
+from mapcore.io import Table, export, models
+from mapcore.io.matching import read_for
+from mapcore.io.source import Source
+from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.diagnosis import label_lists
+from mapcore.multilabel.evaluation import notes_of, predict_table
+from mapcore.multilabel.methods import METHODS
+from mapcore.ui import jobs, widgets
+from mapcore.ui.classify.analysis import Data, Settings
+from mapcore.ui.classify.inputs import ask_file, choose_method
+from mapcore.ui.classify.running import NO_METHOD
+from mapcore.ui.text import literal, show_notes
+
+MOST_ROWS = 1000
+MOST_LABELS = 30
+
+
+@dataclass(frozen=True)
+class _Model:
+    key: Hashable
+    fitted: Any
+
+
+@dataclass(frozen=True)
+class _Predicted:
+    model_key: Hashable
+    table: Table
+    predictions: pd.DataFrame
+
+
+def show(data: Data, settings: Settings) -> None:
+    sources = {"trained": "Train on all rows", "saved": "A saved model"}
+    left, right = st.columns(2, gap="medium")
+    with left:
+        use_saved = widgets.choice("Predict with", sources, "classify-with") == "saved"
+        model = _saved() if use_saved else _trained(data, settings)
+    with right:
+        upload = ask_file("new", "New rows", "Columns are matched by name. Labels are not needed.")
+    if not upload:
+        st.caption("Upload new rows to get each one's labels and their probabilities.")
+    if not (model and upload):
+        return
+    work = partial(_predict, model, upload.file)
+    if fresh := jobs.run("classify-predict", (model.key, upload), work, "Predicting"):
+        st.session_state["classify-predicted"] = fresh
+    # After a bad table, the last good one stays.
+    last: _Predicted | None = st.session_state.get("classify-predicted")
+    if last and last.model_key == model.key and not jobs.is_running("classify-predict"):
+        _result(last.table, last.predictions)
+
+
+def _trained(data: Data, settings: Settings) -> _Model | None:
+    entries = {entry.title: entry for entry in settings.entries}
+    if not entries:
+        st.info(NO_METHOD)
+        return None
+    entry = entries[choose_method("Method", list(entries), "trained")]
+    key = (data.key, entry)
+    model = jobs.run(
+        "classify-train",
+        key,
+        lambda: _Model(key, entry.model().fit(data.X, data.Y)),
+        "Training",
+        shared=data.is_sample,
+    )
+    if model is None:
+        return None
+    st.caption(
+        f"{entry.title} has learned {counted(data.Y.shape[1], 'label')} from "
+        f"{counted(len(data.Y), 'row')}."
+    )
+    show_notes(notes_of(model.fitted), "training")
+    if METHODS[entry.method].can_be_saved and entry.on == "raw":
+        make = partial(models.to_bytes, model.fitted)
+        widgets.download("Model", make, data.table.name, f"{entry.method}.mapcore")
+    else:
+        st.caption("Only Blend and ATOM, on raw columns, can be saved.")
+    return model
+
+
+def _saved() -> _Model | None:
+    upload = ask_file("model", "Saved model (.mapcore)")
+    if not upload:
+        return None
+    model = jobs.run(
+        "classify-load", upload, lambda: _Model(upload, _load(upload.file)), "Loading the model"
+    )
+    if model:
+        st.caption(
+            f"It predicts {counted(len(model.fitted.targets_.names), 'label')} from "
+            f"{counted(len(model.fitted.schema_.names), 'column')}."
+        )
+    return model
+
+
+def _load(file: Source) -> MultiLabelClassifier:
+    model = models.load(file)
+    if not isinstance(model, MultiLabelClassifier):
+        raise InputError(
+            f"{file.name} holds a {type(model).__name__}. Give a saved Blend or ATOM classifier."
+        )
+    return model
+
+
+def _predict(model: _Model, file: Source) -> _Predicted:
+    first_step = model.fitted[0] if hasattr(model.fitted, "steps") else model.fitted
+    with progress.stage(0, 0.4, "reading"):
+        table, X = read_for(first_step.schema_, file)
+    with progress.stage(0.4, 1):
+        return _Predicted(model.key, table, predict_table(model.fitted, X))
+
+
+def _result(table: Table, predictions: pd.DataFrame) -> None:
+    n_rows, first = len(predictions), predictions.head(MOST_ROWS)
+    st.markdown(f"**{literal(table.name)}: {counted(n_rows, 'row')} predicted**")
+    chances = first.filter(regex="^probability_")
+    names = np.array([name.removeprefix("probability_") for name in chances.columns], object)
+    said = first.filter(regex="^predicted_").to_numpy(dtype=bool)
+    listing = pd.DataFrame({"Predicted labels": label_lists(said, names)})
+    if len(names) > MOST_LABELS:
+        chances = chances[chances.mean().nlargest(MOST_LABELS).index]
+    formats = {
+        name: st.column_config.NumberColumn(
+            f"P({name.removeprefix('probability_')})", format="%.2f"
+        )
+        for name in chances.columns
+    }
+    shown = listing.join(chances).set_axis(pd.RangeIndex(1, len(first) + 1, name="Row"))
+    widgets.table(shown, column_config=formats)
+    caption = "P is a label's probability."
+    if n_rows > MOST_ROWS or len(names) > MOST_LABELS:
+        caption += (
+            f" The table stops at {MOST_ROWS:,} rows and the {MOST_LABELS} likeliest labels; "
+            "the download has all."
+        )
+    st.caption(caption)
+    show_notes(table.notes, "reading the new rows")
+    with st.container(horizontal=True):
+        widgets.table_format(n_rows)
+        make = partial(export.with_columns, table.frame, predictions)
+        widgets.download_table("Predictions", make, table.name, "predictions")

@@ -1,0 +1,54 @@
+"""Run the comparison that the Compare and Errors tabs share."""
+
+from functools import partial
+
+import streamlit as st
+
+from mapcore.multilabel.comparison import Comparison
+from mapcore.ui import jobs
+from mapcore.ui.cache import SizedCache
+from mapcore.ui.classify.analysis import (
+    TEST_FILE,
+    Data,
+    Settings,
+    Study,
+    compare_entries,
+    make_study,
+)
+from mapcore.ui.text import show_error
+
+MEMORY_BYTES = 512 * 2**20
+NO_METHOD = "Choose at least one method under **Methods**."
+
+_sample_folds = SizedCache(MEMORY_BYTES)
+
+
+def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] | None:
+    """The results so far; or None, having drawn why there are none."""
+    plan, entries = settings.plan, settings.entries
+    study = None
+    if not entries:
+        st.info(NO_METHOD)
+    elif plan.scheme == TEST_FILE and not plan.test_file:
+        st.info("Upload the rows to test on under **Test file**.", icon=":material/upload:")
+    else:
+        work = partial(make_study, data, plan)
+        study = jobs.run("classify-study", (data.key, plan), work, "Splitting the rows")
+    if study is None:
+        jobs.forget("classify-compare")
+        return None
+
+    memory = _sample_folds
+    if plan.test_file or not data.is_sample:
+        memory = st.session_state.setdefault("classify-memory", SizedCache(MEMORY_BYTES))
+    comparison = jobs.stream(
+        "classify-compare",
+        (study.key, entries),
+        partial(compare_entries, study, entries, memory),
+        "Comparing",
+    )
+    if comparison is None:
+        return None
+    for title, why in comparison.failures.items():
+        show_error(f"{title} could not run. {why}")
+    return (study, comparison) if comparison.folds else None
