@@ -1,48 +1,137 @@
-"""ATOM with its defaults over ten folds, beside the average precision that the paper reports."""
+"""How fast ATOM and Blend fit, and how they scale. benchmarks/paper.py measures their accuracy."""
 
 import argparse
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+from sklearn.svm import SVC
+
 from benchmarks.multilabel_sets import load_set
 from benchmarks.report import hardware_line, markdown_table
-from mapcore.multilabel.atom import ATOMClassifier
-from mapcore.multilabel.evaluation import cross_validate, k_fold_splits, summarize
-from mapcore.multilabel.metrics import METRICS
+from mapcore.multilabel.evaluation import cross_validate
+from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.methods import METHODS, make_model
+from mapcore.multilabel.metrics import multilabel_scores
+from mapcore.multilabel.splits import k_fold_splits
 
-PAPER_PRECISION = {"emotions": 0.8311, "scene": 0.8931, "yeast": 0.7742}
-"""From Table 2 of the paper."""
+N_COLUMNS, N_LABELS, LABELS_PER_ROW = 120, 101, 4.4
+"""The shape of mediamill, the paper's largest set."""
+TEST_ROWS = 2000
+REPEATS = 3
 
 
-def measure(X: Any, Y: Any, learner: str, seed: int) -> list[object]:
-    """The six metrics' means and the median seconds for one fit."""
-    splits = k_fold_splits(len(Y), 10, seed)
-    folds = list(cross_validate(ATOMClassifier(learner=learner), X, Y, splits))
-    return [*summarize(folds)["mean"], f"{median(fold.fit_seconds for fold in folds):.2f}"]
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def precision(Y: Any, scores: np.ndarray) -> float:
+    return multilabel_scores(Y, scores, scores > 0.5)["average_precision"]
+
+
+def against_plain_svms(options: argparse.Namespace) -> str:
+    """One fit on nine tenths of yeast: ATOM's median of three, and the plain way once."""
+    X, Y = load_set(options.data, "yeast")
+    train, test = k_fold_splits(len(Y), 10)[0]
+    rows, labels = X.iloc[train], Y.iloc[train]
+
+    def plainly() -> tuple[ATOMFeatures, list[SVC]]:
+        features = ATOMFeatures()
+        matrix = features.fit_transform(rows, labels)
+        return features, [SVC(kernel="linear").fit(matrix, labels[name]) for name in labels]
+
+    runs = [timed(lambda: make_model("atom").fit(rows, labels)) for _ in range(REPEATS)]
+    ours, chance = median(seconds for seconds, _ in runs), runs[0][1].predict_proba(X.iloc[test])
+    plain, (features, svms) = timed(plainly)
+    new = features.transform(X.iloc[test])
+    margins = np.column_stack([svm.decision_function(new) for svm in svms])
+    results = [
+        ('`ATOMFeatures`, then `SVC(kernel="linear")` per label', plain, margins),
+        ("`ATOMClassifier`", ours, chance),
+    ]
+    return markdown_table(
+        ["Nine tenths of yeast", "Fit (s)", "Speed-up", "Average precision"],
+        [
+            [name, f"{seconds:.2f}", f"{plain / seconds:.0f}×", precision(Y.iloc[test], scores)]
+            for name, seconds, scores in results
+        ],
+    )
+
+
+def ten_folds(options: argparse.Namespace) -> str:
+    """Fitting, predicting and scoring ten folds of emotions."""
+    X, Y = load_set(options.data, "emotions")
+    splits, rows = k_fold_splits(len(Y), 10), []
+    for key in options.methods:
+        began = time.perf_counter()
+        folds = list(cross_validate(make_model(key), X, Y, splits))
+        seconds = time.perf_counter() - began
+        mean = float(np.mean([fold.scores["average_precision"] for fold in folds]))
+        rows.append([METHODS[key].title, f"{seconds:.1f}", mean])
+    return markdown_table(["Ten folds of emotions", "Seconds", "Average precision"], rows)
+
+
+def synthetic_set(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Columns and labels that both follow twenty hidden factors; the k-th label has 1/k's share."""
+    random = np.random.default_rng(0)
+    to_columns, to_labels = (random.normal(size=(20, n)) / 20**0.5 for n in (N_COLUMNS, N_LABELS))
+    hidden = random.normal(size=(n_rows, 20))
+    X = np.tanh(hidden @ to_columns) + 0.3 * random.normal(size=(n_rows, N_COLUMNS))
+    leaning = hidden @ to_labels + np.abs(hidden) @ to_labels[::-1]
+    leaning += 0.7 * random.normal(size=leaning.shape)
+    shares = 1 / np.arange(1, N_LABELS + 1)
+    shares *= LABELS_PER_ROW / shares.sum()
+    cuts = [np.quantile(column, 1 - share) for column, share in zip(leaning.T, shares, strict=True)]
+    return X, (leaning > cuts).astype(np.int8)
+
+
+def fit_synthetic(key: str, n_rows: int) -> list[object]:
+    """One line of the table. Run it in a fresh process, whose peak memory it reports."""
+    X, Y = synthetic_set(n_rows + TEST_ROWS)
+    seconds, model = timed(lambda: make_model(key).fit(X[:n_rows], Y[:n_rows]))
+    score = precision(Y[n_rows:], model.predict_proba(X[n_rows:]))
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    print(f"{key}, {n_rows:,} rows:", *model.notes_, file=sys.stderr)
+    return [METHODS[key].title, f"{n_rows:,}", f"{seconds:.1f}", f"{peak:.2f}", score]
+
+
+def at_scale(options: argparse.Namespace) -> str:
+    """Time and memory on synthetic sets of mediamill's shape."""
+    rows = []
+    for key in options.methods:
+        for n_rows in options.rows:
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                rows.append(process.submit(fit_synthetic, key, n_rows).result())
+    title = f"Synthetic, {N_COLUMNS} columns, {N_LABELS} labels"
+    return markdown_table([title, "Rows", "Fit (s)", "Peak memory (GB)", "Average precision"], rows)
+
+
+PARTS = {"yeast": against_plain_svms, "emotions": ten_folds, "scale": at_scale}
 
 
 def main() -> None:
-    """Print the table."""
+    """Print a table for each part."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="folder with the sets")
-    parser.add_argument("--sets", nargs="+", default=list(PAPER_PRECISION))
-    parser.add_argument("--learners", nargs="+", default=["ridge", "svm"], choices=["ridge", "svm"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="seeds of the folds")
+    parser.add_argument("--data", type=Path, help="folder with the sets; scale needs none")
+    parser.add_argument("--parts", nargs="+", default=list(PARTS), choices=list(PARTS))
+    parser.add_argument("--methods", nargs="+", default=["atom", "blend"], choices=list(METHODS))
+    parser.add_argument("--rows", nargs="+", type=int, default=[22_000], help="sizes for scale")
     options = parser.parse_args()
-
-    rows = []
-    for name in options.sets:
-        X, Y = load_set(options.data, name)
-        rows += [
-            [name, learner, seed, PAPER_PRECISION.get(name, ""), *measure(X, Y, learner, seed)]
-            for learner in options.learners
-            for seed in options.seeds
-        ]
-    titles = [metric.title for metric in METRICS.values()]
-    headers = ["Set", "Learner", "Fold seed", "Paper's average precision", *titles, "Fit (s)"]
-    print(markdown_table(headers, rows))
-    print(f"\nMeans of ten folds; the time is the median fold's. {hardware_line()}.")
+    if options.data is None and set(options.parts) != {"scale"}:
+        parser.error("the yeast and emotions parts need --data")
+    for part in options.parts:
+        print(PARTS[part](options), end="\n\n", flush=True)
+    print(f"{hardware_line()}.")
 
 
 if __name__ == "__main__":

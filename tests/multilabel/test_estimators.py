@@ -16,7 +16,7 @@ from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.features import ATOMFeatures
 
 X, Y = make_multilabel_classification(150, 12, n_classes=4, length=100, random_state=0)
-LEARNERS = ["ridge", "svm", LinearSVC(), RandomForestClassifier(10)]
+LEARNERS = ["ridge", "svm", LinearSVC(dual=False), RandomForestClassifier(10)]
 
 
 @parametrize_with_checks([ATOMFeatures(), ATOMClassifier(), ATOMClassifier(learner="svm")])
@@ -96,7 +96,7 @@ def test_pipeline_and_grid_search():
 def test_caps_apply_with_a_note():
     features = ATOMFeatures(max_centers=5).fit(X, Y)
     assert len(features.centers_) == 5
-    assert [note.split()[0] for note in features.notes_] == ["β", "Fusion"]
+    assert [note.split()[0] for note in features.notes_[-2:]] == ["β", "Fusion"]
 
 
 def test_progress_only_moves_forward():
@@ -113,6 +113,11 @@ def test_progress_only_moves_forward():
         ({"beta": 0}, Y, "beta=0"),
         ({"keep": 2}, Y, "keep=2"),
         ({"fusion_cutoff": -1}, Y, "fusion_cutoff"),
+        ({"distance": "hamming"}, Y, "distance='hamming'"),
+        ({"fusion": "no"}, Y, "fusion='no'"),
+        ({"distances": False, "embedding": False}, Y, "no features"),
+        ({"threshold": 1.5}, Y, "threshold=1.5"),
+        ({"threshold": "best"}, Y, "threshold='best'"),
         ({"learner": "tree"}, Y, "learner='tree'"),
         ({"learner": LinearRegression()}, Y, "classifier"),
         ({}, Y[:5], "150 rows"),

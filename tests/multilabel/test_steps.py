@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.cluster import KMeans
@@ -11,6 +12,8 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVC
 
+from mapcore.multilabel import blocks, distances, ridge
+from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.calibration import fit_sigmoids
 from mapcore.multilabel.centers import cluster_groups, k_means, label_groups
 from mapcore.multilabel.embedding import REGULARIZATION, Embedding
@@ -84,8 +87,9 @@ def test_features_are_distances_then_weights_and_low_rank_loses_nothing():
     assert weights @ features.centers_ == pytest.approx(scaled, abs=0.005)
     full = np.hstack([lengths, weights])
     short = np.hstack([lengths, features.embedding_.coordinates(scaled)])
-    expected = ridge_model(full, present).probabilities(full)
-    assert ridge_model(short, present).probabilities(short) == pytest.approx(expected, abs=1e-6)
+    full, short = full - full.mean(axis=0), short - short.mean(axis=0)
+    expected = ridge_model(full, present)[0].probabilities(full)
+    assert ridge_model(short, present)[0].probabilities(short) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("n_features", [5, 50])
@@ -106,8 +110,9 @@ def test_ridge_matches_scikit_learn_and_real_leave_one_out(n_features):
 def test_shared_gram_matrix_gives_the_linear_svm():
     features = normal(80, 4)
     present = features[:, :2] + normal(80, 2, seed=1) > 0
-    cost = 1 / fit_ridge(features - features.mean(axis=0), 2.0 * present - 1).penalty
-    for ours, label in zip(svm_model(features, present).coef.T, present.T, strict=True):
+    features -= features.mean(axis=0)
+    cost = 1 / fit_ridge(features, 2.0 * present - 1).penalty
+    for ours, label in zip(svm_model(features, present)[0].coef.T, present.T, strict=True):
         theirs = SVC(C=cost, kernel="linear").fit(features, label).coef_[0]
         assert ours / np.linalg.norm(ours) == pytest.approx(
             theirs / np.linalg.norm(theirs), abs=0.01
@@ -121,3 +126,55 @@ def test_sigmoids_recover_known_curves_and_never_reverse_a_ranking():
     assert slope[:2] == pytest.approx([1, 3], abs=0.1)
     assert level[:2] == pytest.approx([-1, -1], abs=0.1)
     assert slope[2] > 0
+
+
+@pytest.mark.parametrize("shape", [(90, 40), (40, 90)])
+def test_single_precision_ridge_matches_double(shape, monkeypatch):
+    features = normal(*shape) * np.logspace(0, -2, shape[1])
+    features -= features.mean(axis=0)
+    targets = features[:, :3] + 0.1 * normal(shape[0], 3, seed=1)
+    double = fit_ridge(features, targets)
+    monkeypatch.setattr(ridge, "SINGLE_ABOVE", 0)
+    single = fit_ridge(features, targets)
+    assert single.penalty == double.penalty
+    assert single.coef == pytest.approx(double.coef, abs=1e-8)
+    assert single.held_out == pytest.approx(double.held_out, abs=1e-3)
+
+
+def test_working_in_row_blocks_changes_nothing(monkeypatch):
+    rows = normal(200, 3)
+    present = rows[:, :2] + normal(200, 2, seed=1) > 0
+    expected = ATOMClassifier().fit(rows, present).predict_proba(rows)
+    monkeypatch.setattr(blocks, "HELD_CELLS", 0)
+    monkeypatch.setattr(distances, "BLOCK_CELLS", 1000)
+    assert ATOMClassifier().fit(rows, present).predict_proba(rows) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", distances.DISTANCES)
+def test_each_distance_serves_density_fusion_and_features(kind):
+    rows, metric = normal(60, 3), kind.replace("manhattan", "cityblock")
+    features = ATOMFeatures(distance=kind, density_cutoff=0.2).fit(rows, rows[:, :2] > 0)
+    scaled, points = features.scale(rows), features.candidates_.points
+    expected = cdist(scaled, features.centers_, metric)
+    assert np.hsplit(features.transform(rows), 2)[0] == pytest.approx(expected, abs=1e-7)
+    stored = distances.distances(sparse.csr_array(scaled), features.centers_, kind)
+    assert stored == pytest.approx(expected, abs=1e-7)
+    assert (features.fusion_.density == (cdist(points, scaled, metric) <= 0.2).sum(axis=1)).all()
+    between = cdist(features.centers_, features.centers_, metric)
+    assert between[np.triu_indices_from(between, 1)].min() > features.fusion_.fusion_cutoff
+
+
+def test_each_part_can_be_switched_off():
+    rows = normal(60, 3)
+    present = rows[:, :2] > 0
+    halves = np.hsplit(ATOMFeatures().fit_transform(rows, present), 2)
+    for off, left, half in [("embedding", "distance", 0), ("distances", "weight", 1)]:
+        features = ATOMFeatures(**{off: False}).fit(rows, present)
+        assert np.array_equal(features.transform(rows), halves[half])
+        names = features.get_feature_names_out()
+        assert [name.split("_")[0] for name in names] == [left] * halves[half].shape[1]
+        assert ATOMClassifier(**{off: False}).fit(rows, present).score(rows, present) > 0.85
+    unfused = ATOMFeatures(fusion=False, keep=0.1).fit(rows, present)
+    assert np.array_equal(unfused.centers_, unfused.candidates_.points)
+    alone = ATOMClassifier(distances=False, max_centers=1).fit(rows, present)
+    assert alone.predict_proba(rows[:1])[0] == pytest.approx(present.mean(axis=0), abs=0.02)
