@@ -9,6 +9,7 @@ PAGES = {
     "explore": ":material/scatter_plot:",
     "segment": ":material/image:",
     "classify": ":material/sell:",
+    "learn": ":material/school:",
 }
 
 

@@ -1,13 +1,14 @@
 """The page's heading and its data: a sample, or the visitor's upload, which every page shares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic
 
+import pandas as pd
 import streamlit as st
 
-from mapcore.io import Table
+from mapcore.io import ReadOptions, Table, export
 from mapcore.io.images import Photo
 from mapcore.io.samples import IMAGE_SAMPLES, TABLE_SAMPLES, Sample
 from mapcore.io.source import Source
@@ -60,8 +61,23 @@ def choose_photo(title: str, purpose: str, default: str) -> Loaded[Photo]:
     return _choose(_PHOTOS, title, purpose, default)
 
 
+def offer_table(name: str, frame: pd.DataFrame, labels: Sequence[str] = ()) -> None:
+    """Load a table as if the visitor had uploaded it."""
+    options = ReadOptions(roles=dict.fromkeys(labels, "label"))
+    _shelf(_TABLES).ask(Request((Source(f"{name}.csv", export.to_csv(frame)),), options))
+
+
+def offer_sample_photo(title: str, key: str) -> None:
+    """Have the page with this title open on a sample photograph."""
+    _shelf(_PHOTOS).choices[title] = key
+
+
+def _shelf(medium: _Medium[T]) -> _Shelf[T]:
+    return st.session_state.setdefault(f"shelf-{medium.noun}", _Shelf())
+
+
 def _choose(medium: _Medium[T], title: str, purpose: str, default: str) -> Loaded[T]:
-    shelf: _Shelf[T] = st.session_state.setdefault(f"shelf-{medium.noun}", _Shelf())
+    shelf = _shelf(medium)
     top = st.container(horizontal=True, vertical_alignment="bottom", key="source")
     top.title(title, anchor=False)
     summary = st.container(gap="xsmall")

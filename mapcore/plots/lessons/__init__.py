@@ -1,0 +1,1 @@
+"""The lessons' figures, one module for each lesson."""

@@ -1,0 +1,1 @@
+"""The Learn page: the frame that lessons share, and the lessons."""

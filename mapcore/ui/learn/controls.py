@@ -1,0 +1,104 @@
+"""Controls whose values live in the address, so that a pasted link shows the same picture."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+T = TypeVar("T")
+Number = TypeVar("Number", int, float)
+
+MOST_SEED = 9999
+
+
+class Controls:
+    """One lesson's settings panel. A bad value in the address falls back to the default."""
+
+    def __init__(self, lesson: int, panel: DeltaGenerator) -> None:
+        self.panel = panel
+        self.address = {"lesson": str(lesson)}
+        self._lesson = lesson
+        # After a change of lesson, the address still holds the settings of the one before.
+        fresh = st.session_state.get("learn-linked-lesson") == lesson
+        self._linked = st.query_params.to_dict() if fresh else {}
+
+    def slider(
+        self,
+        name: str,
+        label: str,
+        low: Number,
+        high: Number,
+        default: Number,
+        step: Number,
+        **more: Any,
+    ) -> Number:
+        key = self._start(name, default, lambda text: _number(text, type(default), low, high))
+        value = self.panel.slider(label, low, high, step=step, **_kept(key), **more)
+        return self._note(name, value, default)
+
+    def choice(self, name: str, label: str, titles: Mapping[str, str], **more: Any) -> str:
+        """One of a few options, as buttons. The first is the default."""
+        key = self._start_choice(name, titles)
+        value = self.panel.segmented_control(
+            label, list(titles), required=True, format_func=titles.__getitem__, **_kept(key), **more
+        )
+        return self._note(name, value or next(iter(titles)), next(iter(titles)))
+
+    def menu(self, name: str, label: str, titles: Mapping[str, str], **more: Any) -> str:
+        """One of many options. The first is the default."""
+        key = self._start_choice(name, titles)
+        value = self.panel.selectbox(
+            label, list(titles), format_func=titles.__getitem__, **_kept(key), **more
+        )
+        return self._note(name, value, next(iter(titles)))
+
+    def toggle(self, name: str, label: str, default: bool, **more: Any) -> bool:
+        key = self._start(name, default, {"True": True, "False": False}.__getitem__)
+        return self._note(name, self.panel.toggle(label, **_kept(key), **more), default)
+
+    def seed(self) -> int:
+        key = self._start("seed", 0, lambda text: _number(text, int, 0, MOST_SEED))
+        line = self.panel.container(horizontal=True, vertical_alignment="center")
+        line.caption("Random seed")
+        value = line.number_input(
+            "Random seed", 0, MOST_SEED, label_visibility="collapsed", width=130, **_kept(key)
+        )
+        self.address["seed"] = str(value)
+        return value
+
+    def linked(self, name: str, default: T, parse: Callable[[str], T]) -> T:
+        """A value from the address for something that is no control here, such as a drawing.
+
+        ``parse`` raises ValueError for a bad value. Write changes back to ``address``.
+        """
+        try:
+            return parse(self._linked[name])
+        except (KeyError, ValueError):
+            return default
+
+    def _start(self, name: str, default: T, parse: Callable[[str], T]) -> str:
+        key = f"learn-{self._lesson}-{name}"
+        if key not in st.session_state:
+            st.session_state[key] = self.linked(name, default, parse)
+        return key
+
+    def _start_choice(self, name: str, titles: Mapping[str, str]) -> str:
+        return self._start(name, next(iter(titles)), {key: key for key in titles}.__getitem__)
+
+    def _note(self, name: str, value: T, default: T) -> T:
+        if value != default:
+            self.address[name] = f"{value:g}" if isinstance(value, float) else str(value)
+        return value
+
+
+def _kept(key: str) -> dict[str, Any]:
+    return {"key": key, "persist_state": "session"}
+
+
+def _number(text: str, kind: Callable[[str], Number], low: float, high: float) -> Number:
+    number = kind(text)
+    if not (low <= number <= high and math.isfinite(number)):
+        raise ValueError(text)
+    return number

@@ -1,0 +1,104 @@
+"""The parts of the Learn page that every lesson shares."""
+
+import streamlit as st
+
+from mapcore.ui import glossary, sources, widgets
+from mapcore.ui.learn.controls import Controls
+from mapcore.ui.learn.lesson import Exercise, Lesson, Practice, Takeaway
+from mapcore.ui.learn.lessons import TITLES
+from mapcore.ui.navigation import page
+
+_KEY = "learn-lesson"
+
+
+def choose_lesson() -> int:
+    """The lesson's number: at first the address's, then the picker's."""
+    if _KEY not in st.session_state:
+        linked = {str(number): number for number in TITLES}.get(st.query_params.get("lesson", "1"))
+        st.session_state[_KEY], st.session_state["learn-linked-lesson"] = linked or 1, linked
+    number = st.session_state[_KEY]
+    _step_button("Back", ":material/chevron_left:", number - 1)
+    st.selectbox(
+        "Lesson",
+        list(TITLES),
+        format_func=lambda n: f"{n}. {TITLES[n]}",
+        key=_KEY,
+        persist_state="session",
+        label_visibility="collapsed",
+        width=270,
+    )
+    _step_button("Next", ":material/chevron_right:", number + 1)
+    return number
+
+
+def play(number: int, lesson: Lesson) -> Takeaway | None:
+    """The picture and its equation beside the controls and the explanation."""
+    left, right = widgets.stacking("lesson", [2.3, 1])
+    controls = Controls(number, right.container(border=True, gap="xsmall"))
+    takeaway = lesson.draw(controls, left.container(gap="xsmall"))
+    if st.query_params.to_dict() != controls.address:
+        st.query_params.from_dict(controls.address)
+    if takeaway:
+        left.latex(takeaway.equation)
+        left.markdown(takeaway.text)
+    return takeaway
+
+
+def exercise(number: int, task: Exercise) -> None:
+    st.markdown(f"**Predict, then try.** {task.predict}")
+    answer = st.radio(
+        "Your prediction",
+        list(task.answers),
+        None,
+        key=f"learn-answer-{number}",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    if answer is not None:
+        show, verdict = (st.success, "Right.") if answer == task.right else (st.info, "Not quite.")
+        show(f"**{verdict}** {task.answers[answer]}\n\n**Now try it.** {task.then_try}")
+
+
+def go_further(takeaway: Takeaway) -> None:
+    st.markdown("**The same in Python**")
+    st.code(takeaway.code.strip(), "python", wrap_lines=True)
+    practice = takeaway.practice
+    with st.container(horizontal=True):
+        if st.button(
+            f"Open this data in {practice.page.capitalize()}",
+            icon=":material/arrow_forward:",
+            help=None
+            if practice.table is None
+            else "It takes the place of any table you uploaded.",
+        ):
+            _open(practice)
+        if (table := practice.table) is not None:
+            widgets.download_table("Download the data", lambda: table, practice.name, "data")
+
+
+def terms(lesson: Lesson) -> None:
+    """The lesson's own terms first, then the rest of the glossary."""
+    with st.expander("Glossary", icon=":material/menu_book:"):
+        others = sorted(set(glossary.TERMS) - set(lesson.terms))
+        for heading, keys in (("In this lesson", lesson.terms), ("All other terms", others)):
+            entries = (glossary.TERMS[key] for key in keys)
+            st.caption(heading)
+            st.markdown("\n".join(f"- **{entry.title}.** {entry.meaning}" for entry in entries))
+
+
+def _open(practice: Practice) -> None:
+    if practice.table is None:
+        sources.offer_sample_photo(practice.page.capitalize(), practice.name)
+    else:
+        sources.offer_table(practice.name, practice.table, practice.labels)
+    st.switch_page(page(practice.page))
+
+
+def _step_button(label: str, icon: str, to: int) -> None:
+    st.button(
+        label,
+        icon=icon,
+        disabled=to not in TITLES,
+        on_click=st.session_state.__setitem__,
+        args=(_KEY, to),
+    )
