@@ -31,10 +31,12 @@ class SoftMap:
         used = (rows != 0).sum(axis=0)
         rarity = 1 + np.log((1 + rows.shape[0]) / (1 + used))
         clustered = np.flatnonzero(used > (rows == 1).sum(axis=0))
-        columns = _columns(rows, clustered)
-        cells = (dense(columns[j : j + 1])[0] for j in progress.track(range(len(clustered))))
-        concepts = tuple(numeric_concepts(Bins.of(each)) for each in cells)
-        return cls(clustered, concepts, rarity if sparse.issparse(rows) else np.ones(len(used)))
+        columns, concepts = _columns(rows, clustered), []
+        for j in range(len(clustered)):
+            with progress.stage(j / len(clustered), (j + 1) / len(clustered)):
+                concepts.append(numeric_concepts(Bins.of(dense(columns[j : j + 1])[0])))
+        weights = rarity if sparse.issparse(rows) else np.ones(len(used))
+        return cls(clustered, tuple(concepts), weights)
 
     def apply(self, rows: Matrix) -> Matrix:
         binary = np.setdiff1d(np.arange(rows.shape[1]), self.clustered)

@@ -86,7 +86,8 @@ def _best_exact(kernel: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ..
 
     The three or four factorisations that this takes cost less than one eigendecomposition.
     """
-    fits, errors = {}, {}
+    fits: dict[int, tuple[np.ndarray, ...]] = {}
+    errors: dict[int, float] = {}
 
     def error(at: int) -> float:
         if at not in errors:
