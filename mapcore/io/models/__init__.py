@@ -33,6 +33,11 @@ def to_bytes(model: Any) -> bytes:
         _check_fitted(model)
     except NotFittedError as error:
         raise InputError(f"The {type(model).__name__} is not fitted. Call fit first.") from error
+    if not isinstance(learner := getattr(model, "learner", ""), str):
+        raise InputError(
+            f"Saved files hold only data, so the learner {type(learner).__name__} cannot be "
+            "saved. Fit with learner='ridge' or 'svm'."
+        )
     encoder = Encoder()
     return archive.pack(encoder.encode(model), encoder.arrays)
 

@@ -24,30 +24,30 @@ def require(condition: object, fault: str) -> None:
 
 def numeric_concepts(column: NumericConcepts) -> None:
     for array in (column.centers, column.widths, *(column.usual[kind] for kind in KINDS)):
-        _numbers("a column's groups", array, len(column.names))
+        numbers("a column's groups", array, len(column.names))
     if is_informative(column):
         scales = np.append(column.widths, [column.deviation, column.m - 1])
         require((scales > 0).all(), "a column's widths are not positive")
 
 
 def category_concepts(column: CategoryConcepts) -> None:
-    _numbers("a column's categories", column.shares, len(column.names))
+    numbers("a column's categories", column.shares, len(column.names))
 
 
 def outlier_model(model: OutlierModel) -> None:
     what, axes = "the outlier score's arrays", len(model.space.owner)
     expected = Space.of(model.space.concepts).owner
     require(np.array_equal(model.space.owner, expected), f"{what} do not match the columns")
-    _numbers(what, model.usual_rarity, len(model.space.concepts))
+    numbers(what, model.usual_rarity, len(model.space.concepts))
     panels = [panel for panel in (model.plain, model.whitened) if panel]
     for panel in panels:
-        _numbers(what, panel.members, *panel.members.shape[:2], axes)
+        numbers(what, panel.members, *panel.members.shape[:2], axes)
     if model.correlation:
-        _numbers(what, model.correlation.mean, axes, 1)
-        _numbers(what, model.correlation.whitening, axes, axes)
-    _numbers(what, model.floor, len(panels), 1)
-    _numbers(what, model.middle, len(panels) + 2, 1)
-    _numbers(what, model.spread, len(panels) + 2, 1)
+        numbers(what, model.correlation.mean, axes, 1)
+        numbers(what, model.correlation.whitening, axes, axes)
+    numbers(what, model.floor, len(panels), 1)
+    numbers(what, model.middle, len(panels) + 2, 1)
+    numbers(what, model.spread, len(panels) + 2, 1)
 
 
 def membership_map(model: MembershipMap) -> None:
@@ -59,7 +59,7 @@ def membership_map(model: MembershipMap) -> None:
         require(names == column.categories, "a column does not match its categories")
     reference = model.reference_scores_
     for scores in vars(reference).values():
-        _numbers("the training scores", scores, max(len(reference.typicality), 1))
+        numbers("the training scores", scores, max(len(reference.typicality), 1))
     _trial_run(model)
 
 
@@ -74,7 +74,7 @@ def stroke_model(model: StrokeModel) -> None:
     matched = len(model.examples) == len(classes) and set(model.names) == set(classes)
     require(matched, "its classes, names and examples differ in number")
     for examples in model.examples:
-        _numbers("a class's examples", examples, max(len(examples), 1), len(FEATURE_NAMES))
+        numbers("a class's examples", examples, max(len(examples), 1), len(FEATURE_NAMES))
 
 
 def _trial_run(model: MembershipMap) -> None:
@@ -85,6 +85,6 @@ def _trial_run(model: MembershipMap) -> None:
     require(all(np.isfinite(result).all() for result in results), "it gives no scores")
 
 
-def _numbers(what: str, array: np.ndarray, *shape: int) -> None:
+def numbers(what: str, array: np.ndarray, *shape: int) -> None:
     require(array.shape == shape, f"{what} have the wrong shape")
     require(array.dtype.kind in "iuf" and np.isfinite(array).all(), f"{what} are not numbers")

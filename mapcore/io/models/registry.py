@@ -4,24 +4,34 @@ from collections.abc import Callable
 from typing import Any
 
 from mapcore.imaging.strokes import StrokeModel
-from mapcore.io.models import checks
+from mapcore.io.models import blend_checks, checks, classifier_checks
 from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts
 from mapcore.membership.correlation import Correlation
 from mapcore.membership.neighbors import Panels
 from mapcore.membership.outliers import OutlierModel
 from mapcore.membership.space import Space
+from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.blend import BlendClassifier
 from mapcore.multilabel.blend_mixing import Context, Mixer
 from mapcore.multilabel.blend_parts import AtomPart, KernelParts
 from mapcore.multilabel.blend_views import PackedRows, SoftMap
+from mapcore.multilabel.centers import Centers
+from mapcore.multilabel.embedding import Embedding
+from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.fusion import Fusion
 from mapcore.multilabel.kernels import KernelModel
+from mapcore.multilabel.learners import LinearModel
+from mapcore.multilabel.scaling import Scaling
+from mapcore.multilabel.targets import Targets
 from mapcore.schema import Column, Schema
 
 MODELS: dict[str, type] = {
     "MembershipMap": MembershipMap,
     "MembershipOutlierDetector": MembershipOutlierDetector,
     "StrokeModel": StrokeModel,
+    "ATOMFeatures": ATOMFeatures,
+    "ATOMClassifier": ATOMClassifier,
     "BlendClassifier": BlendClassifier,
 }
 """What `save` takes and `load` gives."""
@@ -36,6 +46,12 @@ PARTS: dict[str, type] = {
     "Space": Space,
     "Panels": Panels,
     "Correlation": Correlation,
+    "Targets": Targets,
+    "Scaling": Scaling,
+    "Centers": Centers,
+    "Fusion": Fusion,
+    "Embedding": Embedding,
+    "LinearModel": LinearModel,
     "AtomPart": AtomPart,
     "KernelParts": KernelParts,
     "KernelModel": KernelModel,
@@ -53,6 +69,9 @@ CHECKS: dict[type, Callable[[Any], None]] = {
     MembershipMap: checks.membership_map,
     MembershipOutlierDetector: checks.outlier_detector,
     StrokeModel: checks.stroke_model,
+    ATOMFeatures: classifier_checks.atom_features,
+    ATOMClassifier: classifier_checks.atom_classifier,
+    BlendClassifier: blend_checks.blend_classifier,
 }
 """Run on each loaded object, once its fields have the right names and types."""
 

@@ -1,16 +1,42 @@
-"""Write the version 1 file and its expected outputs: ``python -m tests.data.models.make``."""
+"""Write version 1 files and their expected outputs: ``python -m tests.data.models.make NAME...``.
 
+The names are ``map``, ``atom`` and ``blend``. A file that was released is never made again.
+"""
+
+import sys
 from pathlib import Path
 
 import pandas as pd
 
 import mapcore
+from mapcore.multilabel.blend import BlendClassifier
+
+HERE = Path(__file__).parent
+TABLES = HERE.parent / "tables"
+CLASSIFIERS = {"atom": mapcore.ATOMClassifier, "blend": BlendClassifier}
+
+
+def labelled_plants():
+    """The plants with synthetic labels: whether each numeric column is above its median."""
+    plants = pd.read_csv(TABLES / "plants.csv").drop(columns="id")
+    numbers = plants.select_dtypes("number")
+    return plants, (numbers > numbers.median()).astype(int).add_prefix("high ").assign(never=0)
+
+
+def make(name):
+    plants, labels = labelled_plants()
+    new = pd.read_csv(TABLES / "plants-typo.csv")
+    if name == "map":
+        stem, model = "version-1", mapcore.MembershipOutlierDetector().fit(plants)
+        found = model.map_.findings(new).drop(columns="reason")
+        expected = found.assign(predicted=model.predict(new))
+    else:
+        stem, model = f"{name}-1", CLASSIFIERS[name](threshold="label").fit(plants, labels)
+        expected = pd.DataFrame(model.predict_proba(new), columns=labels.columns)
+    mapcore.save(model, HERE / f"{stem}.mapcore")
+    expected.to_csv(HERE / f"{stem}.csv", index=False)
+
 
 if __name__ == "__main__":
-    here = Path(__file__).parent
-    plants = pd.read_csv(here.parent / "tables" / "plants.csv").drop(columns="id")
-    detector = mapcore.MembershipOutlierDetector().fit(plants)
-    mapcore.save(detector, here / "version-1.mapcore")
-    new = pd.read_csv(here.parent / "tables" / "plants-typo.csv")
-    expected = detector.map_.findings(new).drop(columns="reason")
-    expected.assign(predicted=detector.predict(new)).to_csv(here / "version-1.csv", index=False)
+    for name in sys.argv[1:]:
+        make(name)

@@ -1,0 +1,91 @@
+"""Whether the parts of a loaded ATOM model, and those of any classifier, fit together."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mapcore.io.models.checks import numbers, require
+from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.fusion import Fusion
+from mapcore.multilabel.scaling import Scaling
+from mapcore.schema import Schema
+
+
+def atom_features(model: ATOMFeatures) -> None:
+    what, width = "ATOM's centres", len(model.schema_.matrix_names)
+    candidates, embedding = model.candidates_, model.embedding_
+    scaled_columns(model, model.scaling_)
+    numbers(what, candidates.points, len(candidates.points), width)
+    positions(what, candidates.group, len(candidates.points), len(model.group_names_))
+    _fusion(model.fusion_, len(candidates.points))
+    kept = candidates.points[model.fusion_.kept]
+    require(np.array_equal(model.centers_, kept), f"{what} are not those that fusion kept")
+    what, rank = "the embedding's arrays", embedding.basis.shape[-1]
+    numbers(what, embedding.origin, width)
+    numbers(what, embedding.projection, width, rank)
+    numbers(what, embedding.basis, len(kept), rank)
+    _trial_run(model.transform, model.schema_)
+
+
+def atom_classifier(model: ATOMClassifier) -> None:
+    features = model.features_
+    sound = isinstance(features, ATOMFeatures) and features.schema_ == model.schema_
+    require(sound, "its features were fitted on other columns")
+    scaled_columns(model, features.scaling_)
+    if n_learned := labels(model):
+        width = features.describe(np.zeros((1, features.centers_.shape[1])), True).shape[1]
+        linear: Any = model.model_
+        numbers("the learners' weights", linear.coef, width, n_learned)
+        numbers("the learners' weights", linear.intercept, n_learned)
+    predictions(model)
+
+
+def labels(model: MultiLabelClassifier) -> int:
+    """Check what every classifier holds, and count the labels that it learned."""
+    what, count, classes = "the labels' arrays", len(model.targets_.names), model.targets_.classes
+    for shares in (model.frequency_, model.thresholds_):
+        numbers(what, shares, count)
+        require(((shares >= 0) & (shares <= 1)).all(), f"{what} are not probabilities")
+    varies = (model.frequency_ > 0) & (model.frequency_ < 1)
+    sound = model.varies_.dtype == bool and np.array_equal(model.varies_, varies)
+    require(sound and np.dtype(model.targets_.dtype).kind in "biuf", f"{what} disagree")
+    expected = np.arange(count) if classes is None else classes
+    sound = classes is None or count == (1 if len(classes) == 2 else len(classes))
+    require(sound and np.array_equal(model.classes_, expected), "its classes and labels disagree")
+    require(all(isinstance(note, str) for note in model.notes_), "its notes are not text")
+    return int(varies.sum())
+
+
+def scaled_columns(model: Any, scaling: Scaling) -> None:
+    what, width = "the columns' scales", len(model.schema_.matrix_names)
+    require(model.n_features_in_ == len(model.schema_.columns), "its columns differ in number")
+    for array in (scaling.fill, scaling.offset, scaling.factor):
+        numbers(what, array, width)
+    numbers(what, scaling.bounds.clip(-1, 1), 2, width)  # bounds may be infinite
+
+
+def positions(what: str, array: np.ndarray, length: int, below: int) -> None:
+    numbers(what, array, length)
+    sound = array.dtype.kind in "iu" and ((array >= 0) & (array < below)).all()
+    require(sound, f"{what} point to nothing")
+
+
+def predictions(model: MultiLabelClassifier) -> None:
+    _trial_run(model.predict_proba, model.schema_)
+
+
+def _fusion(fusion: Fusion, count: int) -> None:
+    what = "the fusion's arrays"
+    numbers(what, fusion.density, count)
+    numbers(what, fusion.delta.clip(max=1), count)  # the densest centre's is infinite
+    positions(what, fusion.fused_into, count, count)
+
+
+def _trial_run(answer: Any, schema: Schema) -> None:
+    """Answer for a made-up row, so that a fault shows now and not on the user's data."""
+    row = pd.DataFrame([[(column.categories or [np.nan])[0] for column in schema.columns]])
+    with np.errstate(all="ignore"):
+        require(np.isfinite(np.asarray(answer(row))).all(), "it gives no answers")
