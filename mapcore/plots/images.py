@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageEnhance, ImageFont
 from plotly.colors import get_colorscale, hex_to_rgb
 from scipy.ndimage import distance_transform_cdt
 from skimage.color import rgb2lab
@@ -60,7 +60,9 @@ def overlay_picture(
 ) -> np.ndarray:
     """The picture with each segment outlined and tinted in ``colors[label]``, which may repeat."""
     tints = Image.fromarray(colors[labels % len(colors)])
-    return border_picture(np.asarray(Image.blend(Image.fromarray(pixels), tints, opacity)), labels)
+    # The photograph's own colours fade first, or they would make different tints look alike.
+    faded = ImageEnhance.Color(Image.fromarray(pixels)).enhance(max(1 - 2 * opacity, 0))
+    return border_picture(np.asarray(Image.blend(faded, tints, opacity)), labels)
 
 
 def mean_color_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -78,3 +78,19 @@ def test_a_painted_pixel_always_keeps_its_class(height, width, seed, flat):
 def test_bad_strokes_are_named(strokes, message):
     with pytest.raises(InputError, match=message):
         segment_strokes(np.zeros((3, 3)), strokes)
+
+
+def test_a_thin_line_is_followed_without_leaking():
+    image, strokes = np.full((60, 120, 3), 255, np.uint8), np.zeros((60, 120), int)
+    image[29:32] = 0, 128, 0
+    strokes[30, :30], strokes[5, :30], strokes[55, :30] = 1, 2, 2
+    found, line = segment_strokes(image, strokes).labels == 1, image[..., 0] == 0
+    assert found[line].mean() > 0.95
+    assert not found[~line].any()
+
+
+def test_by_looks_finds_the_object_that_was_not_painted():
+    (left, inside), (right, _) = disc(), disc()
+    strokes = dots((90, 240), (45, 40, 1), (5, 110, 2))
+    labels = segment_strokes(np.hstack([left, right]), strokes, by_looks=True).labels
+    assert np.mean((labels == 1) == np.hstack([inside, inside])) > 0.98

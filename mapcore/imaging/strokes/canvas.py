@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_gradient_magnitude
+from skimage.measure import label
 from skimage.segmentation import watershed
 
 from mapcore import progress
@@ -22,6 +23,8 @@ _LOOK_WEIGHTS = np.array([1, 0.75, 0.75, 1.5, 1.5, 1.5])
 _FINE_EDGES, _COARSE_EDGES = 0.5, 4.0
 _SHARPNESS = 4.0
 _LEAST_BOND = 1e-5
+_FOREIGN = 40.0  # Lab distance from a basin's seed
+_LEAST_PIECE = 12  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +95,21 @@ def prepare_strokes(image: Any) -> StrokeCanvas:
     coarse = _gradient(features[:, ::2, ::2], 2).repeat(2, axis=0).repeat(2, axis=1)
     edges = _FINE_EDGES * fine + _COARSE_EDGES * coarse[: len(fine), : fine.shape[1]]
     progress.report(0.6)
-    patches = watershed(fine, tile_seeds(-fine, TILE, fine.shape)).astype(np.int64) - 1
+    patches = _patches(lab, fine)
     return StrokeCanvas(full, pixels, features, edges, PatchGraph.of(patches, features, edges))
+
+
+def _patches(lab: np.ndarray, slope: np.ndarray) -> np.ndarray:
+    """Watershed basins. A thin object catches no seed, so it is cut out of those it crosses."""
+    seeds = tile_seeds(-slope, TILE, slope.shape)
+    basins = watershed(slope, seeds)
+    seed_colors = np.zeros((3, seeds.max() + 1), lab.dtype)
+    seed_colors[:, seeds[seeds > 0]] = lab[:, seeds > 0]
+    foreign = np.square(lab - seed_colors[:, basins]).sum(axis=0) > _FOREIGN**2
+    pieces = label(basins * foreign)
+    large = np.bincount(pieces.ravel()) >= _LEAST_PIECE
+    large[0] = False
+    return np.where(large[pieces], seeds.max() + large.cumsum()[pieces], basins) - 1
 
 
 def _gradient(planes: np.ndarray, sigma: float) -> np.ndarray:

@@ -73,11 +73,12 @@ class StrokeSegmentation:
         return labels
 
 
-def segment_strokes(image: Any, strokes: Any) -> StrokeSegmentation:
+def segment_strokes(image: Any, strokes: Any, *, by_looks: bool = False) -> StrokeSegmentation:
     """Give every pixel the class of the strokes that it is most joined to and most like.
 
     ``strokes`` is an integer map of the image's size, 0 where unpainted. For many sets of strokes
     on one picture, pass `prepare_strokes`'s result as ``image``; strokes may then be at its size.
+    ``by_looks`` ignores what is joined to what, so that one painted coin finds all the coins.
 
     >>> picture, strokes = np.zeros((20, 60)), np.zeros((20, 60), int)
     >>> picture[:, 40:] = 1
@@ -95,10 +96,12 @@ def segment_strokes(image: Any, strokes: Any) -> StrokeSegmentation:
     examples = [graph.looks[column > 0] for column in counts.T]
     examples = [found[:: -(-len(found) // MOST_EXAMPLES)] for found in examples]
     model = StrokeModel(classes, tuple(examples), {c: f"Class {c}" for c in classes})
-    # The chance that a random walk from each patch meets each class's strokes first.
-    reach = _solve(graph.laplacian, _PULL * counts.sum(axis=1), _PULL * counts).clip(1e-9)
-    costs = model.unlikeness(graph) - np.log(reach + _LEAST_REACH)
-    costs += _SIZE_WEIGHT * np.log(reach.mean(axis=0))  # or long strokes would crowd out short ones
+    costs = model.unlikeness(graph)
+    if not by_looks:
+        # The chance that a random walk from each patch meets each class's strokes first.
+        reach = _solve(graph.laplacian, _PULL * counts.sum(axis=1), _PULL * counts).clip(1e-9)
+        costs -= np.log(reach + _LEAST_REACH)
+        costs += _SIZE_WEIGHT * np.log(reach.mean(axis=0))  # or long strokes crowd out short ones
     costs[counts.any(axis=1, keepdims=True) & (counts == 0)] = np.inf
     return _result(canvas, graph, model, costs, strokes)
 

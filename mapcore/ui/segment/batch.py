@@ -12,7 +12,7 @@ from mapcore.io import image_batch
 from mapcore.io.image_batch import Labeler, Outcome, Recipe
 from mapcore.io.images import Photo
 from mapcore.io.source import Source
-from mapcore.plots.images import overlay_picture, segment_colors
+from mapcore.plots.images import color_table, overlay_picture, segment_colors
 from mapcore.ui import jobs, widgets
 from mapcore.ui.segment import exports, painting, pictures, settings
 from mapcore.ui.segment.kept_files import choose_files
@@ -35,6 +35,7 @@ class _Order:
     files: tuple[Source, ...]
     make_labeler: Callable[[], Labeler]
     label_format: str
+    colors: np.ndarray
 
     def run(self) -> tuple[list[Outcome], bytes, list[np.ndarray]]:
         """The outcomes, the zip, and small copies of the first overlays."""
@@ -46,7 +47,7 @@ class _Order:
                 previews.append(pictures.fit(overlay, pictures.SMALL))
             return overlay
 
-        recipe = Recipe(self.make_labeler(), draw, segment_colors(), self.label_format)
+        recipe = Recipe(self.make_labeler(), draw, self.colors, self.label_format)
         return *image_batch.segment_to_zip(self.files, recipe), previews
 
 
@@ -63,7 +64,9 @@ def show(loaded: Loaded[Photo]) -> None:
         label = f"Segment {counted(len(files), 'image')}" if files else "Segment the images"
         ready = bool(files and make_labeler)
         if st.button(label, type="primary", disabled=not ready) and make_labeler:
-            st.session_state[_ORDER] = _Order(files, make_labeler, label_format)
+            painted = st.session_state["segment-batch-way"] == "painted"
+            colors = color_table(painting.class_colors(loaded)) if painted else segment_colors()
+            st.session_state[_ORDER] = _Order(files, make_labeler, label_format, colors)
         order = st.session_state.get(_ORDER)
         if order and (done := jobs.run(_SLOT, order, order.run, "Segmenting")):
             _show_outcomes(*done)

@@ -18,6 +18,7 @@ from mapcore.ui.text import explain, guarded, show_error
 from mapcore.ui.uploads import Loaded
 
 FIRST_CLASSES = ("Subject", "Background")
+_BY_LOOKS = "paint-by-looks"
 
 
 @dataclass
@@ -42,6 +43,10 @@ def show(loaded: Loaded[Photo]) -> None:
 def taught(loaded: Loaded[Photo]) -> StrokeModel | None:
     """What the strokes on this image taught, once two classes are painted."""
     return _easel(loaded).model
+
+
+def class_colors(loaded: Loaded[Photo]) -> dict[int, str]:
+    return _easel(loaded).board.drawing.colors
 
 
 def _easel(loaded: Loaded[Photo]) -> _Easel:
@@ -75,16 +80,24 @@ def _studio(loaded: Loaded[Photo], canvas: StrokeCanvas) -> None:
 def _follow(key: str, canvas: StrokeCanvas, board: brush.Board) -> Painted:
     """Segment only if the drawing has changed. One result is kept, as it may be full-size."""
     last_key, last = st.session_state.get("last-painted", (None, None))
-    if last_key != key or last.drawing != board.drawing:
-        last = follow(canvas, board.drawing)
-        st.session_state["last-painted"] = (key, last)
+    by_looks = bool(st.session_state.get(_BY_LOOKS))
+    if last_key != (key, by_looks) or last.drawing != board.drawing:
+        last = follow(canvas, board.drawing, by_looks)
+        st.session_state["last-painted"] = ((key, by_looks), last)
     return last
 
 
 def _stroke_files(loaded: Loaded[Photo], easel: _Easel) -> None:
     photo, board = loaded.data, easel.board
     uploader = f"strokes-{loaded.key}-{easel.n_files}"  # a new key empties the uploader
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle(
+            "Find look-alikes",
+            key=_BY_LOOKS,
+            persist_state="session",
+            help="Label everything that looks like a stroke, joined to it or not: one painted coin "
+            "finds all the coins. Other images are always labelled this way.",
+        )
         if loaded.is_sample and photo.name in EXAMPLES:
             st.button(
                 "Example strokes",

@@ -42,12 +42,13 @@ class Painted:
         return self.result.model.with_names(self.names) if self.result else None
 
 
-def follow(canvas: StrokeCanvas, drawing: Drawing) -> Painted:
+def follow(canvas: StrokeCanvas, drawing: Drawing, by_looks: bool = False) -> Painted:
     """Segment at the working size."""
     strokes = rasterize(drawing, canvas.shape)
     counts = np.bincount(strokes.ravel(), minlength=max(drawing.names) + 1)
     names = {label: name for label, name in drawing.names.items() if counts[label]}
-    return Painted(drawing, names, segment_strokes(canvas, strokes) if len(names) > 1 else None)
+    result = segment_strokes(canvas, strokes, by_looks=by_looks) if len(names) > 1 else None
+    return Painted(drawing, names, result)
 
 
 def full_labels(result: StrokeSegmentation, drawing: Drawing) -> np.ndarray:
