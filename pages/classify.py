@@ -3,7 +3,7 @@
 from functools import partial
 
 from mapcore.ui import sources, widgets
-from mapcore.ui.classify import inside, mistakes, overview, predict, results, settings
+from mapcore.ui.classify import inside, mistakes, overview, predict, results, running, settings
 
 loaded = sources.choose_table(
     "Classify", "Find the method that predicts your labels best, and apply it to new rows.", "films"
@@ -16,6 +16,7 @@ with settings_panel:
 
 with result_panel:
     data = settings.apply_labels(loaded, label_columns)
+    running.stop_if_outdated(data, chosen)
     widgets.tabs(
         "classify-tab",
         {

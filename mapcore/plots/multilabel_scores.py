@@ -17,7 +17,7 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
 def rank_chart(comparison: Comparison) -> go.Figure:
     """Each method's rank on each metric: the paper's Figure 1, for one table."""
     ranks = comparison.ranks().dropna(axis=1, how="all")
-    titles = [ALL_METRICS[name].title for name in ranks]
+    titles = [ALL_METRICS[name].title.replace(" ", "<br>") for name in ranks]
     lines = [
         go.Scatter(
             x=titles,
@@ -26,12 +26,14 @@ def rank_chart(comparison: Comparison) -> go.Figure:
             mode="lines+markers",
             line={"color": series_color(i), "dash": _DASHES[i // len(SERIES) % len(_DASHES)]},
             marker={"size": 9, "symbol": _SYMBOLS[i % len(_SYMBOLS)]},
-            hovertemplate="%{x}: rank %{y}",
+            hovertemplate="Rank %{y}",
         )
         for i, (name, places) in enumerate(ranks.iterrows())
     ]
     axis = {"title": "Rank (1 is best)", "range": [len(ranks) + 0.4, 0.6], "dtick": 1}
-    return figure(*lines, height=_height(len(ranks)), yaxis=axis, showlegend=True)
+    return figure(
+        *lines, height=_height(len(ranks)), xaxis_tickangle=0, yaxis=axis, showlegend=True
+    )
 
 
 def fold_scores(comparison: Comparison, metric: str) -> go.Figure:

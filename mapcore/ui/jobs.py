@@ -132,6 +132,12 @@ def forget(slot: str) -> None:
         job.cancelled.set()
 
 
+def forget_unless(slot: str, key: Hashable) -> None:
+    """Cancel work for settings that no longer hold, in a part of the page that is not drawn."""
+    if (job := _jobs().get(slot)) and job.key != key:
+        forget(slot)
+
+
 def _jobs() -> dict[str, Job]:
     return st.session_state.setdefault("jobs", {})
 

@@ -131,6 +131,11 @@ def test_a_cancelled_run_keeps_its_folds_and_continues_from_them(own, fits, monk
     assert len(fits) == 5
 
 
+def test_a_comparison_is_dropped_when_its_settings_change_behind_another_tab(own):
+    assert "classify-compare" in change(own, tab="Data").session_state.jobs
+    assert "classify-compare" not in change(own, seed=3).session_state.jobs
+
+
 def test_other_inputs_splits_and_thresholds(own):
     change(own, methods=["mlknn", "guess"], inputs=["atom", "soft"], scheme="halves")
     assert list(scores(own)) == ["ML-kNN on ATOM features", "ML-kNN on soft map", "Guessing"]

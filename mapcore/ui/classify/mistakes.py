@@ -99,7 +99,7 @@ def _role_verdict(summary: pd.DataFrame, role: str) -> str:
     if role not in summary.index or pd.isna(summary["differs"][role]):
         return f"{rows} are too few to judge."
     own, usual = summary["mistakes"][[role, "ordinary"]]
-    verdict = "which is within the noise"
+    verdict = "the gap could be chance"
     if summary["differs"][role]:
-        verdict = f"which is clearly {'more' if own > usual else 'fewer'}"
-    return f"{rows} get {own:.2f} wrong answers each against {usual:.2f} for ordinary, {verdict}."
+        verdict = f"that is clearly {'more' if own > usual else 'fewer'}"
+    return f"{rows} get {own:.2f} wrong answers each, ordinary rows {usual:.2f}: {verdict}."

@@ -1,5 +1,6 @@
 """Run the comparison that the Compare and Errors tabs share."""
 
+from collections.abc import Hashable
 from functools import partial
 
 import streamlit as st
@@ -23,6 +24,11 @@ NO_METHOD = "Choose at least one method under **Methods**."
 _sample_folds = SizedCache(MEMORY_BYTES)
 
 
+def stop_if_outdated(data: Data, settings: Settings) -> None:
+    """A comparison goes on behind other tabs, but only while its settings hold."""
+    jobs.forget_unless("classify-compare", _key(data, settings))
+
+
 def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] | None:
     """The results so far; or None, having drawn why there are none."""
     plan, entries = settings.plan, settings.entries
@@ -35,7 +41,6 @@ def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] |
         work = partial(make_study, data, plan)
         study = jobs.run("classify-study", (data.key, plan), work, "Splitting the rows")
     if study is None:
-        jobs.forget("classify-compare")
         return None
 
     memory = _sample_folds
@@ -43,7 +48,7 @@ def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] |
         memory = st.session_state.setdefault("classify-memory", SizedCache(MEMORY_BYTES))
     comparison = jobs.stream(
         "classify-compare",
-        (study.key, entries),
+        _key(data, settings),
         partial(compare_entries, study, entries, memory),
         "Comparing",
     )
@@ -52,3 +57,7 @@ def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] |
     for title, why in comparison.failures.items():
         show_error(f"{title} could not run. {why}")
     return (study, comparison) if comparison.folds else None
+
+
+def _key(data: Data, settings: Settings) -> Hashable:
+    return data.key, settings.plan, settings.entries
