@@ -72,10 +72,16 @@ class StrokeCanvas:
         patches, painted = self.graph.patches, strokes > 0
         pairs = np.unique(patches[painted] * (strokes.max() + 1) + strokes[painted])
         mixed = np.bincount(pairs // (strokes.max() + 1), minlength=len(self.graph.looks)) > 1
-        if not mixed.any():
+        # A speck of another colour would teach its class the looks of the patch around it.
+        own = self.features[:3, painted].T * _LOOK_WEIGHTS[:3]
+        specks = painted.copy()
+        specks[painted] = (
+            np.linalg.norm(own - self.graph.looks[patches[painted], :3], axis=1) > _FOREIGN
+        )
+        if not mixed.any() and not specks.any():
             return self.graph
         inside = mixed[patches]
-        piece = watershed(self.edges, strokes * inside, mask=inside)
+        piece = np.where(specks, strokes, watershed(self.edges, strokes * inside, mask=inside))
         ids = np.unique(patches * (strokes.max() + 1) + piece, return_inverse=True)[1]
         return PatchGraph.of(ids.reshape(self.shape), self.features, self.edges)
 
