@@ -13,7 +13,13 @@ from playwright.sync_api import Browser
 from benchmarks.report import hardware_line, markdown_table
 from tests.browser.driver import launch_chromium, serve, visit
 
-PAGES = {"Home": "/", "Explore": "/explore", "Segment": "/segment", "Classify": "/classify"}
+PAGES = {
+    "Home": "/",
+    "Explore": "/explore",
+    "Segment": "/segment",
+    "Classify": "/classify",
+    "Learn": "/learn",
+}
 
 _RESULT_IS_DRAWN = """() => {
     const main = document.querySelector('[data-testid=stMain]');

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mapcore.ui import home
+from mapcore.ui.navigation import page
 
 st.title("mapcore", anchor=False)
 st.markdown(
@@ -30,6 +31,9 @@ with st.container(horizontal=True, key="cards-home"):
         home.draw_genres,
     )
 
+st.page_link(
+    page("learn"), label="Learn how it works, in eight short lessons", icon=":material/school:"
+)
 st.caption(
     "Built on Frigui's MembershipMap and on Guo, Chung and Li's ATOM. "
     "Your files stay on the computer that runs mapcore."

@@ -6,6 +6,7 @@ import streamlit as st
 
 from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
+from mapcore.ui import glossary
 from mapcore.ui.explore.analysis import MapSettings
 from mapcore.ui.text import literal
 from mapcore.ui.uploads import Loaded
@@ -44,7 +45,7 @@ def ask(loaded: Loaded[Table]) -> tuple[MapSettings, RoleSettings]:
         key="explore-concepts",
         disabled=st.session_state.get("explore-auto", False),
         persist_state="session",
-        help="Each numeric column is split into this many groups, such as low, medium and high.",
+        help=glossary.meaning("concept"),
     )
     automatic = st.toggle(
         "Choose from the data",
@@ -69,17 +70,25 @@ def noise_rule(noise_score: str) -> str:
 
 
 def _ask_shares() -> tuple[float, float, float]:
-    def share(role: str, label: str, meaning: str) -> float:
+    def share(role: str, label: str, score: str) -> float:
         key = f"explore-share-{role}"
         percent = st.slider(
-            label, 0.0, 30.0, 5.0, 0.5, "%g%%", key=key, help=meaning, persist_state="session"
+            label,
+            0.0,
+            30.0,
+            5.0,
+            0.5,
+            "%g%%",
+            key=key,
+            help=glossary.meaning(role, score),
+            persist_state="session",
         )
         return percent / 100
 
     return (
-        share("seed", "Typical (seeds)", "Rows at the heart of a group in every column."),
-        share("noise", "Strange (noise)", "Rows with rare values or odd combinations."),
-        share("boundary", "In between (boundary)", "Rows between two groups in some column."),
+        share("seed", "Typical (seeds)", "typicality"),
+        share("noise", "Strange (noise)", "outlier_score"),
+        share("boundary", "In between (boundary)", "purity"),
     )
 
 
@@ -167,14 +176,13 @@ def _ask_fit() -> tuple[float, bool, str]:
         "%.1f",
         key="explore-m",
         persist_state="session",
-        help="Near 1 a value belongs to one group. Higher, it is shared more widely.",
+        help=glossary.meaning("m"),
     )
     robust = st.toggle(
         "Resist typos",
         True,
         key="explore-robust",
         persist_state="session",
-        help="Keeps a few far-out values, such as -999, from forming a group. They are still "
-        "scored. Off is the paper's plain fuzzy c-means.",
+        help=glossary.meaning("robust"),
     )
     return m, robust, method

@@ -6,7 +6,7 @@ import streamlit as st
 from mapcore.errors import counted
 from mapcore.membership import ROLES, Cutoffs, Roles, query
 from mapcore.plots import concepts, scatter
-from mapcore.ui import widgets
+from mapcore.ui import glossary, widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
 from mapcore.ui.explore.settings import noise_rule
@@ -17,12 +17,9 @@ COLUMNS_PER_PAGE = 12
 MOST_MAP_LINES = 90
 
 _KINDS = {
-    "crisp": ("One group (CrispMap)", "Each value belongs wholly to its nearest group."),
-    "soft": ("Shared (SoftMap)", "Each value is shared among the groups, and its shares sum to 1."),
-    "possibilistic": (
-        "Typical of (PossibilisticMap)",
-        "How typical each value is of each group. A far-away value is typical of none.",
-    ),
+    "crisp": "One group (CrispMap)",
+    "soft": "Shared (SoftMap)",
+    "possibilistic": "Typical of (PossibilisticMap)",
 }
 
 
@@ -84,9 +81,8 @@ def map_view(analysis: Analysis) -> None:
 
 
 def _ask_kind(key: str) -> str:
-    titles = {kind: title for kind, (title, _) in _KINDS.items()}
-    kind = widgets.choice("Kind of membership", titles, key, default="soft")
-    st.caption(_KINDS[kind][1])
+    kind = widgets.choice("Kind of membership", _KINDS, key, default="soft")
+    st.caption(glossary.meaning(kind))
     return kind
 
 

@@ -8,7 +8,7 @@ from mapcore.imaging.analysis import ROLE_SHARE
 from mapcore.imaging.regions import DEFAULT_DETAIL
 from mapcore.imaging.segmentation import MAX_SEGMENTS, PAPER_SEGMENTS
 from mapcore.plots.images import OPACITY
-from mapcore.ui import widgets
+from mapcore.ui import glossary, widgets
 
 METHOD_TITLES = {
     "regions": "Regions",
@@ -32,11 +32,7 @@ _VIEW_TITLES = {
     "mean": "Mean colour",
     "photo": "Photograph alone",
 }
-_ROLE_HELP = {
-    "seed": "The most typical pixels: the only ones that Seeds only clusters.",
-    "noise": "The least typical pixels, which Cleaned and seeded leaves out.",
-    "boundary": "The least pure pixels, which Cleaned and seeded leaves out.",
-}
+_ROLE_SCORES = {"seed": "typicality", "noise": "typicality", "boundary": "purity"}
 
 
 @dataclass(frozen=True)
@@ -134,7 +130,7 @@ def _share(role: str) -> float:
         round(100 * ROLE_SHARE),
         format="%d%%",
         key=f"segment-{role}",
-        help=_ROLE_HELP[role],
+        help=glossary.meaning(role, _ROLE_SCORES[role]),
         persist_state="session",
     )
     return percent / 100
