@@ -1,0 +1,56 @@
+"""One column's values, above the three kinds of label that its groups give."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mapcore.membership.concepts import KINDS, NumericConcepts
+from mapcore.plots.style import GREY, faded, figure, series_color
+
+_BANDS = {"crisp": (0.73, 0.94), "soft": (0.43, 0.64), "possibilistic": (0.13, 0.34)}
+_MEANINGS = {
+    "crisp": "which group is nearest?",
+    "soft": "how is it shared?",
+    "possibilistic": "how typical is it?",
+}
+
+
+def three_labels(
+    groups: NumericConcepts, values: np.ndarray, point: float, title: str, height: int
+) -> go.Figure:
+    """A band of curves for each kind of label, cut by a line at ``point``."""
+    ends = [min(values.min(), point) - 1, max(2 * values.max(), point + 1)]
+    line = np.union1d(np.linspace(ends[0], ends[1], 600), groups.centers)
+    rug = {"symbol": "line-ns-open", "size": 14, "color": faded(GREY, 0.6)}
+    drawn = figure(
+        go.Scatter(x=values, y=0 * values, mode="markers", marker=rug, hoverinfo="x"),
+        height=height,
+        font_size=14,
+        showlegend=False,
+        margin_t=8,
+        xaxis={"range": ends, "title": {"text": title, "standoff": 4}, "tickfont_size": 14},
+        yaxis={"domain": (0, 0.07), "visible": False, "fixedrange": True},
+    )
+    for number, kind in enumerate(KINDS, start=2):
+        axis = {"domain": _BANDS[kind], "range": (-0.1, 1.1), "tickvals": (0, 0.5, 1)}
+        drawn.update_layout({f"yaxis{number}": axis | {"tickfont_size": 14, "fixedrange": True}})
+        _add_band(drawn, groups, kind, line, point, f"y{number}")
+    cut = {"color": GREY, "dash": "dot", "width": 2}
+    return drawn.add_shape(type="line", x0=point, x1=point, y0=0, y1=0.94, yref="paper", line=cut)
+
+
+def _add_band(
+    drawn: go.Figure, groups: NumericConcepts, kind: str, line: np.ndarray, point: float, axis: str
+) -> None:
+    curves, labels = groups.labels(line, kind), groups.labels(np.array([point]), kind)[:, 0]
+    readings = []
+    for index, (name, curve, label) in enumerate(zip(groups.names, curves, labels, strict=True)):
+        color = series_color(index)
+        shared = {"yaxis": axis, "name": name, "hovertemplate": "%{x:.1f}: %{y:.2f}"}
+        area = {"fill": "tozeroy", "fillcolor": faded(color, 0.12)}
+        drawn.add_scatter(x=line, y=curve, line={"color": color, "width": 3}, **area, **shared)
+        dot = {"color": color, "size": 14, "line": {"color": "white", "width": 1.5}}
+        drawn.add_scatter(x=[point], y=[label], mode="markers", marker=dot, **shared)
+        readings.append(f'<span style="color:{color}">●</span> {name} <b>{label:.2f}</b>')
+    above = {"xref": "paper", "yref": "paper", "y": _BANDS[kind][1], "yanchor": "bottom"}
+    for x, text in enumerate([f"<b>{kind.title()}</b>: {_MEANINGS[kind]}", "   ".join(readings)]):
+        drawn.add_annotation(x=x, text=text, showarrow=False, font_size=16, **above)

@@ -1,0 +1,230 @@
+"""Lesson 7: ATOM on two columns, from the result back through each of its steps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.centers import label_groups
+from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.peers import BRClassifier
+from mapcore.multilabel.toy import LABELS, disc_and_corner
+from mapcore.plots.lessons import atom as plots
+from mapcore.ui import glossary, widgets
+from mapcore.ui.learn.controls import Controls
+from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
+
+STAGES = {
+    "result": "Result",
+    "centers": "1 Centres",
+    "density": "2 Density",
+    "fusion": "3 Fusion",
+    "point": "4 One point",
+}
+NEW_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class _Settings:
+    beta: float
+    keep: float
+    reach: float
+    seed: int
+
+    @property
+    def arguments(self) -> str:
+        return f"beta={self.beta:g}, keep={self.keep:g}, density_cutoff={self.reach:g}"
+
+
+@dataclass(frozen=True)
+class _View:
+    """One stage. ``code`` follows the lines that make the data."""
+
+    picture: go.Figure
+    text: str
+    equation: str
+    code: str
+
+
+def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
+    shown = controls.choice("stage", "Stage", STAGES, label_visibility="collapsed")
+    meaning = glossary.meaning
+    settings = _Settings(
+        controls.slider("beta", "Centres per row (β)", 0.02, 0.4, 0.14, 0.02, help=meaning("beta")),
+        controls.slider("keep", "Share kept", 0.2, 1.0, 0.7, 0.05, help=meaning("fusion")),
+        controls.slider("reach", "Density radius", 0.05, 0.3, 0.15, 0.01, help=meaning("density")),
+        controls.seed(),
+    )
+    views = {
+        "result": lambda: _result(settings, controls.toggle("distances", "Use distances", True)),
+        "centers": lambda: _centers(settings),
+        "density": lambda: _density(settings),
+        "fusion": lambda: _fusion(settings),
+        "point": lambda: _point(settings, _choose_point(controls)),
+    }
+    view = views[shown]()
+    with stage:
+        # A new chart for new settings, so that no frame of the old animation plays on in it.
+        widgets.chart(view.picture, f"atom-{settings}" if shown == "fusion" else f"atom-{shown}")
+    code = (
+        "import mapcore\nfrom mapcore.multilabel.toy import disc_and_corner\n\n"
+        f"X, Y = disc_and_corner(seed={settings.seed})\n{view.code}"
+    )
+    table = pd.concat(disc_and_corner(settings.seed), axis=1)
+    practice = Practice("classify", "disc-and-corner", table, LABELS)
+    return Takeaway(view.text, view.equation, code, practice)
+
+
+def _choose_point(controls: Controls) -> pd.DataFrame:
+    point = {}
+    controls.panel, whole = controls.panel.container(horizontal=True), controls.panel
+    for name, default in (("x", 0.3), ("y", 0.35)):
+        point[name] = [controls.slider(name, f"The point's {name}", 0.0, 1.0, default, 0.05)]
+    controls.panel = whole
+    return pd.DataFrame(point)
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _atom(beta: float, keep: float, reach: float, seed: int, distances: bool) -> ATOMClassifier:
+    model = ATOMClassifier(beta, keep=keep, density_cutoff=reach, distances=distances)
+    model.fit(*disc_and_corner(seed))
+    return model
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _linear(seed: int) -> BRClassifier:
+    model = BRClassifier()
+    model.fit(*disc_and_corner(seed))
+    return model
+
+
+def _features(settings: _Settings) -> tuple[ATOMFeatures, pd.DataFrame, pd.DataFrame]:
+    return _atom(**vars(settings), distances=True).features_, *disc_and_corner(settings.seed)
+
+
+def _feature_code(settings: _Settings, shown: str) -> str:
+    return f"atom = mapcore.ATOMFeatures({settings.arguments}).fit(X, Y)\nprint({shown})"
+
+
+def _result(settings: _Settings, distances: bool) -> _View:
+    atom, linear = _atom(**vars(settings), distances=distances), _linear(settings.seed)
+    new = disc_and_corner(settings.seed + 1, NEW_ROWS)
+    plain, ours = linear.score(*new), atom.score(*new)
+    models = {f"Linear on x and y: {plain:.0%} right": linear, f"ATOM: {ours:.0%} right": atom}
+    count = len(atom.features_.centers_)
+    bent = rf"\sum_{{t=1}}^{{{count}}} a_t \lVert p - c_t \rVert + " if distances else ""
+    return _View(
+        plots.regions(models, *disc_and_corner(settings.seed), PICTURE_HEIGHT),
+        "Shading shows where each label is predicted, and a point *p* can have both labels or "
+        "none. A linear classifier on the raw columns can only cut straight: it gets both labels "
+        f"right for **{plain:.0%}** of {NEW_ROWS:,} new points. ATOM gets **{ours:.0%}** with a "
+        "learner that is linear too, "
+        + (
+            f"because it sees the distances to {count} centres, and distances curve. Stages 1 to 4 "
+            "show where they come from."
+            if distances
+            else "and now has only the embedding weights *w*. They are linear in x and y, so its "
+            "cuts are straight as well."
+        ),
+        rf"\textstyle\text{{linear: }} a_1 x + a_2 y + b \qquad \text{{ATOM: }} {bent}"
+        rf"\sum_{{t=1}}^{{{count}}} a'_t w_t + b",
+        f"""new = disc_and_corner(seed={settings.seed + 1}, n_rows={NEW_ROWS})
+linear = mapcore.multilabel.peers.BRClassifier()
+atom = mapcore.ATOMClassifier({settings.arguments}, distances={distances})
+for model in (linear, atom):
+    print(f"{{model.fit(X, Y).score(*new):.0%}}")""",
+    )
+
+
+def _centers(settings: _Settings) -> _View:
+    features, X, Y = _features(settings)
+    sizes = label_groups(Y.to_numpy(dtype=bool)).sum(axis=0)
+    counts = np.bincount(features.candidates_.group, minlength=len(sizes))
+    return _View(
+        plots.centers(features, X, Y, PICTURE_HEIGHT),
+        "ATOM runs k-means on each label's rows, and once more on the rows with no label. Larger "
+        f"groups get more centres (diamonds), **{counts.sum()}** in all. A row with both labels "
+        "is clustered twice, so centres crowd where the labels overlap.",
+        r" \quad ".join(
+            rf"\text{{{name}: }} \lceil {settings.beta:g} \times {size} \rceil = {count}"
+            for name, size, count in zip((*LABELS, "none"), sizes, counts, strict=True)
+        ),
+        _feature_code(settings, "len(atom.candidates_.points)"),
+    )
+
+
+def _density(settings: _Settings) -> _View:
+    features, X, Y = _features(settings)
+    density = features.fusion_.density
+    x, y = features.candidates_.points[density.argmax()]
+    return _View(
+        plots.densities(features, X, Y, PICTURE_HEIGHT),
+        f"A centre's density is the number of rows within {settings.reach:g} of it, whatever "
+        f"their labels. The densest has **{density.max()}** in its circle, and the sparsest has "
+        f"{density.min()}. A centre that lies close to a denser one adds little, and will be "
+        "fused. The densest has none denser, so it is drawn at the top and always stays.",
+        rf"\text{{greatest density}} = \#\{{\, p : \lVert p - ({x:.2f}, {y:.2f}) \rVert \le "
+        rf"{settings.reach:g} \,\}} = {density.max()}",
+        _feature_code(settings, "atom.fusion_.density.max()"),
+    )
+
+
+def _fusion(settings: _Settings) -> _View:
+    features, X, Y = _features(settings)
+    fusion, after = features.fusion_, len(features.centers_)
+    return _View(
+        plots.fusion_steps(features, X, Y, PICTURE_HEIGHT),
+        f"Press **Play**. A centre with a denser one within {fusion.fusion_cutoff:.3f} (the dashed "
+        "line) is replaced by it, whatever their labels, and turns hollow. If that one is "
+        "replaced too, the grey line leads to the survivor. The cut-off is set to keep "
+        f"{settings.keep:.0%} of the centres: **{after}** of {len(fusion.kept)}.",
+        rf"\text{{keep if the distance to a denser centre}} > {fusion.fusion_cutoff:.3f}: \quad "
+        rf"{len(fusion.kept)} \to {after}",
+        _feature_code(settings, "len(atom.centers_), round(atom.fusion_.fusion_cutoff, 3)"),
+    )
+
+
+def _point(settings: _Settings, point: pd.DataFrame) -> _View:
+    features, X, Y = _features(settings)
+    lengths, weights = np.split(features.transform(point)[0], 2)
+    near, (x, y) = lengths.argmin(), point.iloc[0]
+    (near_x, near_y), (mixed_x, mixed_y) = features.centers_[near], weights @ features.centers_
+    return _View(
+        plots.one_point(features, X, Y, point, PICTURE_HEIGHT),
+        f"The star's two columns become {2 * len(weights)} features. Half are its distances to "
+        f"the centres, the least being **{lengths[near]:.3f}**. The others are weights that sum "
+        "to 1 and mix the centres back into the point; that nearest centre has "
+        f"**{weights[near]:.3f}**. Weights can be negative, and the largest need not be nearest.",
+        rf"\lVert ({x:g}, {y:g}) - ({near_x:.2f}, {near_y:.2f}) \rVert = {lengths[near]:.3f} "
+        rf"\qquad \textstyle\sum_{{t=1}}^{{{len(weights)}}} w_t c_t = "
+        f"({mixed_x:z.2f}, {mixed_y:z.2f})",
+        f"""atom = mapcore.ATOMFeatures({settings.arguments}).fit(X, Y)
+point = X[:1].assign(x={x}, y={y})
+distances, weights = atom.transform(point).reshape(2, -1)
+print(f"{{distances.min():.3f}} {{weights[distances.argmin()]:.3f}}")""",
+    )
+
+
+LESSON = Lesson(
+    "How can a linear learner draw a curve?",
+    draw,
+    Exercise(
+        "Take away ATOM's distances and leave only its embedding weights. Can it still find "
+        "the disc?",
+        {
+            "Yes, as well as before": "There are many weights, but all are linear in x and y, so "
+            "they hold nothing that the two columns did not.",
+            "Only with more centres": "More centres give more weights, but a sum of linear "
+            "functions is still linear.",
+            "No, it can only cut straight": "Each weight is a linear function of x and y, and so "
+            "is any weighted sum of them. The curves come from the distances alone.",
+        },
+        "No, it can only cut straight",
+        "In **Result**, switch off **Use distances**, then raise β.",
+    ),
+    ("multilabel", "center", "beta", "density", "fusion", "embedding"),
+)

@@ -1,0 +1,25 @@
+import pytest
+
+from mapcore import MembershipMap
+from mapcore.io.samples import load_table
+
+
+@pytest.mark.parametrize(("x", "m", "eta"), [(3.0, 3.0, 2.0), (5.5, 1.5, 1.0)])
+def test_labels_follow_the_controls(open_lesson, run_code, x, m, eta):
+    page = open_lesson(1)
+    for name, value in {"x": x, "m": m, "eta": eta}.items():
+        page.slider(key=f"learn-1-{name}").set_value(value)
+    page.run()
+    petals = load_table("iris").frame[["petal_length_cm"]]
+    near, far = sorted(abs(x - MembershipMap(n_concepts=2, m=m).fit(petals).centers_[0]))
+    soft, typical = (1 / (1 + (near / unit) ** (2 / (m - 1))) for unit in (far, eta))
+    assert rf"= {soft:.2f}\qquad" in page.latex[0].value
+    assert page.latex[0].value.strip("$\n").endswith(f"= {typical:.2f}")
+    printed = [max(map(float, line.strip("[]").split())) for line in run_code(page).splitlines()]
+    assert printed == [1, round(soft, 2), round(typical, 2)]
+
+
+def test_a_far_petal_is_half_in_each_group_and_typical_of_neither(open_lesson, run_code):
+    page = open_lesson(1, x=40)
+    assert run_code(page).splitlines() == ["[[0. 1.]]", "[[0.45 0.55]]", "[[0. 0.]]"]
+    assert any("typical of neither" in text.value for text in page.markdown)

@@ -1,0 +1,49 @@
+import json
+
+import numpy as np
+import pytest
+
+from mapcore.io.samples import load_table
+
+POINTS = load_table("clusters").frame.to_numpy()
+
+
+def frames(page):
+    return json.loads(page.get("plotly_chart")[0].proto.spec)["frames"]
+
+
+def centers(frame):
+    return np.column_stack([frame["data"][1]["x"], frame["data"][1]["y"]])
+
+
+def test_the_first_step_matches_a_hand_calculation(open_lesson, run_code):
+    page = open_lesson(2, start="clicks", clicks="5-300", centers=2)
+    page.slider(key="learn-2-m").set_value(3.0).run()
+    gaps = np.linalg.norm(POINTS - POINTS[[5, 300], None], axis=2)
+    pull = (gaps[::-1] / gaps.sum(axis=0)) ** 3
+    assert centers(frames(page)[1]) == pytest.approx(pull @ POINTS / pull.sum(axis=1)[:, None])
+    objectives = [float(line.split()[1]) for line in run_code(page).splitlines()]
+    assert objectives[0] == round((pull * gaps**2).sum(), 1)
+    assert (
+        objectives
+        == sorted(objectives, reverse=True)
+        == pytest.approx(frames(page)[-1]["data"][2]["y"], abs=0.051)
+    )
+    assert rf"\dots \to {objectives[-1]}" in page.latex[0].value
+
+
+def test_centres_that_start_together_end_together_at_the_mean(open_lesson):
+    last = frames(open_lesson(2, start="same"))[-1]
+    assert centers(last) == pytest.approx(np.tile(POINTS.mean(axis=0), (4, 1)))
+
+
+@pytest.mark.parametrize("start", ["random", "spread"])
+def test_the_seed_moves_the_start(open_lesson, start):
+    one, other = (centers(frames(open_lesson(2, start=start, seed=s))[0]) for s in (1, 2))
+    assert not np.array_equal(one, other)
+
+
+@pytest.mark.parametrize("clicks", ["660", "-1", "1-x"])
+def test_bad_clicks_in_the_address_leave_the_centres_in_the_corner(open_lesson, clicks):
+    start = centers(frames(open_lesson(2, start="clicks", clicks=clicks))[0])
+    assert start.sum(axis=1).tolist() == sorted(POINTS.sum(axis=1))[:4]
