@@ -1,9 +1,11 @@
 """The one job runner: work in a thread, with progress and cancel, that outlives a page switch."""
 
+import gc
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -36,6 +38,7 @@ class Job:
         self.error: str | None = None
         self.cancelled = threading.Event()
         self.ended = threading.Event()
+        _make_collections_cheap()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     @property
@@ -138,6 +141,17 @@ def forget_unless(slot: str, key: Hashable) -> None:
         forget(slot)
 
 
+@cache
+def _make_collections_cheap() -> None:
+    """Once, put the imported libraries' objects beyond the garbage collector's reach.
+
+    Streamlit collects after every redraw of a progress bar, and holds the interpreter meanwhile.
+    On a busy machine a full sweep lasts until the next redraw, which starves the job.
+    """
+    gc.collect()
+    gc.freeze()
+
+
 def _jobs() -> dict[str, Job]:
     return st.session_state.setdefault("jobs", {})
 
@@ -157,7 +171,7 @@ def _offer_restart(slot: str, message: str, button: str) -> None:
         st.button(button, key=f"restart-{slot}", on_click=forget, args=(slot,))
 
 
-@st.fragment(run_every=0.3)
+@st.fragment(run_every=0.5)
 def _watch(slot: str, label: str) -> None:
     if not is_running(slot) or _jobs()[slot].has_news:
         st.rerun()
