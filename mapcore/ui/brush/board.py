@@ -71,11 +71,13 @@ def canvas(
     pixels: np.ndarray | None = None,
     layers: Sequence[Layer] = (),
     hint: str = "",
+    compact: bool = False,
 ) -> None:
     """Draw the canvas and its tools, best inside a fragment. ``key`` must change with ``pixels``.
 
     ``board.drawing`` is up to date before each run starts, so compute ``layers`` from it first.
     ``hint`` is shown when there are no layers. Without ``pixels`` the canvas is blank.
+    A ``compact`` canvas has one brush, Undo and Clear, and no other tool.
     """
     report = st.session_state.get(key, {}).get("report") or {}
     data = {
@@ -84,6 +86,7 @@ def canvas(
         "revision": report.get("revision", 0),
         "layers": [asdict(layer) for layer in layers],
         "hint": hint,
+        "compact": compact,
         "problem": board.problem,
         "hasPhoto": pixels is not None,
         "palette": SERIES,

@@ -13,6 +13,7 @@ class Brush {
 
   constructor(root, data) {
     this.root = root;
+    root.classList.toggle("compact", data.compact);
     this.stage = this.find(".stage");
     this.settings = { ...DEFAULTS, ...JSON.parse(sessionStorage.getItem(data.key)) };
     this.revision = data.revision;
@@ -117,6 +118,7 @@ class Brush {
   }
 
   startStroke(position, erasing) {
+    if (erasing && this.data.compact) return;
     const label = erasing || this.settings.tool === "erase" ? ERASER : this.label;
     const radius = Number((this.settings.size / 2 / this.view.scale).toPrecision(4));
     this.stroke = { label, radius, points: [] };
@@ -145,7 +147,7 @@ class Brush {
 
   moveView(factor, from, to) {
     if (!this.view.scale) return; // hidden
-    this.view.move(factor, from, to);
+    this.view.move(this.data.compact ? 1 : factor, from, to);
     this.find("#zoom-out").disabled = this.find("#fit").disabled = this.view.zoom === 1;
     this.drawPictures();
     this.drawStrokes();

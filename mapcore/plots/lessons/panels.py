@@ -1,0 +1,41 @@
+"""Two panels side by side, in type large enough for a projector."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from mapcore.plots import style
+
+FONT = {"size": 14}
+
+
+def dots(x: Any, y: Any, name: str, **marker: Any) -> go.Scatter:
+    return go.Scatter(x=x, y=y, name=name, mode="markers", marker={"size": 7} | marker)
+
+
+def role_dots(x: Any, y: Any, role: str, name: str) -> go.Scatter:
+    size, opacity = (6, 0.5) if role == "ordinary" else (9, 1)
+    color, symbol = style.ROLE_COLORS[role], style.ROLE_SYMBOLS[role]
+    return dots(x, y, name, color=color, symbol=symbol, size=size, opacity=opacity)
+
+
+def two_panels(
+    left: Sequence[Any], right: Sequence[Any], titles: Sequence[str], height: int
+) -> go.Figure:
+    """``titles`` are those of the left panel's x and y axes, then of the right panel's."""
+    x, y, x2, y2 = (
+        {"title": {"text": title, "font": FONT, "standoff": 6}, "tickfont": FONT, "zeroline": False}
+        for title in titles
+    )
+    return style.figure(
+        *left,
+        *(trace.update(xaxis="x2", yaxis="y2") for trace in right),
+        height=height,
+        legend_font=FONT,
+        legend_traceorder="normal",
+        xaxis=x | {"domain": (0, 0.46)},
+        yaxis=y,
+        xaxis2=x2 | {"domain": (0.55, 1), "anchor": "y2"},
+        yaxis2=y2 | {"anchor": "x2"},
+    )

@@ -1,0 +1,57 @@
+"""Lesson 4: Figures 1 and 2 of the MembershipMap paper."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mapcore.membership.roles import Roles
+from mapcore.membership.validation import ClassCheck
+from mapcore.plots import style
+from mapcore.plots.lessons.panels import dots, role_dots, two_panels
+
+_LEVELS = ((0.25, 0.15), (0.5, 0.3), (0.8, 0.5))  # the paper's steps, and our opacity for each
+
+
+def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height: int) -> go.Figure:
+    """Levels of typicality with seeds and noise, beside the boundary points."""
+    points = table.to_numpy()
+    level = np.digitize(typicality, [least for least, _ in _LEVELS]) - 1
+    level[roles.seed | roles.noise] = len(_LEVELS)
+    left = [
+        role_dots(*points[level < 0].T, "ordinary", "other").update(showlegend=False),
+        *(
+            dots(*points[level == k].T, f"T ≥ {least}", color=style.faded(style.BLUE, opacity))
+            for k, (least, opacity) in enumerate(_LEVELS)
+        ),
+        role_dots(*points[roles.seed].T, "seed", "seed").update(marker_symbol="square"),
+        role_dots(*points[roles.noise].T, "noise", "noise"),
+    ]
+    right = [
+        role_dots(*points[~roles.boundary].T, "ordinary", "other"),
+        role_dots(*points[roles.boundary].T, "boundary", "boundary"),
+    ]
+    titles = ("x", "y", "x", "y")
+    return two_panels(left, right, titles, height)
+
+
+def figure_two(check: ClassCheck, boundary: float, height: int) -> go.Figure:
+    """The scores against what the true classes say, with a line at the purity ``boundary``."""
+    left, right = [], []
+    for k, name in enumerate(check.class_names):
+        rows = check.classes == k
+        look = {"color": style.series_color(k), "symbol": k, "size": 8}
+        left.append(dots(check.distance[rows], check.typicality[rows], name, **look))
+        right.append(dots(check.membership[rows], check.purity[rows], name, **look))
+        left[-1].legendgroup = name
+        right[-1].update(legendgroup=name, showlegend=False)
+    dashes = {"color": style.ROLE_COLORS["boundary"], "dash": "dash"}
+    right.append(
+        go.Scatter(x=[0, 1], y=[boundary] * 2, mode="lines", line=dashes, name="boundary below")
+    )
+    titles = (
+        "distance to its species' centroid (cm)",
+        "typicality",
+        "membership in its species",
+        "purity",
+    )
+    return two_panels(left, right, titles, height)

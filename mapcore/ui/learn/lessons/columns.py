@@ -1,0 +1,112 @@
+"""Lesson 3: from columns to a map."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mapcore import MembershipMap
+from mapcore.io import sketch, toy_data
+from mapcore.membership.concepts import KINDS
+from mapcore.plots.lessons.columns import columns_figure
+from mapcore.ui import brush, glossary, widgets
+from mapcore.ui.learn.controls import Controls
+from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
+
+_DATA = {name: name.capitalize() for name in (*toy_data.SHAPES, "draw")}
+_FIRST_DRAWING = "TR.sR.KmVzpz1m"
+_BOARD = "learn-drawing"
+
+
+def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway | None:
+    data = controls.choice("data", "Data", _DATA)
+    count = controls.slider(
+        "groups", "Groups on each axis", 2, 4, 3, 1, help=glossary.meaning("concept")
+    )
+    x = controls.slider("x", "The star's x", 0.0, 10.0, 4.0, 0.1, format="%.1f")
+    y = controls.slider("y", "The star's y", 0.0, 10.0, 7.5, 0.1, format="%.1f")
+    kinds = {kind: kind.capitalize() for kind in ("soft", "crisp", "possibilistic")}
+    kind = controls.choice("kind", "Curves", kinds, help=glossary.meaning(*kinds))
+    seed = controls.seed()
+
+    if data == "draw":
+        pad, picture = picture.columns([1, 3.4])
+        with pad:
+            text = _ask_for_drawing(controls)
+        if not text:
+            picture.info("Draw a few dots or lines, and points will be scattered along them.")
+            return None
+        module, call, table = "sketch", f'points("{text}", {seed=})', sketch.points(text, seed)
+    else:
+        module, call, table = "toy_data", f'shape("{data}", {seed=})', toy_data.shape(data, seed)
+
+    model = MembershipMap(n_concepts=count).fit(table)
+    star = pd.DataFrame({"x": [x], "y": [y]})
+    coordinates = {each: model.memberships(star, each)[0] for each in KINDS}
+    with picture:
+        figure = columns_figure(table, model, (x, y), coordinates, kind, PICTURE_HEIGHT)
+        widgets.chart(figure, "learn-columns")
+
+    across, up = (
+        ",\\ ".join(f"{label:.2f}" for label in labels)
+        for labels in coordinates[kind].reshape(2, count)
+    )
+    centers = [", ".join(f"{center:.1f}" for center in column) for column in model.centers_]
+    nearest = model.get_feature_names_out()[coordinates["crisp"] == 1]
+    return Takeaway(
+        text=f"Each axis is grouped alone: x around {centers[0]}, and y around {centers[1]}. "
+        f"The star gets a label for every group, so its 2 numbers become {2 * count}, shown on "
+        f"the right for each map. The crisp map keeps only “{nearest[0]}, {nearest[1]}”, the soft "
+        "map shares out 1 on each axis, and the possibilistic map says how close each centre is.",
+        equation=rf"({x:.1f},\ {y:.1f}) \;\xrightarrow{{\text{{{kind}}}}}\; "
+        rf"(\underbrace{{{across}}}_{{\text{{from }} x}},\ "
+        rf"\underbrace{{{up}}}_{{\text{{from }} y}})",
+        code=f"""
+import pandas as pd
+from mapcore import MembershipMap
+from mapcore.io import {module}
+
+table = {module}.{call}
+model = MembershipMap("{kind}", n_concepts={count}).fit(table)
+star = pd.DataFrame({{"x": [{x:g}], "y": [{y:g}]}})
+print(model.transform(star)[0].round(2).tolist())
+""",
+        practice=Practice("explore", "drawing" if data == "draw" else data, table),
+    )
+
+
+def _ask_for_drawing(controls: Controls) -> str:
+    """The drawing as the address holds it. The points come from that, so a link gives the same."""
+    if _BOARD not in st.session_state:
+        strokes = controls.linked("drawing", sketch.from_text(_FIRST_DRAWING), sketch.from_text)
+        blank = brush.new_drawing(sketch.SIDE, sketch.SIDE, ["Points"])
+        st.session_state[_BOARD] = brush.Board(replace(blank, strokes=strokes))
+    board = st.session_state[_BOARD]
+    brush.canvas(board, "learn-canvas", compact=True)
+    text, left_out = sketch.to_text(board.drawing.strokes)
+    if board.problem:
+        st.warning(board.problem)
+    elif left_out:
+        st.warning(f"The drawing is full. Undo the strokes that are not used: {left_out}.")
+    else:
+        st.caption("Draw here. A dot makes a blob, and a line makes a band.")
+    controls.address["drawing"] = text
+    return text
+
+
+LESSON = Lesson(
+    question="How do columns become a map?",
+    draw=draw,
+    exercise=Exercise(
+        predict="Move the star straight down, from y = 7.5 to y = 2. Which soft labels change?",
+        answers={
+            "All of them": "The star does leave its blob, but x's groups never look at y.",
+            "Only those of y": "Each column is labelled alone, so x's labels cannot notice.",
+            "None, as they always sum to 1": "The sum stays, but the shares move from high to low.",
+        },
+        right="Only those of y",
+        then_try="Slide the star's y, and watch the upper half of the table stand still.",
+    ),
+    terms=("concept", "map", "crisp", "soft", "possibilistic"),
+)

@@ -1,0 +1,120 @@
+"""Lesson 4: seeds, noise and boundaries."""
+
+from streamlit.delta_generator import DeltaGenerator
+
+from mapcore import MembershipMap
+from mapcore.io import samples, toy_data
+from mapcore.membership.validation import check_against_classes
+from mapcore.plots.lessons.roles import figure_one, figure_two
+from mapcore.ui import glossary, widgets
+from mapcore.ui.learn.controls import Controls
+from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
+
+_FIGURES = {"1": "1: four clusters", "2": "2: Iris"}
+
+
+def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
+    figure = controls.choice("figure", "The paper's figure", _FIGURES)
+    with picture:
+        return _four_clusters(controls) if figure == "1" else _iris(controls)
+
+
+def _four_clusters(controls: Controls) -> Takeaway:
+    typical = _threshold(controls, "typical", "Seed: typicality T from", 0.95, "typicality")
+    noise = _threshold(controls, "noise", "Noise: norm below", 0.25, "norm")
+    boundary, m = _boundary_and_m(controls)
+    seed = controls.seed()
+
+    table = toy_data.four_clusters(seed)
+    model = MembershipMap(n_concepts=2, m=m).fit(table)
+    roles = model.roles(table, typical, noise, boundary, by="threshold", noise_score="norm")
+    widgets.chart(figure_one(table, model.typicality(table), roles, PICTURE_HEIGHT), "learn-roles")
+
+    n_seeds, n_noise, n_between = roles.seed.sum(), roles.noise.sum(), roles.boundary.sum()
+    return Takeaway(
+        text=f"Of these {len(table)} synthetic points, {n_seeds} are close enough to a centre on "
+        f"both axes to be seeds, and {n_noise} are so far from all centres that they are noise. "
+        "A stray that lines up with a cluster on one axis keeps a large norm, and can escape. "
+        f"On the right, {n_between} are shared between two groups on some axis. "
+        "The thresholds start at the paper's values.",
+        equation=rf"\underbrace{{T \ge {typical:.2f}}}_{{\text{{seeds: {n_seeds}}}}} \qquad "
+        rf"\underbrace{{\lVert x^P \rVert < {noise:.2f}}}_{{\text{{noise: {n_noise}}}}} \qquad "
+        rf"\underbrace{{P < {boundary:.2f}}}_{{\text{{boundary: {n_between}}}}}",
+        code=f"""
+from mapcore import MembershipMap
+from mapcore.io import toy_data
+
+table = toy_data.four_clusters({seed=})
+model = MembershipMap(n_concepts=2, m={m:g}).fit(table)
+roles = model.roles(table, {typical:g}, {noise:g}, {boundary:g}, by="threshold", noise_score="norm")
+print(roles.seed.sum(), roles.noise.sum(), roles.boundary.sum())
+""",
+        practice=Practice("explore", "four clusters", table),
+    )
+
+
+def _iris(controls: Controls) -> Takeaway:
+    count = controls.slider(
+        "groups", "Groups in each column", 2, 6, 3, 1, help=glossary.meaning("concept")
+    )
+    boundary, m = _boundary_and_m(controls)
+
+    iris = samples.load_table("iris").frame
+    table = iris.drop(columns="species")
+    model = MembershipMap(n_concepts=count, m=m).fit(table)
+    check = check_against_classes(model, table, iris["species"])
+    widgets.chart(figure_two(check, boundary, PICTURE_HEIGHT), "learn-iris")
+
+    between = check.classes[check.purity < boundary]
+    counts = ", ".join(f"{(between == k).sum()} {name}" for k, name in enumerate(check.class_names))
+    typicality, purity = check.typicality_correlation, check.purity_correlation
+    return Takeaway(
+        text="The map never sees the species, so they can be used to check it. The paper expects "
+        f"the left cloud to fall (here r = {typicality:+.2f}) and the right one to rise "
+        f"(r = {purity:+.2f}). It also says that every flower of the well-separated species, "
+        f"setosa, has high purity. Below {boundary:.2f} there are {counts}.",
+        equation=rf"r(T,\ \text{{distance}}) = {typicality:+.2f} \qquad "
+        rf"r(P,\ \text{{membership}}) = {purity:+.2f}",
+        code=f"""
+from mapcore import MembershipMap
+from mapcore.io import samples
+from mapcore.membership.validation import check_against_classes
+
+iris = samples.load_table("iris").frame
+table = iris.drop(columns="species")
+model = MembershipMap(n_concepts={count}, m={m:g}).fit(table)
+check = check_against_classes(model, table, iris["species"])
+print(f"{{check.typicality_correlation:+.2f}} {{check.purity_correlation:+.2f}}")
+""",
+        practice=Practice("explore", "iris", iris, ("species",)),
+    )
+
+
+def _threshold(controls: Controls, name: str, label: str, default: float, term: str) -> float:
+    return controls.slider(name, label, 0.0, 1.0, default, 0.01, help=glossary.meaning(term))
+
+
+def _boundary_and_m(controls: Controls) -> tuple[float, float]:
+    return (
+        _threshold(controls, "boundary", "Boundary: purity P below", 0.75, "purity"),
+        controls.slider("m", "Fuzziness m", 1.2, 4.0, 2.0, 0.1, help=glossary.meaning("m")),
+    )
+
+
+LESSON = Lesson(
+    question="Which points can you trust?",
+    draw=draw,
+    exercise=Exercise(
+        predict="In Figure 1, keep the thresholds and raise m from 2 to 3. "
+        "What happens to the boundary?",
+        answers={
+            "It gets thinner": "That is what a lower m does, as the labels become crisp.",
+            "It stays, as the points have not moved": "The points stay, but their labels do not.",
+            "It gets wider": "Every point is shared more evenly, so more fall below the same "
+            "purity. A threshold means something only together with its m.",
+        },
+        right="It gets wider",
+        then_try="Slide m to 3, and watch the count of boundary points.",
+    ),
+    terms=("typicality", "norm", "purity", "seed", "noise", "boundary", "m"),
+)
