@@ -36,7 +36,8 @@ def portray(X: pd.DataFrame, Y: pd.DataFrame) -> Portrait:
     """
     present = Y.to_numpy(dtype=bool)
     return Portrait(
-        *X.shape,
+        n_rows=X.shape[0],
+        n_features=X.shape[1],
         n_numeric=X.select_dtypes("number").shape[1],
         cardinality=float(present.sum() / len(present)),
         n_label_sets=len(np.unique(np.packbits(present, axis=1), axis=0)),
