@@ -101,7 +101,7 @@ def choose_view() -> View:
 
 def choose_shares() -> tuple[float, ...]:
     """The shares of seed, noise and boundary pixels."""
-    return tuple(_share(role) for role in _ROLE_HELP)
+    return tuple(_share(role) for role in _ROLE_SCORES)
 
 
 def _choose_measure() -> str:
