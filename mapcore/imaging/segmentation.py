@@ -28,6 +28,7 @@ def segment(
     n_segments: int | None = None,
     *,
     roles: Roles | None = None,
+    seed: int = 0,
 ) -> Segmentation:
     """Divide a grey or RGB array, or an `ImageAnalysis` shared between calls, into segments.
 
@@ -36,6 +37,7 @@ def segment(
     the ``"seeds"``, or the ``"cleaned"`` pixels starting from the seeds. Two controls cluster as
     many pixels as ``"seeds"``: the most typical of each of the ``"tiles"``, or ``"random"`` ones.
     For these five, ``n_segments`` defaults to the paper's 5 and ``roles`` to its 5% of each role.
+    ``seed`` decides which pixels ``"random"`` draws.
 
     >>> picture = np.zeros((20, 60))
     >>> picture[:, 30:] = 1
@@ -47,23 +49,24 @@ def segment(
         return build_tree(image).cut(n_segments)
     n_segments = PAPER_SEGMENTS if n_segments is None else n_segments
     check_count("n_segments", n_segments, most=MAX_SEGMENTS)
+    check_count("seed", seed, least=0)
     if isinstance(image, ImageAnalysis):
-        return _cluster_pixels(image, method, n_segments, roles)
+        return _cluster_pixels(image, method, n_segments, roles, seed)
     with progress.stage(0, 0.5):
         analysis = analyze_image(image)
     with progress.stage(0.5, 1, "Clustering"):
-        return _cluster_pixels(analysis, method, n_segments, roles)
+        return _cluster_pixels(analysis, method, n_segments, roles, seed)
 
 
 def _cluster_pixels(
-    analysis: ImageAnalysis, method: str, n_segments: int, roles: Roles | None
+    analysis: ImageAnalysis, method: str, n_segments: int, roles: Roles | None, seed: int
 ) -> Segmentation:
     """Run a strategy, then offer every pixel, clustered or not, to the nearest centre."""
     points, roles = analysis.points, analysis.roles() if roles is None else roles
     if len(roles.seed) != len(points):
         raise InputError("The roles belong to another picture. Take them from its own analysis.")
     if method in CONTROLS:
-        roles = replace(roles, seed=_control_seeds(analysis, method, roles.seed))
+        roles = replace(roles, seed=control_seeds(analysis, method, roles.seed, seed))
     started = perf_counter()
     found = STRATEGIES["seeds" if method in CONTROLS else method](points, roles, n_segments)
     seconds = perf_counter() - started
@@ -75,10 +78,10 @@ def _cluster_pixels(
     )
 
 
-def _control_seeds(analysis: ImageAnalysis, method: str, seeds: np.ndarray) -> np.ndarray:
+def control_seeds(analysis: ImageAnalysis, method: str, seeds: np.ndarray, seed: int) -> np.ndarray:
     """The same share of pixels as ``seeds``, chosen at random or tile by tile."""
     if method == "random":
-        return np.random.default_rng(0).permutation(seeds)
+        return np.random.default_rng(seed).permutation(seeds)
     return tile_ranks(analysis.typicality).ravel() < seeds.mean()
 
 
