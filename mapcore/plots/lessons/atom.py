@@ -68,7 +68,7 @@ def centers(features: ATOMFeatures, X: pd.DataFrame, Y: pd.DataFrame, height: in
 def densities(features: ATOMFeatures, X: pd.DataFrame, Y: pd.DataFrame, height: int) -> go.Figure:
     """Centres sized by density, with the circle in which the densest counts its rows."""
     fusion = features.fusion_
-    sizes = 8 + 16 * fusion.density / max(fusion.density.max(), 1)
+    sizes = 5 + 13 * fusion.density / max(fusion.density.max(), 1)
     drawn = _plane(X, Y, height).add_trace(_centers(features).update(marker_size=sizes))
     (x, y), reach = features.candidates_.points[fusion.density.argmax()], fusion.density_cutoff
     ring = {"x0": x - reach, "x1": x + reach, "y0": y - reach, "y1": y + reach}
@@ -141,7 +141,8 @@ def _plane(X: pd.DataFrame, Y: pd.DataFrame, height: int, opacity: float = 0.45)
         height=height,
         xaxis={"domain": _LEFT, **_SQUARE},
         yaxis={"scaleanchor": "x", **_SQUARE},
-        legend={"y": -0.09, "yanchor": "top", "font_size": 14},
+        margin_b=64,
+        legend={"y": 0, "yref": "container", "font_size": 14, "bgcolor": faded(GREY, 0)},
     )
     _add_rows(drawn, X, Y, opacity)
     return drawn
@@ -170,7 +171,8 @@ def _centers(features: ATOMFeatures, shown: np.ndarray | slice = slice(None)) ->
         x=x,
         y=y,
         mode="markers",
-        marker={"symbol": "diamond", "size": 13, "color": colors, "opacity": 1},
+        marker={"symbol": "diamond", "size": 11, "color": colors, "opacity": 1},
+        marker_line={"color": colors, "width": 2},
         hovertext=center_names(features)[shown],
         customdata=features.fusion_.density[shown],
         hovertemplate="%{hovertext}: density %{customdata}<extra></extra>",

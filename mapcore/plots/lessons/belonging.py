@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from mapcore.membership.concepts import KINDS, NumericConcepts
 from mapcore.plots.style import GREY, faded, figure, series_color
 
+_RUG = (0, 0.08)
 _BANDS = {"crisp": (0.73, 0.94), "soft": (0.43, 0.64), "possibilistic": (0.13, 0.34)}
 _MEANINGS = {
     "crisp": "which group is nearest?",
@@ -28,14 +29,16 @@ def three_labels(
         showlegend=False,
         margin_t=8,
         xaxis={"range": ends, "title": {"text": title, "standoff": 4}, "tickfont_size": 14},
-        yaxis={"domain": (0, 0.07), "visible": False, "fixedrange": True},
+        yaxis={"domain": _RUG, "visible": False, "fixedrange": True},
     )
     for number, kind in enumerate(KINDS, start=2):
         axis = {"domain": _BANDS[kind], "range": (-0.1, 1.1), "tickvals": (0, 0.5, 1)}
         drawn.update_layout({f"yaxis{number}": axis | {"tickfont_size": 14, "fixedrange": True}})
         _add_band(drawn, groups, kind, line, point, f"y{number}")
     cut = {"color": GREY, "dash": "dot", "width": 2}
-    return drawn.add_shape(type="line", x0=point, x1=point, y0=0, y1=0.94, yref="paper", line=cut)
+    for low, high in (_RUG, *_BANDS.values()):
+        drawn.add_shape(type="line", x0=point, x1=point, y0=low, y1=high, yref="paper", line=cut)
+    return drawn
 
 
 def _add_band(

@@ -21,15 +21,17 @@ def steps_of_c_means(
     joined = np.pad(paths, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2)
     objectives = [state.objective for state in history]
     by_center = {"colorscale": colors, "cmin": 0, "cmax": len(colors) - 1}
-    diamond = {"symbol": "diamond", "size": 19, "line": {"color": "white", "width": 2}}
+    diamond = {"symbol": "diamond", "size": 18, "line": {"color": "white", "width": 2}}
     curve = {"xaxis": "x2", "yaxis": "y2", "hovertemplate": "%{y:,.1f}<extra></extra>"}
     fonts = {"tickfont_size": 14, "title_font_size": 14, "title_standoff": 2}
+    plane = {"showgrid": False, "constrain": "domain", **fonts}
+    low, high = points.min(axis=0) - 0.4, points.max(axis=0) + 0.4
     drawn = figure(
         go.Scatter(
             x=points[:, 0],
             y=points[:, 1],
             mode="markers",
-            marker={"size": 7, "line_width": 0, **by_center},
+            marker={"size": 6, "line_width": 0, **by_center},
             hoverinfo="none",
         ),
         go.Scatter(x=joined[:, 0], y=joined[:, 1], mode="lines", line_color=GREY, hoverinfo="skip"),
@@ -38,9 +40,9 @@ def steps_of_c_means(
         go.Scatter(mode="lines+markers", line={"color": GREY, "width": 3}, marker_size=8, **curve),
         height=height,
         showlegend=False,
-        xaxis={"domain": (0, 0.56), "showgrid": False, **fonts},
-        yaxis={"scaleanchor": "x", "showgrid": False, **fonts},
-        xaxis2={"domain": (0.68, 1), "anchor": "y2", "title_text": "Step", **fonts},
+        xaxis={"domain": (0, 0.44), "range": (low[0], high[0]), **plane},
+        yaxis={"scaleanchor": "x", "range": (low[1], high[1]), **plane},
+        xaxis2={"domain": (0.55, 1), "anchor": "y2", "title_text": "Step", **fonts},
         yaxis2={"anchor": "x2", "title_text": "Objective", **fonts},
     )
     margin = 0.05 * len(history)

@@ -19,11 +19,11 @@ from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
 
 STAGES = {
-    "result": "Result",
-    "centers": "1 Centres",
-    "density": "2 Density",
-    "fusion": "3 Fusion",
-    "point": "4 One point",
+    "result": "The result: decision regions",
+    "centers": "Step 1: centres for each label",
+    "density": "Step 2: their densities",
+    "fusion": "Step 3: fusion",
+    "point": "Step 4: one point's features",
 }
 NEW_ROWS = 2000
 
@@ -51,7 +51,7 @@ class _View:
 
 
 def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
-    shown = controls.choice("stage", "Stage", STAGES, label_visibility="collapsed")
+    shown = controls.menu("stage", "Show", STAGES)
     meaning = glossary.meaning
     settings = _Settings(
         controls.slider("beta", "Centres per row (β)", 0.02, 0.4, 0.14, 0.02, help=meaning("beta")),
@@ -124,8 +124,8 @@ def _result(settings: _Settings, distances: bool) -> _View:
         f"right for **{plain:.0%}** of {NEW_ROWS:,} new points. ATOM gets **{ours:.0%}** with a "
         "learner that is linear too, "
         + (
-            f"because it sees the distances to {count} centres, and distances curve. Stages 1 to 4 "
-            "show where they come from."
+            f"because it sees the distances to {count} centres, and distances curve. Steps 1 to 4 "
+            "in the menu show where they come from."
             if distances
             else "and now has only the embedding weights *w*. They are linear in x and y, so its "
             "cuts are straight as well."
@@ -224,7 +224,7 @@ LESSON = Lesson(
             "is any weighted sum of them. The curves come from the distances alone.",
         },
         "No, it can only cut straight",
-        "In **Result**, switch off **Use distances**, then raise β.",
+        "Show **The result**, switch off **Use distances**, then raise β.",
     ),
     ("multilabel", "center", "beta", "density", "fusion", "embedding"),
 )

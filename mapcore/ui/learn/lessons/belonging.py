@@ -42,8 +42,9 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
     return Takeaway(
         f"A petal of {x:g} cm is {own:.2f} cm from the **{name}** centre and {other:.2f} cm from "
         f"the other, so its crisp label is wholly {name}. Its soft label, **{soft:.2f}**, only "
-        "compares those two distances: far away they are nearly equal, and each group gets about "
-        f"half. Its possibilistic label, **{typical:.2f}**, compares the distance with η, so "
+        "compares those two distances: the farther away, the nearer their ratio is to 1 and each "
+        f"share to a half. Its possibilistic label, **{typical:.2f}**, compares the distance "
+        "with η, so "
         + (
             f"this petal counts as a typical {name} one."
             if typical >= 0.5

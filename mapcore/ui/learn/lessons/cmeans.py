@@ -101,7 +101,8 @@ def _clicks(controls: Controls, n_points: int) -> list[int]:
             raise ValueError(text)
         return rows[-MOST_CENTERS:]
 
-    clicks = st.session_state.setdefault(_CLICKS, controls.linked("clicks", [], parse))
+    linked: list[int] = controls.linked("clicks", [], parse)
+    clicks = st.session_state.setdefault(_CLICKS, linked)
     if clicks:
         controls.address["clicks"] = "-".join(map(str, clicks))
     return clicks
