@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from mapcore import progress
 from mapcore.multilabel.metrics import Scores, f1_scores, multilabel_scores
-from mapcore.multilabel.splits import Split, half_splits, k_fold_splits  # noqa: F401
+from mapcore.multilabel.splits import Split
 from mapcore.multilabel.targets import label_matrix, read_targets
 from mapcore.schema import as_table
 
@@ -39,6 +39,7 @@ def cross_validate(model: Any, X: Any, Y: Any, splits: Sequence[Split]) -> Itera
     A column of classes is scored as one label per class.
 
     >>> from mapcore.multilabel.atom import ATOMClassifier
+    >>> from mapcore.multilabel.splits import k_fold_splits
     >>> X, Y = [[0], [9]] * 10, [[1, 0], [0, 1]] * 10
     >>> folds = cross_validate(ATOMClassifier(), X, Y, k_fold_splits(20, n_folds=2))
     >>> [fold.scores["hamming_loss"] for fold in folds]
@@ -102,11 +103,6 @@ def predict_table(model: Any, X: Any) -> pd.DataFrame:
 def _named(predicted: np.ndarray, chance: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     answers = pd.DataFrame(predicted.astype(int), columns=names).add_prefix("predicted_")
     return answers.join(pd.DataFrame(chance, columns=names).add_prefix("probability_"))
-
-
-def summarize(folds: Sequence[Fold]) -> pd.DataFrame:
-    """Each metric's ``mean`` and sample ``std`` over the folds in which it is defined."""
-    return pd.DataFrame([dict(fold.scores) for fold in folds]).agg(["mean", "std"]).T
 
 
 def held_out_predictions(folds: Sequence[Fold], names: Sequence[str]) -> pd.DataFrame:

@@ -7,8 +7,9 @@ from sklearn.model_selection import cross_val_predict
 from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.multilabel.atom import ATOMClassifier
-from mapcore.multilabel.evaluation import cross_validate, held_out_predictions, k_fold_splits
+from mapcore.multilabel.evaluation import cross_validate, held_out_predictions
 from mapcore.multilabel.metrics import multilabel_scores
+from mapcore.multilabel.splits import k_fold_splits
 
 X, Y = make_multilabel_classification(80, 8, n_classes=4, random_state=0)
 

@@ -1,7 +1,7 @@
 """The page's background work, and the tables made from it. Nothing here calls Streamlit."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from itertools import product
 from typing import Any
 
@@ -11,7 +11,6 @@ from mapcore import progress
 from mapcore.errors import InputError, counted
 from mapcore.io import Table, export
 from mapcore.io.matching import read_for
-from mapcore.io.source import Source
 from mapcore.multilabel.comparison import Comparison
 from mapcore.multilabel.evaluation import Fold, evaluate_split, held_out_predictions, prepared
 from mapcore.multilabel.features import ATOMFeatures
@@ -19,16 +18,9 @@ from mapcore.multilabel.methods import make_model, title_of
 from mapcore.multilabel.splits import Split, make_splits, with_test_rows
 from mapcore.schema import Schema
 from mapcore.ui.cache import SizedCache
+from mapcore.ui.kept_files import Upload
 
 TEST_FILE = "file"
-
-
-@dataclass(frozen=True)
-class Upload:
-    """``key`` stands for the file's whole content."""
-
-    file: Source = field(compare=False, repr=False)
-    key: str
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,9 @@ from mapcore.multilabel.evaluation import notes_of, predict_table
 from mapcore.multilabel.methods import METHODS
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Data, Settings
-from mapcore.ui.classify.inputs import ask_file, choose_method
+from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import NO_METHOD
+from mapcore.ui.kept_files import choose_file
 from mapcore.ui.text import literal, show_notes
 
 MOST_ROWS = 1000
@@ -48,7 +49,9 @@ def show(data: Data, settings: Settings) -> None:
         use_saved = widgets.choice("Predict with", sources, "classify-with") == "saved"
         model = _saved() if use_saved else _trained(data, settings)
     with right:
-        upload = ask_file("new", "New rows", "Columns are matched by name. Labels are not needed.")
+        upload = choose_file(
+            "classify-new", "New rows", "Columns are matched by name. Labels are not needed."
+        )
     if not upload:
         st.caption("Upload new rows to get each one's labels and their probabilities.")
     if not (model and upload):
@@ -92,7 +95,7 @@ def _trained(data: Data, settings: Settings) -> _Model | None:
 
 
 def _saved() -> _Model | None:
-    upload = ask_file("model", "Saved model (.mapcore)")
+    upload = choose_file("classify-model", "Saved model (.mapcore)")
     if not upload:
         return None
     model = jobs.run(

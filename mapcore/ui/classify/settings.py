@@ -7,9 +7,9 @@ import streamlit as st
 from mapcore.io import Table
 from mapcore.multilabel.distances import DISTANCES
 from mapcore.multilabel.methods import INPUTS, METHODS
-from mapcore.ui import jobs
+from mapcore.ui import glossary, jobs
 from mapcore.ui.classify.analysis import TEST_FILE, AtomOptions, Data, Plan, Settings, make_entries
-from mapcore.ui.classify.inputs import ask_file
+from mapcore.ui.kept_files import choose_file
 from mapcore.ui.text import show_error, show_notes
 from mapcore.ui.uploads import Loaded
 
@@ -117,7 +117,10 @@ def _choose_plan() -> Plan:
         **_kept("scheme"),
     )
     if scheme == TEST_FILE:
-        return Plan(scheme, test_file=ask_file("test", "Test file", "The same columns and labels."))
+        return Plan(
+            scheme,
+            test_file=choose_file("classify-test", "Test file", "The same columns and labels."),
+        )
     left, right = st.columns(2)
     if scheme == "halves":
         count = left.number_input("Repeats", 1, 20, 3, **_kept("repeats"))
@@ -132,7 +135,7 @@ def _choose_atom() -> AtomOptions:
         0.01,
         1.0,
         AtomOptions.beta,
-        help="At 0.2, a label with 100 rows gets 20 centres. More give detail and take longer.",
+        help=glossary.meaning("beta"),
         **_kept("beta"),
     )
     fusion = st.toggle("Fuse centres", True, **_kept("fusion"))
@@ -151,7 +154,7 @@ def _choose_atom() -> AtomOptions:
         step=5,
         format="%d%%",
         disabled=not fusion or fusion_cutoff is not None,
-        help="Centres that lie closest to a denser centre are fused into it first.",
+        help=glossary.meaning("fusion"),
         **_kept("keep"),
     )
     density_cutoff = _cutoff(

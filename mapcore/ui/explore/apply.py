@@ -17,17 +17,11 @@ from mapcore.ui import jobs, widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.download_limits import TableButtons
 from mapcore.ui.explore.downloads import N_FINDINGS
+from mapcore.ui.kept_files import Upload, choose_file
 from mapcore.ui.text import literal, note_list
-from mapcore.ui.uploads import Request
 
 MOST_ROWS = 10
 _SLOT = "explore-apply"
-
-
-@dataclass(frozen=True)
-class _Upload:
-    file: Source
-    key: str
 
 
 @dataclass(frozen=True)
@@ -52,9 +46,9 @@ def show(analysis: Analysis, marks: Marks) -> None:
     use_saved = widgets.choice("Score with", maps, f"{_SLOT}-with") == "saved"
     left, right = st.columns(2)
     with left:
-        table = _ask_file("table", "New table")
+        table = choose_file("explore-new-table", "New table")
     with right:
-        saved = _ask_file("map", "Saved map (.mapcore)") if use_saved else None
+        saved = choose_file("explore-new-map", "Saved map (.mapcore)") if use_saved else None
     if not table or (use_saved and not saved):
         return
 
@@ -70,25 +64,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
         _result(scored, cutoffs.apply(scored.scores), rule)
 
 
-def _ask_file(what: str, label: str) -> _Upload | None:
-    """An uploader forgets its file on a page switch, so the file is kept apart from it."""
-    state, kept = st.session_state, f"{_SLOT}-{what}"
-    n_uploads = state.get(f"{kept}-count", 0)
-    uploader = f"{kept}-uploader-{n_uploads}"
-
-    def keep() -> None:
-        if given := state[uploader]:
-            file = Source(given.name, given.getvalue())
-            state[kept] = _Upload(file, Request((file,)).digest)
-            state[f"{kept}-count"] = n_uploads + 1
-
-    st.file_uploader(label, key=uploader, on_change=keep)
-    if upload := state.get(kept):
-        st.caption(f"Loaded: {literal(upload.file.name)}")
-    return upload
-
-
-def _score(upload: _Upload, fitted: Source | MembershipMap, map_key: object) -> _Scored:
+def _score(upload: Upload, fitted: Source | MembershipMap, map_key: object) -> _Scored:
     model = models.load_map(fitted) if isinstance(fitted, Source) else fitted
     with progress.stage(0, 0.6, "reading"):
         table, X = read_for(model.schema_, upload.file)

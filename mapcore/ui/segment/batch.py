@@ -14,8 +14,8 @@ from mapcore.io.images import Photo
 from mapcore.io.source import Source
 from mapcore.plots.images import color_table, overlay_picture, segment_colors
 from mapcore.ui import jobs, widgets
+from mapcore.ui.kept_files import choose_files
 from mapcore.ui.segment import exports, painting, pictures, settings
-from mapcore.ui.segment.kept_files import choose_files
 from mapcore.ui.text import literal
 from mapcore.ui.uploads import Loaded
 

@@ -13,8 +13,8 @@ from mapcore.io.masks import read_mask
 from mapcore.io.source import Source
 from mapcore.plots import images
 from mapcore.ui import jobs, widgets
+from mapcore.ui.kept_files import choose_files
 from mapcore.ui.segment import pictures, settings, work
-from mapcore.ui.segment.kept_files import choose_files
 from mapcore.ui.segment.pictures import Preview, duration_text
 from mapcore.ui.uploads import Loaded
 

@@ -1,13 +1,37 @@
 """An uploader whose files outlast a switch of tab or page, which empties Streamlit's own."""
 
+from dataclasses import dataclass, field
+
 import streamlit as st
 
 from mapcore.errors import quoted
 from mapcore.io.source import Source
 from mapcore.ui.text import literal
+from mapcore.ui.uploads import Request
 
 
-def choose_files(label: str, key: str, about: str, *, several: bool = False) -> tuple[Source, ...]:
+@dataclass(frozen=True)
+class Upload:
+    """A file whose ``key`` stands for its content, so that it can be part of a job's key."""
+
+    file: Source = field(compare=False)
+    key: str
+
+
+def choose_file(key: str, label: str, about: str | None = None) -> Upload | None:
+    """The one file kept under ``key``."""
+    if not (files := choose_files(label, key, about)):
+        st.session_state.pop(f"{key}-upload", None)
+        return None
+    upload = st.session_state.get(f"{key}-upload")
+    if upload is None or upload.file is not files[0]:
+        upload = st.session_state[f"{key}-upload"] = Upload(files[0], Request(files).digest)
+    return upload
+
+
+def choose_files(
+    label: str, key: str, about: str | None, *, several: bool = False
+) -> tuple[Source, ...]:
     """The files kept under ``key``. An upload replaces them, or with ``several`` adds to them."""
     state, kept, round_ = st.session_state, f"{key}-files", f"{key}-round"
     uploader = f"{key}-{state.setdefault(round_, 0)}"
