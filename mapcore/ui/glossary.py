@@ -79,6 +79,7 @@ _ENTRIES = {
     ),
     "density": ("Density", "The number of training rows near a centre."),
     "fusion": ("Fusion", "Centres that lie closest to a denser centre are replaced by it first."),
+    "distances": ("Distance features", "A row's distance to each of the centres."),
     "embedding": (
         "Embedding weights",
         "The weights, summing to 1, with which a mix of the centres rebuilds a row.",

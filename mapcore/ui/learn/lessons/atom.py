@@ -60,7 +60,10 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
         controls.seed(),
     )
     views = {
-        "result": lambda: _result(settings, controls.toggle("distances", "Use distances", True)),
+        "result": lambda: _result(
+            settings,
+            controls.toggle("distances", "Use distances", True, help=glossary.meaning("distances")),
+        ),
         "centers": lambda: _centers(settings),
         "density": lambda: _density(settings),
         "fusion": lambda: _fusion(settings),
