@@ -78,4 +78,5 @@ def _cloud(stroke: Stroke, random: np.random.Generator) -> np.ndarray:
     along = np.r_[0, np.hypot(np.diff(x), np.diff(y)).cumsum()]
     count = min(_POINTS_PER_DOT + int(_POINTS_PER_UNIT * along[-1]), _MOST_POINTS_PER_STROKE)
     places = np.linspace(0, along[-1], count)
-    return random.normal(np.c_[np.interp(places, along, x), np.interp(places, along, y)], _SCATTER)
+    line = np.c_[np.interp(places, along, x), np.interp(places, along, y)]
+    return random.normal(line, _SCATTER, line.shape)

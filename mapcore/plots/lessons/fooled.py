@@ -27,15 +27,15 @@ def verdict_figure(
     points, scores = table.to_numpy()[:, :2], getattr(model, score)(table)
     left = [
         _centers(points, model),
-        role_dots(*points[~noise].T, "ordinary", "passes"),
-        role_dots(*points[noise].T, "noise", "called strange"),
+        role_dots(points[~noise], "ordinary", "passes"),
+        role_dots(points[noise], "noise", "called strange"),
     ]
     edges = np.histogram_bin_edges(scores, _BARS, (0, 1) if score == "typicality" else None)
     right = [_bars(scores[~noise], edges, "ordinary"), _bars(scores[noise], edges, "noise")]
     if planted:
         ring = {"symbol": "circle-open", "size": 22, "color": style.INDIGO, "line_width": 3}
-        left.append(dots(points[-1:, 0], points[-1:, 1], planted, **ring))
-        right.append(dots(scores[-1:], [0.5], planted, **ring).update(showlegend=False))
+        left.append(dots(points[-1:], planted, **ring))
+        right.append(dots(np.array([[scores[-1], 0.5]]), planted, **ring).update(showlegend=False))
     titles = (*table.columns[:2], _SCORE_TITLES[score], "rows")
     return two_panels(left, right, titles, height).update_layout(barmode="stack", bargap=0.05)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from mapcore.plots import style
@@ -10,14 +11,15 @@ from mapcore.plots import style
 FONT = {"size": 14}
 
 
-def dots(x: Any, y: Any, name: str, **marker: Any) -> go.Scatter:
+def dots(points: np.ndarray, name: str, **marker: Any) -> go.Scatter:
+    x, y = points.T
     return go.Scatter(x=x, y=y, name=name, mode="markers", marker={"size": 7} | marker)
 
 
-def role_dots(x: Any, y: Any, role: str, name: str) -> go.Scatter:
+def role_dots(points: np.ndarray, role: str, name: str) -> go.Scatter:
     size, opacity = (6, 0.5) if role == "ordinary" else (9, 1)
     color, symbol = style.ROLE_COLORS[role], style.ROLE_SYMBOLS[role]
-    return dots(x, y, name, color=color, symbol=symbol, size=size, opacity=opacity)
+    return dots(points, name, color=color, symbol=symbol, size=size, opacity=opacity)
 
 
 def two_panels(

@@ -18,17 +18,17 @@ def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height
     level = np.digitize(typicality, [least for least, _ in _LEVELS]) - 1
     level[roles.seed | roles.noise] = len(_LEVELS)
     left = [
-        role_dots(*points[level < 0].T, "ordinary", "other").update(showlegend=False),
+        role_dots(points[level < 0], "ordinary", "other").update(showlegend=False),
         *(
-            dots(*points[level == k].T, f"T ≥ {least}", color=style.faded(style.BLUE, opacity))
+            dots(points[level == k], f"T ≥ {least}", color=style.faded(style.BLUE, opacity))
             for k, (least, opacity) in enumerate(_LEVELS)
         ),
-        role_dots(*points[roles.seed].T, "seed", "seed").update(marker_symbol="square"),
-        role_dots(*points[roles.noise].T, "noise", "noise"),
+        role_dots(points[roles.seed], "seed", "seed").update(marker_symbol="square"),
+        role_dots(points[roles.noise], "noise", "noise"),
     ]
     right = [
-        role_dots(*points[~roles.boundary].T, "ordinary", "other"),
-        role_dots(*points[roles.boundary].T, "boundary", "boundary"),
+        role_dots(points[~roles.boundary], "ordinary", "other"),
+        role_dots(points[roles.boundary], "boundary", "boundary"),
     ]
     titles = ("x", "y", "x", "y")
     return two_panels(left, right, titles, height)
@@ -40,8 +40,8 @@ def figure_two(check: ClassCheck, boundary: float, height: int) -> go.Figure:
     for k, name in enumerate(check.class_names):
         rows = check.classes == k
         look = {"color": style.series_color(k), "symbol": k, "size": 8}
-        left.append(dots(check.distance[rows], check.typicality[rows], name, **look))
-        right.append(dots(check.membership[rows], check.purity[rows], name, **look))
+        left.append(dots(np.c_[check.distance, check.typicality][rows], name, **look))
+        right.append(dots(np.c_[check.membership, check.purity][rows], name, **look))
         left[-1].legendgroup = name
         right[-1].update(legendgroup=name, showlegend=False)
     dashes = {"color": style.ROLE_COLORS["boundary"], "dash": "dash"}
