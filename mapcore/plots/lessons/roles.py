@@ -9,7 +9,7 @@ from mapcore.membership.validation import ClassCheck
 from mapcore.plots import style
 from mapcore.plots.lessons.panels import dots, role_dots, two_panels
 
-_LEVELS = ((0.25, 0.15), (0.5, 0.3), (0.8, 0.5))  # the paper's steps, and our opacity for each
+_LEVELS = ((0.25, 0.3), (0.5, 0.45), (0.8, 0.65))  # the paper's steps, and our opacity for each
 
 
 def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height: int) -> go.Figure:
