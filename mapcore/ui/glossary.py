@@ -47,7 +47,8 @@ _ENTRIES = {
     ),
     "typicality": (
         "Typicality",
-        "Near 1 when a row or pixel is at the heart of a group in every column. Its worst column sets it.",
+        "Near 1 when a row or pixel is at the heart of a group in every column. "
+        "Its worst column sets it.",
     ),
     "purity": ("Purity", "Low when a row or pixel falls between two groups in some column."),
     "norm": (
