@@ -1,7 +1,7 @@
 """Several methods on the same splits, and whether one really leads."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -140,11 +140,16 @@ class Comparison:
 
 
 def compare(
-    models: Mapping[str, Any], X: Any, Y: Any, splits: Sequence[Split]
+    models: Mapping[str, Any],
+    X: Any,
+    Y: Any,
+    splits: Sequence[Split],
+    finished: Mapping[str, Sequence[Fold]] | None = None,
 ) -> Iterator[Comparison]:
-    """Yield the comparison so far after every fit, finishing one split before the next.
+    """Yield the comparison so far, at first and after every fit, one split before the next.
 
-    A method that refuses the data is set aside with its reason, unless all do.
+    ``finished`` holds the first folds of any method from an earlier run. A method that refuses
+    the data is set aside with its reason, unless all do.
 
     >>> from mapcore.multilabel.methods import make_model
     >>> from mapcore.multilabel.splits import k_fold_splits
@@ -154,24 +159,30 @@ def compare(
     >>> result.lead().winner
     'atom'
     """
+    folds = {name: list((finished or {}).get(name, ())) for name in models}
+    failures: dict[str, str] = {}
+
+    def so_far() -> Comparison:
+        shown = {name: tuple(f) for name, f in folds.items() if f and name not in failures}
+        return Comparison(splits, shown, dict(failures))
+
+    yield so_far()
     table, labels = prepared(X, Y)
-    so_far, total = Comparison(splits), len(splits) * len(models)
-    for done, ((number, split), name) in enumerate(product(enumerate(splits, 1), models)):
-        if name in so_far.failures:
+    missing = [
+        (n, name) for n, name in product(range(len(splits)), models) if n >= len(folds[name])
+    ]
+    for done, (number, name) in enumerate(missing):
+        if name in failures:
             continue
-        text = f"{name}, split {number} of {len(splits)}"
+        text = f"{name}, split {number + 1} of {len(splits)}"
         try:
-            with progress.stage(done / total, (done + 1) / total, text):
-                fold = evaluate_split(models[name], table, labels, split)
+            with progress.stage(done / len(missing), (done + 1) / len(missing), text):
+                folds[name].append(evaluate_split(models[name], table, labels, splits[number]))
         except InputError as error:
-            if len(so_far.failures) == len(models) - 1:
+            if len(failures) == len(models) - 1:
                 raise
-            others = {key: folds for key, folds in so_far.folds.items() if key != name}
-            so_far = Comparison(splits, others, {**so_far.failures, name: str(error)})
-        else:
-            folds = (*so_far.folds.get(name, ()), fold)
-            so_far = replace(so_far, folds={**so_far.folds, name: folds})
-        yield so_far
+            failures[name] = str(error)
+        yield so_far()
 
 
 def _signs() -> pd.Series:

@@ -8,6 +8,7 @@ from mapcore import progress
 from mapcore.io import models, read_table
 from mapcore.io.source import Source
 from mapcore.membership import MembershipMap
+from mapcore.multilabel import comparison
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.inspection import map_centers
 from mapcore.paths import APP_ROOT
@@ -78,13 +79,13 @@ def own(page):
 @pytest.fixture
 def fits(monkeypatch):
     """The class name of each model that is cross-validated from now on."""
-    names, evaluate = [], analysis.evaluate_split
+    names, evaluate = [], comparison.evaluate_split
 
     def noting(model, *rest):
         names.append(type(model).__name__)
         return evaluate(model, *rest)
 
-    monkeypatch.setattr(analysis, "evaluate_split", noting)
+    monkeypatch.setattr(comparison, "evaluate_split", noting)
     return names
 
 
@@ -107,7 +108,7 @@ def test_only_what_changed_is_fitted(own, fits):
 
 
 def test_a_cancelled_run_keeps_its_folds_and_continues_from_them(own, fits, monkeypatch):
-    evaluate, stalled, go_on = analysis.evaluate_split, threading.Event(), threading.Event()
+    evaluate, stalled, go_on = comparison.evaluate_split, threading.Event(), threading.Event()
 
     def stalling(*arguments):
         if len(fits) == 2:
@@ -116,7 +117,7 @@ def test_a_cancelled_run_keeps_its_folds_and_continues_from_them(own, fits, monk
             progress.report()
         return evaluate(*arguments)
 
-    monkeypatch.setattr(analysis, "evaluate_split", stalling)
+    monkeypatch.setattr(comparison, "evaluate_split", stalling)
     with monkeypatch.context() as impatient:
         impatient.setattr(jobs, "PATIENCE_SECONDS", 0)
         while "classify-compare" not in own.session_state.jobs or not stalled.wait(0.2):

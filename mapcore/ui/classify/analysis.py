@@ -7,12 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from mapcore import progress
-from mapcore.errors import InputError, counted
+from mapcore.errors import counted
 from mapcore.io import Table, export
 from mapcore.io.matching import read_for
-from mapcore.multilabel.comparison import Comparison
-from mapcore.multilabel.evaluation import Fold, evaluate_split, held_out_predictions, prepared
+from mapcore.multilabel.comparison import Comparison, compare
+from mapcore.multilabel.evaluation import Fold, held_out_predictions
 from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.methods import make_model, title_of
 from mapcore.multilabel.splits import Split, make_splits, with_test_rows
@@ -153,30 +152,15 @@ def compare_entries(
     study: Study, entries: Sequence[Entry], memory: SizedCache
 ) -> Iterator[Comparison]:
     """Yield the comparison as it grows, fitting only the folds that ``memory`` lacks."""
-    folds = {entry: list(memory.get((study.key, entry)) or ()) for entry in entries}
-    failures: dict[str, str] = {}
-
-    def so_far() -> Comparison:
-        shown = {e.title: tuple(f) for e, f in folds.items() if f and e.title not in failures}
-        return Comparison(study.splits, shown, dict(failures))
-
-    yield so_far()
-    table, labels = prepared(study.X, study.Y)
-    numbers = range(len(study.splits))
-    missing = [(n, entry) for n, entry in product(numbers, entries) if n >= len(folds[entry])]
-    for done, (number, entry) in enumerate(missing):
-        if entry.title in failures:
-            continue
-        text = f"{entry.title}, split {number + 1} of {len(numbers)}"
-        try:
-            with progress.stage(done / len(missing), (done + 1) / len(missing), text):
-                fold = evaluate_split(entry.model(), table, labels, study.splits[number])
-        except InputError as error:
-            failures[entry.title] = str(error)
-        else:
-            folds[entry].append(fold)
-            memory.put((study.key, entry), tuple(folds[entry]))
-        yield so_far()
+    keys = {entry.title: (study.key, entry) for entry in entries}
+    models = {entry.title: entry.model() for entry in entries}
+    finished = {title: memory.get(key) or () for title, key in keys.items()}
+    for so_far in compare(models, study.X, study.Y, study.splits, finished):
+        for title, folds in so_far.folds.items():
+            if len(folds) > len(finished[title]):
+                finished[title] = folds
+                memory.put(keys[title], folds)
+        yield so_far
 
 
 def predictions_table(study: Study, folds: Sequence[Fold]) -> pd.DataFrame:

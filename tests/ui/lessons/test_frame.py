@@ -36,9 +36,7 @@ def test_a_bad_value_in_the_address_falls_back(open_lesson, number, bad):
     page = open_lesson(number)
     prefix = f"learn-{number}-"
     names = [
-        key.removeprefix(prefix)
-        for key in page.session_state.to_dict()
-        if key.startswith(prefix)
+        key.removeprefix(prefix) for key in page.session_state.to_dict() if key.startswith(prefix)
     ]
     assert names
     assert shown(open_lesson(number, **dict.fromkeys(names, bad))) == shown(page)
