@@ -6,6 +6,7 @@ MAX_UPLOAD_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 50_000
+MAX_MERGED_CATEGORIES = 100_000
 MAX_PIXELS = 120_000_000
 MAX_TRAINING_ROWS = 200_000
 MAX_LABELS = 2_000
@@ -22,6 +23,14 @@ def check_table_size(name: str, n_rows: int, n_columns: int) -> None:
         raise InputError(
             f"{name} has {n_rows:,} rows × {n_columns:,} columns and the limit is "
             f"{MAX_CELLS:,} cells. Keep fewer rows or columns."
+        )
+
+
+def check_categories(column: str, count: int) -> None:
+    if count > MAX_MERGED_CATEGORIES:
+        raise InputError(
+            f"Column '{column}' has over {MAX_MERGED_CATEGORIES:,} categories, which is the limit "
+            "for a table read in blocks. It may be an identifier: set it aside."
         )
 
 

@@ -1,6 +1,6 @@
 """The one way from a table of any kind to numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -63,14 +63,16 @@ class Schema:
 
     @classmethod
     def learn_for(cls, estimator: Any, X: Any) -> "Schema":
-        """Learn a schema, and set the input attributes that scikit-learn expects."""
-        schema = cls.learn(X, type(estimator).__name__)
-        estimator.n_features_in_ = len(schema.columns)
-        if schema.named:
-            estimator.feature_names_in_ = np.array(schema.names, dtype=object)
+        return cls.learn(X).given_to(estimator)
+
+    def given_to(self, estimator: Any) -> "Schema":
+        """Set the input attributes that scikit-learn expects, and name the estimator as owner."""
+        estimator.n_features_in_ = len(self.columns)
+        if self.named:
+            estimator.feature_names_in_ = np.array(self.names, dtype=object)
         else:
             vars(estimator).pop("feature_names_in_", None)
-        return schema
+        return replace(self, owner=type(estimator).__name__)
 
     @property
     def names(self) -> list[str]:
@@ -93,7 +95,7 @@ class Schema:
 
     def codes(self, X: Any) -> np.ndarray:
         """Rows × columns of floats: a number, a category's index or `UNSEEN`; NaN if missing."""
-        table = self._aligned(X)
+        table = self.aligned(X)
         if isinstance(table, pd.DataFrame):
             codes = np.empty(table.shape, order="F")
             for j, (column, (_, cells)) in enumerate(zip(self.columns, table.items(), strict=True)):
@@ -104,14 +106,14 @@ class Schema:
 
     def cells(self, X: Any) -> list[Any]:
         """The first row's cells as the user gave them, in the fitted order."""
-        table = self._aligned(X)
+        table = self.aligned(X)
         if isinstance(table, pd.DataFrame):
             return [cells.iloc[0] for _, cells in table.items()]
         return self.codes(X)[0].tolist()
 
     def matrix(self, X: Any) -> Matrix:
         """Rows × `matrix_names`, categories as 0/1 indicators; NaN if missing. Sparse stays so."""
-        table = self._aligned(X)
+        table = self.aligned(X)
         if isinstance(table, sparse.csr_array):
             return self._finite(table)
         if isinstance(table, pd.DataFrame) and _mostly_sparse(table):
@@ -123,7 +125,8 @@ class Schema:
             return codes
         return np.hstack([_indicators(c, codes[:, j]) for j, c in enumerate(self.columns)])
 
-    def _aligned(self, X: Any) -> pd.DataFrame | Matrix:
+    def aligned(self, X: Any) -> pd.DataFrame | Matrix:
+        """The table's columns in the fitted order."""
         table = as_table(X)
         if self.named and isinstance(table, pd.DataFrame) and _has_names(table):
             if missing := [name for name in self.names if name not in table.columns]:
@@ -150,7 +153,9 @@ class Schema:
 
 def as_table(X: Any) -> pd.DataFrame | Matrix:
     """Any table as a DataFrame, a float array or a CSR array, so that rows can be sliced."""
-    if hasattr(X, "to_pandas"):
+    if is_partitioned(X):
+        X = X.compute()
+    elif hasattr(X, "to_pandas"):
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
         return _checked_frame(X)
@@ -166,6 +171,23 @@ def as_table(X: Any) -> pd.DataFrame | Matrix:
     if array.dtype.kind in "biuf":
         return np.asarray(array, dtype=float)
     return pd.DataFrame(array)
+
+
+def is_partitioned(X: Any) -> bool:
+    """Whether it is a Dask DataFrame, which is told without importing Dask."""
+    return not isinstance(X, pd.DataFrame) and hasattr(X, "map_partitions")
+
+
+def as_numbers(cells: pd.Series) -> pd.Series:
+    """The cells as numbers or times; missing where they are neither."""
+    if _is_temporal(cells) or types.is_numeric_dtype(cells):
+        return cells
+    return pd.to_numeric(cells.astype(object), errors="coerce")
+
+
+def as_categories(cells: pd.Series) -> pd.Series:
+    """The cells as categories, even if they all look like numbers."""
+    return cells.map(_category_name, na_action="ignore") if _is_numeric(cells) else cells
 
 
 def _checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -230,7 +252,7 @@ def _read_numbers(column: Column, cells: pd.Series) -> np.ndarray:
     elif types.is_complex_dtype(cells):
         raise InputError(f"Column '{column.name}' holds complex numbers. Split it into two.")
     elif not types.is_numeric_dtype(cells):
-        parsed = pd.to_numeric(cells.astype(object), errors="coerce")
+        parsed = as_numbers(cells)
         if (words := np.flatnonzero(parsed.isna() & cells.notna())).size:
             raise InputError(
                 f"Column '{column.name}' should hold numbers, but row {words[0] + 1} holds "

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 N_BINS = 512
+FINE = 8
+"""Bins that are to be merged are this many times finer, which keeps their overlaps harmless."""
+_TAIL_MARKS = 8192
 
 
 @dataclass(frozen=True)
@@ -17,18 +20,49 @@ class Bins:
     count: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Bins":
-        """Bin the values that are not NaN. Up to `N_BINS` distinct values are kept exactly."""
+    def of(cls, values: np.ndarray, fineness: int = 1) -> "Bins":
+        """Bin the values that are not NaN. As many distinct values as bins are kept exactly."""
         ordered = np.sort(values)
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
         if not len(ordered):
             return cls(ordered, ordered, ordered, ordered)
-        starts = _bin_starts(ordered)
+        starts = _bin_starts(ordered, fineness)
         count = np.diff(starts, append=len(ordered))
         low, high = ordered[starts], ordered[starts + count - 1]
         with np.errstate(over="ignore"):
             mean = np.clip(np.add.reduceat(ordered, starts) / count, low, high)
         return cls(low, mean, high, count.astype(float))
+
+    def merged(self, other: "Bins") -> "Bins":
+        """Fine bins for the rows of both. Counts, means and the two ends stay exact."""
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        both = Bins(*map(np.concatenate, pairs))
+        return both[np.argsort(both.mean, kind="stable")].regrouped(FINE)
+
+    def regrouped(self, fineness: int = 1) -> "Bins":
+        """Join neighbours, with the edges that `of` would choose for the same rows."""
+        if not len(self):
+            return self
+        bins = self._joined(np.flatnonzero(np.append(True, self.mean[1:] != self.mean[:-1])))
+        if len(bins) <= N_BINS * fineness:
+            return bins
+        n_rows = int(bins.count.sum())
+        ranks, even = _marks(n_rows, bins.low.min(), bins.high.max(), fineness)
+        marked = np.searchsorted(np.cumsum(bins.count), np.unique(ranks), side="right")
+        # A full bin takes in no more, or repeated merging would coarsen it without end.
+        full = bins.count[marked] > np.where(bins.low == bins.high, 1, np.inf)[marked]
+        full[:-1] |= marked[:-1] == marked[1:]
+        starts = [marked, marked[full] + 1, np.searchsorted(bins.mean, even)]
+        return bins._joined(_below(starts, len(bins)))
+
+    def _joined(self, starts: np.ndarray) -> "Bins":
+        count = np.add.reduceat(self.count, starts)
+        low, high = np.minimum.reduceat(self.low, starts), np.maximum.reduceat(self.high, starts)
+        shares = self.count / np.repeat(count, np.diff(starts, append=len(self)))
+        mean = np.add.reduceat(self.mean * shares, starts)
+        # Held within the means that it came from, so that rounding cannot reorder the bins.
+        last = np.append(starts[1:], len(self)) - 1
+        return Bins(low, mean.clip(self.mean[starts], self.mean[last]), high, count)
 
     def __len__(self) -> int:
         return len(self.count)
@@ -46,19 +80,33 @@ class Bins:
         return Bins(low, mean, high, self.count)
 
 
-def _bin_starts(ordered: np.ndarray) -> np.ndarray:
+def _bin_starts(ordered: np.ndarray, fineness: int) -> np.ndarray:
     changes = ordered[1:] != ordered[:-1]
-    if np.count_nonzero(changes) < N_BINS:
+    if np.count_nonzero(changes) < N_BINS * fineness:
         return np.append(0, np.flatnonzero(changes) + 1)
-    n = len(ordered)
-    # Quantile edges follow the bulk, equal widths follow the gaps, and bins that shrink toward
-    # each end keep a stray value from sharing a bin with ordinary ones.
-    tail = np.geomspace(1, max(n / 200, 1), 24).astype(int)
-    ranks = np.concatenate([np.linspace(0, n - 1, N_BINS // 2).astype(int), tail, n - tail])
-    steps = np.linspace(0, 1, N_BINS // 2)
-    even = ordered[0] * (1 - steps) + ordered[-1] * steps
+    ranks, even = _marks(len(ordered), ordered[0], ordered[-1], fineness)
     first = np.searchsorted(ordered, ordered[ranks])
     after = np.searchsorted(ordered, ordered[ranks], side="right")
     after_ties = after[after - first > 1]  # a repeated value gets a bin of its own
-    starts = np.unique(np.concatenate([first, after_ties, np.searchsorted(ordered, even)]))
-    return starts[starts < n]
+    return _below([first, after_ties, np.searchsorted(ordered, even)], len(ordered))
+
+
+def _marks(n_rows: int, low: float, high: float, fineness: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ranks and the values at which bins start. Finer marks include the coarser ones.
+
+    Quantile edges follow the bulk, equal widths follow the gaps, and bins that shrink toward
+    each end keep a stray value from sharing a bin with ordinary ones.
+    """
+    n_marks = (N_BINS // 2 - 1) * fineness + 1
+    tail = np.geomspace(1, max(n_rows / 200, 1), 24).astype(int)
+    if fineness > 1:
+        # Where a long tail is cut off as far out moves the centres, so it must merge closely.
+        tail = np.append(tail, np.geomspace(1, n_rows / 20, _TAIL_MARKS).astype(int))
+    ranks = np.concatenate([np.linspace(0, n_rows - 1, n_marks).astype(int), tail, n_rows - tail])
+    steps = np.linspace(0, 1, n_marks)
+    return ranks, low * (1 - steps) + high * steps
+
+
+def _below(starts: list[np.ndarray], end: int) -> np.ndarray:
+    distinct = np.unique(np.concatenate(starts))
+    return distinct[distinct < end]

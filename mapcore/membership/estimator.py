@@ -1,6 +1,8 @@
 """The MembershipMap as a scikit-learn transformer."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -12,19 +14,20 @@ from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, quoted
+from mapcore.membership import in_parts
 from mapcore.membership import reasons as wording
 from mapcore.membership import scores as row_scores
 from mapcore.membership.bins import Bins
-from mapcore.membership.concepts import KINDS, Concepts, NumericConcepts
-from mapcore.membership.extraction import METHODS, category_concepts, numeric_concepts
+from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts, NumericConcepts
+from mapcore.membership.extraction import METHODS, numeric_concepts
 from mapcore.membership.outliers import OutlierModel
 from mapcore.membership.roles import Roles, find_cutoffs
-from mapcore.schema import Column, Schema, as_table
+from mapcore.membership.summary import ColumnSummary, Summary
+from mapcore.schema import Column, as_table, is_partitioned
 
 BLOCK_ROWS = 16_384
 BLOCK_CELLS = 4_000_000
 MOST_CONCEPTS = 100
-REFERENCE_ROWS = 16_384
 
 ConceptCounts = int | str | Mapping[str | int, int | str]
 RowScore = Callable[[np.ndarray], np.ndarray]
@@ -84,19 +87,39 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         self.method = method
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find each column's sub-concepts. ``y`` is ignored."""
-        check_choice("kind", self.kind, KINDS)
-        check_choice("method", self.method, METHODS)
-        check_number("m", self.m, 1, above=True)
-        check_flag("robust", self.robust)
-        self.schema_ = Schema.learn_for(self, X)
-        codes = self.schema_.codes(X)
-        counts = _counts_per_column(self.n_concepts, self.schema_.names)
-        self.concepts_: list[Concepts] = []
-        for j, column in enumerate(self.schema_.columns):
-            with progress.stage(j / codes.shape[1], (j + 1) / codes.shape[1]):
-                self.concepts_.append(self._extract(column, codes[:, j], counts[j]))
-        reference = _reference_rows(codes)
+        """Find each column's sub-concepts. A Dask DataFrame is summarised part by part."""
+        self._check_parameters()
+        with progress.stage(0, 0.6):
+            summary = in_parts.summary_of_partitions(X) if is_partitioned(X) else None
+            summary = summary or Summary.of(X)
+        with progress.stage(0.6, 1):
+            return self.fit_summary(summary)
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Add a block of rows to those fitted so far, in memory that does not grow with them.
+
+        New categories are learned. A word in a column of numbers counts as missing, with a warning.
+
+        >>> model = MembershipMap(n_concepts=2).partial_fit([[1.0], [1.0]]).partial_fit([[4.0]])
+        >>> model.centers_[0].tolist()
+        [1.0, 4.0]
+        """
+        if not hasattr(self, "concepts_"):
+            return self.fit(X)
+        if not hasattr(self, "_summary"):
+            raise InputError("A saved map keeps too little of its rows to take more. Fit it anew.")
+        return self.fit_summary(in_parts.extended(self._summary, X))
+
+    def fit_summary(self, summary: Summary) -> Self:
+        """Fit on a table's `Summary`, which may have been merged from blocks."""
+        self._check_parameters()
+        counts = _counts_per_column(self.n_concepts, summary.schema.names)
+        columns = list(zip(summary.schema.columns, summary.columns, counts, strict=True))
+        concepts = [self._extract(*column) for column in progress.track(columns)]
+        reference = np.asfortranarray(summary.sample.rows())
+        self.schema_ = summary.schema.given_to(self)
+        self.concepts_: list[Concepts] = concepts
+        self._summary: Summary = replace(summary, schema=self.schema_)
         with progress.stage(1, 1):
             self.outliers_ = OutlierModel.fit(self.concepts_, reference)
             self.reference_scores_ = self._scores_of(reference)
@@ -192,8 +215,10 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         """Each row's ``typicality``, ``purity``, ``outlier_score``, ``role`` and ``reason``.
 
         Noise and boundary rows get a reason. ``roles`` defaults to those of `roles`; pass
-        ``scores`` if you have them already.
+        ``scores`` if you have them already. A Dask DataFrame gives a lazy one.
         """
+        if is_partitioned(X):
+            return in_parts.findings_of_partitions(self.without_summary(), X)
         codes = self._codes(X)
         scores = scores or self._scores_of(codes)
         roles = roles or find_cutoffs(self.reference_scores_).apply(scores)
@@ -228,6 +253,12 @@ class MembershipMap(TransformerMixin, BaseEstimator):
             self.reference_scores_, seed, noise, boundary, by=by, noise_score=noise_score
         ).apply(scores)
 
+    def without_summary(self) -> Self:
+        """A light copy, to save or to send to a worker. It scores alike, but takes no more rows."""
+        light = copy(self)
+        light.__dict__.pop("_summary", None)
+        return light
+
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """``column=sub-concept`` for each column of the map."""
         check_is_fitted(self)
@@ -240,10 +271,16 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
-    def _extract(self, column: Column, cells: np.ndarray, count: int | str) -> Concepts:
-        if column.categories is not None:
-            return category_concepts(column.categories, cells)
-        return numeric_concepts(Bins.of(cells), count, float(self.m), self.robust, self.method)
+    def _check_parameters(self) -> None:
+        check_choice("kind", self.kind, KINDS)
+        check_choice("method", self.method, METHODS)
+        check_number("m", self.m, 1, above=True)
+        check_flag("robust", self.robust)
+
+    def _extract(self, column: Column, known: ColumnSummary, count: int | str) -> Concepts:
+        if not isinstance(known, Bins):
+            return CategoryConcepts(column.categories or (), known / known.sum())
+        return numeric_concepts(known.regrouped(), count, float(self.m), self.robust, self.method)
 
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -278,13 +315,6 @@ def _counts_per_column(n_concepts: ConceptCounts, names: list[str]) -> list[int 
         if not (isinstance(count, str) and count == "auto"):
             check_count("n_concepts", count, 2, MOST_CONCEPTS)
     return counts
-
-
-def _reference_rows(codes: np.ndarray) -> np.ndarray:
-    """All rows, or a random sample that stands in for a large table."""
-    if len(codes) > REFERENCE_ROWS:
-        codes = codes[np.sort(np.random.default_rng(0).choice(len(codes), REFERENCE_ROWS, False))]
-    return np.asfortranarray(codes)
 
 
 def _by_block(codes: np.ndarray, *wanted: RowScore) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mapcore.membership import fcm
 from mapcore.membership.bins import Bins
-from mapcore.membership.concepts import KINDS, CategoryConcepts, NumericConcepts
+from mapcore.membership.concepts import KINDS, NumericConcepts
 from mapcore.membership.far_out import far_out
 from mapcore.membership.thresholding import run_means
 
@@ -20,11 +20,6 @@ _LEVELS = {
     4: ("very low", "low", "high", "very high"),
     5: ("very low", "low", "medium", "high", "very high"),
 }
-
-
-def category_concepts(names: tuple[str, ...], cells: np.ndarray) -> CategoryConcepts:
-    counts = np.bincount(cells[cells >= 0].astype(int), minlength=len(names))
-    return CategoryConcepts(names, counts / counts.sum())
 
 
 def numeric_concepts(

@@ -11,6 +11,7 @@ from scipy import sparse
 from mapcore.errors import InputError
 from mapcore.io.models import registry
 from mapcore.io.models.archive import ARRAY_KINDS
+from mapcore.membership import MembershipMap
 
 
 class Encoder:
@@ -38,6 +39,8 @@ class Encoder:
         return self._array(value)
 
     def _state(self, value: Any) -> dict[str, Any]:
+        if isinstance(value, MembershipMap):
+            value = value.without_summary()  # which holds thousands of the user's rows
         names = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
         return {name: self.encode(getattr(value, name)) for name in names}
 

@@ -1,0 +1,58 @@
+"""The rows that stand in for a large table: the same ones, however it is ordered or divided."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+REFERENCE_ROWS = 16_384
+_MOSTLY_DISTINCT = 0.99
+_ODD = np.uint64(0xBF58476D1CE4E5B9)
+
+
+@dataclass(frozen=True)
+class RowSample:
+    """Rows of codes with two lottery tickets each; the lowest tickets of either kind are kept.
+
+    A ticket ``by_content`` ignores the order of the rows, but equal rows win or lose together,
+    which would misjudge a table that has many. There the tickets ``by_position`` count.
+    """
+
+    codes: np.ndarray
+    by_content: np.ndarray
+    by_position: np.ndarray
+
+    @classmethod
+    def of(cls, codes: np.ndarray, by_content: np.ndarray, first_row: int) -> "RowSample":
+        positions = np.arange(first_row, first_row + len(codes), dtype=np.uint64)
+        by_position = scrambled(scrambled(positions + _ODD))
+        return cls(codes, by_content, by_position)._thinned()
+
+    def merged(self, other: "RowSample") -> "RowSample":
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return RowSample(*map(np.concatenate, pairs))._thinned()
+
+    def rows(self) -> np.ndarray:
+        """All rows in their own order, or `REFERENCE_ROWS` of a larger table."""
+        if len(self.codes) <= REFERENCE_ROWS:
+            return self.codes
+        draws = [_winners(tickets) for tickets in (self.by_content, self.by_position)]
+        distinct = [len(np.unique(self.by_content[draw])) / len(draw) for draw in draws]
+        fair = distinct[0] > 0.5 and distinct[1] > _MOSTLY_DISTINCT
+        return self.codes[draws[0] if fair else draws[1]]
+
+    def _thinned(self) -> "RowSample":
+        kept = np.union1d(_winners(self.by_content), _winners(self.by_position))
+        return RowSample(self.codes[kept], self.by_content[kept], self.by_position[kept])
+
+
+def scrambled(numbers: np.ndarray) -> np.ndarray:
+    """Unsigned 64-bit numbers, mixed in place so that similar ones end far apart."""
+    numbers ^= numbers >> np.uint64(31)
+    numbers *= _ODD
+    return numbers
+
+
+def _winners(tickets: np.ndarray) -> np.ndarray:
+    """The positions of the lowest tickets, lowest first."""
+    lowest = np.argpartition(tickets, min(REFERENCE_ROWS, len(tickets) - 1))[:REFERENCE_ROWS]
+    return lowest[np.argsort(tickets[lowest])]
