@@ -14,10 +14,12 @@ question.header(lesson.question, anchor=False)
 
 takeaway = frame.play(number, lesson)
 
-left, right = widgets.stacking("after-lesson", [1, 1], border=True)
-with left:
-    frame.exercise(number, lesson.exercise)
+# A row of its own, so that on a narrow window the controls come straight after the picture.
+left, right = widgets.stacking("after-lesson", frame.WIDTHS)
 if takeaway:
-    with right:
+    with left:
+        frame.explain(takeaway)
         frame.go_further(takeaway)
+with right, st.container(border=True):
+    frame.exercise(number, lesson.exercise)
 frame.terms(lesson)

@@ -64,6 +64,18 @@ def many_columns(n_columns: int, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(_steps(n_columns, 300, seed).round(2), columns=names)
 
 
+def noisy_scores(n_rows: int, n_labels: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """A fallible classifier's scores from 0 to 1, and the true labels.
+
+    >>> scores, truth = noisy_scores(100, 4)
+    >>> bool(scores[truth == 1].mean() > 0.5 > scores[truth == 0].mean())
+    True
+    """
+    random = np.random.default_rng(seed)
+    truth = random.binomial(1, 0.4, (n_rows, n_labels))
+    return random.normal(0.3 + 0.35 * truth, 0.2).clip(0, 1).round(2), truth
+
+
 def _steps(n_columns: int, n_rows: int, seed: int) -> np.ndarray:
     levels = np.repeat([2, 5, 8], n_rows // 3)
     return np.random.default_rng(seed).normal(levels, 0.55, (n_columns, n_rows)).T

@@ -69,6 +69,10 @@ _ENTRIES = {
         "Off is the paper's plain fuzzy c-means.",
     ),
     "segment": ("Segment", "A set of pixels that are given the same label."),
+    "agreement": (
+        "Agreement (Rand index)",
+        "The share of pixel pairs that two segmentations both join or both part.",
+    ),
     "multilabel": ("Multi-label", "A row can have any number of labels at once, or none."),
     "center": (
         "Centre",

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from mapcore.ui.learn.lessons import TITLES
@@ -18,8 +19,16 @@ def test_each_lesson_opens_cold_with_its_picture_and_controls_on_a_projector(app
         assert app.page.locator(".katex-error").count() == 0
 
 
-def test_a_lessons_data_opens_on_the_matching_page(app):
-    app.open("/learn?lesson=4")
-    app.page.get_by_role("button", name="Open this data in Explore").click()
-    expect(app.page.get_by_role("heading", level=1)).to_have_text("Explore")
-    expect(app.page.get_by_text(".csv: ")).to_be_visible()
+@pytest.mark.parametrize(
+    ("link", "title", "sign"),
+    [
+        ("4", "Explore", "four clusters.csv: 460 rows"),
+        ("6&photo=cat", "Segment", "A tabby's face"),
+        ("8", "Classify", "photos.csv: 200 rows"),
+    ],
+)
+def test_a_lessons_data_opens_on_the_matching_page(app, link, title, sign):
+    app.open(f"/learn?lesson={link}")
+    app.page.get_by_role("button", name=f"Open this data in {title}").click()
+    expect(app.page.get_by_role("heading", level=1)).to_have_text(title)
+    expect(app.page.get_by_text(sign)).to_be_visible()

@@ -11,11 +11,17 @@ from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.inspection import center_names
 from mapcore.plots.animation import Step, animate
+from mapcore.plots.lessons.panels import AXIS_FONTS, broken_line
 from mapcore.plots.style import GREY, faded, figure, series_color
 
 _GRID = np.linspace(0, 1, 60)
-_FONTS = {"tickfont_size": 14, "title_font_size": 14, "title_standoff": 2}
-_SQUARE = {"range": (-0.04, 1.04), "constrain": "domain", "dtick": 0.5, "showgrid": False, **_FONTS}
+_SQUARE = {
+    "range": (-0.04, 1.04),
+    "constrain": "domain",
+    "dtick": 0.5,
+    "showgrid": False,
+    **AXIS_FONTS,
+}
 _LEFT, _RIGHT = (0, 0.46), (0.56, 1)
 _SECOND = {"xaxis": "x2", "yaxis": "y2"}
 
@@ -83,7 +89,7 @@ def fusion_steps(
     """Centres give way one by one, beginning with the one nearest to a denser centre."""
     fusion, points, names = features.fusion_, features.candidates_.points, center_names(features)
     order = [i for i in np.argsort(fusion.delta, kind="stable") if not fusion.kept[i]]
-    drawn = _plane(X, Y, height, 0.25).update_layout(showlegend=False)
+    drawn = _plane(X, Y, height, 0.4).update_layout(showlegend=False)
     first = len(drawn.data)
     drawn.add_scatter(mode="lines", line={"color": GREY, "width": 3}, hoverinfo="skip")
     drawn.add_trace(_centers(features))
@@ -98,7 +104,7 @@ def fusion_steps(
             caption += f", of which {len(order)} will be fused"
         symbols = np.where(np.isin(np.arange(len(points)), gone), "diamond-open", "diamond")
         hollow = {"marker": {"symbol": symbols.tolist()}}
-        links = _segments(points[gone], points[fusion.fused_into[gone]])
+        links = broken_line(points[np.column_stack([gone, fusion.fused_into[gone]])])
         steps.append(Step(caption, {first: links, first + 1: hollow, first + 2: hollow}))
     return animate(drawn, steps, 700)
 
@@ -114,8 +120,8 @@ def one_point(
     spokes = {"mode": "lines", "line": {"color": faded(GREY, 0.6), "width": 1}}
     star = {"symbol": "star", "size": 24, "color": "white", "line": {"color": "black", "width": 2}}
     quiet = {"showlegend": False, "hoverinfo": "skip"}
-    drawn = _plane(X, Y, height, 0.25)
-    drawn.add_scatter(**_segments(here, features.centers_), **spokes, **quiet)
+    drawn = _plane(X, Y, height, 0.4)
+    drawn.add_scatter(**broken_line(np.stack([here, features.centers_], axis=1)), **spokes, **quiet)
     drawn.add_trace(_centers(features, kept))
     drawn.add_scatter(x=here[:1, 0], y=here[:1, 1], mode="markers", marker=star, **quiet)
     for axis, values in (("y3", lengths), ("y2", weights)):
@@ -131,12 +137,12 @@ def one_point(
     _beside(drawn, "Centres, nearest first", "Weight").update_layout(
         xaxis2_showticklabels=False,
         yaxis2_domain=(0, 0.46),
-        yaxis3={"domain": (0.54, 1), "anchor": "x2", "title_text": "Distance", **_FONTS},
+        yaxis3={"domain": (0.54, 1), "anchor": "x2", "title_text": "Distance", **AXIS_FONTS},
     )
     return _titled(drawn, "One point and the kept centres", f"Its {2 * len(order)} features")
 
 
-def _plane(X: pd.DataFrame, Y: pd.DataFrame, height: int, opacity: float = 0.45) -> go.Figure:
+def _plane(X: pd.DataFrame, Y: pd.DataFrame, height: int, opacity: float = 0.6) -> go.Figure:
     drawn = figure(
         height=height,
         xaxis={"domain": _LEFT, **_SQUARE},
@@ -197,17 +203,10 @@ def _colors(features: ATOMFeatures, groups: np.ndarray) -> list[str]:
     return [GREY if group == unlabelled else series_color(group) for group in groups]
 
 
-def _segments(starts: np.ndarray, ends: np.ndarray) -> dict[str, list[float | None]]:
-    return {
-        axis: [value for pair in zip(a, b, strict=True) for value in (*pair, None)]
-        for axis, a, b in zip("xy", starts.T.tolist(), ends.T.tolist(), strict=True)
-    }
-
-
 def _beside(drawn: go.Figure, x_title: str = "", y_title: str = "") -> go.Figure:
     return drawn.update_layout(
-        xaxis2={"domain": _RIGHT, "anchor": "y2", "title_text": x_title, **_FONTS},
-        yaxis2={"anchor": "x2", "title_text": y_title, "rangemode": "tozero", **_FONTS},
+        xaxis2={"domain": _RIGHT, "anchor": "y2", "title_text": x_title, **AXIS_FONTS},
+        yaxis2={"anchor": "x2", "title_text": y_title, "rangemode": "tozero", **AXIS_FONTS},
     )
 
 

@@ -7,24 +7,22 @@ import plotly.graph_objects as go
 
 from mapcore.membership import fcm
 from mapcore.plots.animation import Step, animate
+from mapcore.plots.lessons.panels import AXIS_FONTS, broken_line
 from mapcore.plots.style import GREY, faded, figure, series_color
 
-_POINTS, _CENTERS, _OBJECTIVE = 0, 2, 4
+_POINTS, _PATHS, _CENTERS, _OBJECTIVE = 0, 1, 2, 4
 
 
 def steps_of_c_means(
     points: np.ndarray, history: Sequence[fcm.Clustering], m: float, height: int
 ) -> go.Figure:
     """Each point has the colour of its nearest centre, and is paler the more it is shared."""
-    paths = np.stack([state.centers for state in history], axis=1)
-    colors = [series_color(index) for index in range(len(paths))]
-    joined = np.pad(paths, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2)
+    colors = [series_color(index) for index in range(len(history[0].centers))]
     objectives = [state.objective for state in history]
     by_center = {"colorscale": colors, "cmin": 0, "cmax": len(colors) - 1}
     diamond = {"symbol": "diamond", "size": 18, "line": {"color": "white", "width": 2}}
     curve = {"xaxis": "x2", "yaxis": "y2", "hovertemplate": "%{y:,.1f}<extra></extra>"}
-    fonts = {"tickfont_size": 14, "title_font_size": 14, "title_standoff": 2}
-    plane = {"showgrid": False, "constrain": "domain", **fonts}
+    plane = {"showgrid": False, "constrain": "domain", **AXIS_FONTS}
     low, high = points.min(axis=0) - 0.4, points.max(axis=0) + 0.4
     drawn = figure(
         go.Scatter(
@@ -34,7 +32,7 @@ def steps_of_c_means(
             marker={"size": 6, "line_width": 0, **by_center},
             hoverinfo="none",
         ),
-        go.Scatter(x=joined[:, 0], y=joined[:, 1], mode="lines", line_color=GREY, hoverinfo="skip"),
+        go.Scatter(mode="lines", line={"color": GREY, "width": 3}, hoverinfo="skip"),
         go.Scatter(mode="markers", marker={"color": colors, **diamond}, hoverinfo="skip"),
         go.Scatter(y=objectives, mode="lines", line_color=faded(GREY, 0.5), **curve),
         go.Scatter(mode="lines+markers", line={"color": GREY, "width": 3}, marker_size=8, **curve),
@@ -42,27 +40,31 @@ def steps_of_c_means(
         showlegend=False,
         xaxis={"domain": (0, 0.44), "range": (low[0], high[0]), **plane},
         yaxis={"scaleanchor": "x", "range": (low[1], high[1]), **plane},
-        xaxis2={"domain": (0.55, 1), "anchor": "y2", "title_text": "Step", **fonts},
-        yaxis2={"anchor": "x2", "title_text": "Objective", **fonts},
+        xaxis2={"domain": (0.55, 1), "anchor": "y2", "title_text": "Step", **AXIS_FONTS},
+        yaxis2={"anchor": "x2", "title_text": "Objective (log scale)", "type": "log", **AXIS_FONTS},
     )
     margin = 0.05 * len(history)
     drawn.update_layout(
         xaxis2_range=(-margin, len(history) - 1 + margin),
         xaxis2_dtick=max(len(history) // 5, 1),
-        yaxis2_range=(0, 1.08 * objectives[0]),
     )
-    return animate(drawn, [_step(points, state, m, objectives) for state in history])
+    steps = [_step(points, history[: at + 1], m, len(history) - 1) for at in range(len(history))]
+    return animate(drawn, steps)
 
 
-def _step(points: np.ndarray, state: fcm.Clustering, m: float, objectives: list[float]) -> Step:
+def _step(points: np.ndarray, so_far: Sequence[fcm.Clustering], m: float, n_steps: int) -> Step:
+    state = so_far[-1]
     labels = fcm.soft_labels(fcm.squared_distances(points, state.centers), m)
-    shade = {"color": labels.argmax(axis=0).tolist(), "opacity": labels.max(0).round(2).tolist()}
+    # Even a point that is shared equally has to show on a projector.
+    opacity = np.interp(labels.max(axis=0), (1 / len(labels), 1), (0.4, 1))
+    shade = {"color": labels.argmax(axis=0).tolist(), "opacity": opacity.round(2).tolist()}
     x, y = state.centers.T.tolist()
     return Step(
-        f"Step {state.n_iter} of {len(objectives) - 1}: objective {state.objective:,.1f}",
+        f"Step {state.n_iter} of {n_steps}: objective {state.objective:,.1f}",
         {
             _POINTS: {"marker": shade},
             _CENTERS: {"x": x, "y": y},
-            _OBJECTIVE: {"y": objectives[: state.n_iter + 1]},
+            _OBJECTIVE: {"y": [past.objective for past in so_far]},
+            _PATHS: broken_line(np.stack([past.centers for past in so_far], axis=1)),
         },
     )

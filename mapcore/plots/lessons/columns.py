@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 from mapcore.membership.concepts import NumericConcepts
 from mapcore.membership.estimator import MembershipMap
 from mapcore.plots import style
+from mapcore.plots.lessons.panels import AXIS_FONTS
 
 _RANGE = (-0.5, 10.5)
-_FONT = {"size": 14}
 
 
 def columns_figure(
@@ -27,7 +27,7 @@ def columns_figure(
     across, up = cast(list[NumericConcepts], model.concepts_)
     dots = {"color": style.GREY, "size": 6, "opacity": 0.7}
     star = {"color": style.VERMILION, "size": 18, "symbol": "star"}
-    text = {"tickfont": _FONT, "title_font": _FONT, "title_standoff": 4, "showgrid": False}
+    text = AXIS_FONTS | {"showgrid": False}
     data = text | {"range": _RANGE, "dtick": 2}
     labels = {"range": (-0.05, 1.1), "visible": False}
     return style.figure(

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mapcore.membership.estimator import MembershipMap
 from mapcore.plots import style
-from mapcore.plots.lessons.panels import dots, role_dots, two_panels
+from mapcore.plots.lessons.panels import broken_line, dots, role_dots, two_panels
 
 _SCORE_TITLES = {
     "typicality": "typicality (low is strange)",
@@ -42,12 +42,11 @@ def verdict_figure(
 
 def _centers(points: np.ndarray, model: MembershipMap) -> go.Scatter:
     (left, bottom), (right, top) = points.min(axis=0) - 0.5, points.max(axis=0) + 0.5
-    gap = (np.nan, np.nan)
-    lines = [((x, bottom), (x, top), gap) for x in model.centers_[0]]
-    lines += [((left, y), (right, y), gap) for y in model.centers_[1]]
-    x, y = np.concatenate(lines).T
+    lines = [((x, bottom), (x, top)) for x in model.centers_[0]]
+    lines += [((left, y), (right, y)) for y in model.centers_[1]]
+    corners = broken_line(np.array(lines))
     look = {"color": style.GREEN, "dash": "dot", "width": 2}
-    return go.Scatter(x=x, y=y, mode="lines", line=look, name="centres", hoverinfo="skip")
+    return go.Scatter(**corners, mode="lines", line=look, name="centres", hoverinfo="skip")
 
 
 def _bars(scores: np.ndarray, edges: np.ndarray, role: str) -> go.Bar:

@@ -1,4 +1,4 @@
-"""Two panels side by side, in type large enough for a projector."""
+"""What the lessons' figures share, in type large enough for a projector."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from mapcore.plots import style
 
 FONT = {"size": 14}
+AXIS_FONTS = {"tickfont": FONT, "title_font": FONT, "title_standoff": 4}
 
 
 def dots(points: np.ndarray, name: str, **marker: Any) -> go.Scatter:
@@ -22,14 +23,23 @@ def role_dots(points: np.ndarray, role: str, name: str) -> go.Scatter:
     return dots(points, name, color=color, symbol=symbol, size=size, opacity=opacity)
 
 
+def broken_line(paths: np.ndarray) -> dict[str, list[float | None]]:
+    """The x and y of one trace that draws paths × corners × 2, lifting the pen after each path.
+
+    >>> broken_line(np.array([[(0, 1), (2, 3)]]))
+    {'x': [0, 2, None], 'y': [1, 3, None]}
+    """
+    return {
+        axis: [value for path in paths[..., k].tolist() for value in (*path, None)]
+        for k, axis in enumerate("xy")
+    }
+
+
 def two_panels(
     left: Sequence[Any], right: Sequence[Any], titles: Sequence[str], height: int
 ) -> go.Figure:
     """``titles`` are those of the left panel's x and y axes, then of the right panel's."""
-    x, y, x2, y2 = (
-        {"title": {"text": title, "font": FONT, "standoff": 6}, "tickfont": FONT, "zeroline": False}
-        for title in titles
-    )
+    x, y, x2, y2 = (AXIS_FONTS | {"title_text": title, "zeroline": False} for title in titles)
     return style.figure(
         *left,
         *(trace.update(xaxis="x2", yaxis="y2") for trace in right),

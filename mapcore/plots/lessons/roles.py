@@ -9,7 +9,8 @@ from mapcore.membership.validation import ClassCheck
 from mapcore.plots import style
 from mapcore.plots.lessons.panels import dots, role_dots, two_panels
 
-_LEVELS = ((0.25, 0.3), (0.5, 0.45), (0.8, 0.65))  # the paper's steps, and our opacity for each
+_LEVELS = ((0.25, 0.25), (0.5, 0.5), (0.8, 0.9))  # the paper's steps, and our opacity for each
+_SEED = {"symbol": "square", "line": {"color": "black", "width": 1.5}}
 
 
 def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height: int) -> go.Figure:
@@ -20,10 +21,10 @@ def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height
     left = [
         role_dots(points[level < 0], "ordinary", "other").update(showlegend=False),
         *(
-            dots(points[level == k], f"T ≥ {least}", color=style.faded(style.BLUE, opacity))
+            dots(points[level == k], f"T ≥ {least}", color=style.faded(style.SKY, opacity))
             for k, (least, opacity) in enumerate(_LEVELS)
         ),
-        role_dots(points[roles.seed], "seed", "seed").update(marker_symbol="square"),
+        role_dots(points[roles.seed], "seed", "seed").update(marker=_SEED),
         role_dots(points[roles.noise], "noise", "noise"),
     ]
     right = [
@@ -31,7 +32,8 @@ def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height
         role_dots(points[roles.boundary], "boundary", "boundary"),
     ]
     titles = ("x", "y", "x", "y")
-    return two_panels(left, right, titles, height)
+    figure = two_panels(left, right, titles, height)
+    return figure.update_layout(xaxis2_matches="x", yaxis2_matches="y")
 
 
 def figure_two(check: ClassCheck, boundary: float, height: int) -> go.Figure:

@@ -1,7 +1,8 @@
 """Controls whose values live in the address, so that a pasted link shows the same picture."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -38,6 +39,12 @@ class Controls:
         value = self.panel.slider(label, low, high, step=step, **_kept(key), **more)
         return self._note(name, value, default)
 
+    def scale(self, name: str, label: str, stops: Sequence[float], default: float) -> float:
+        """A slider whose stops are not evenly spaced."""
+        key = self._start(name, default, lambda text: stops[stops.index(float(text))])
+        value = self.panel.select_slider(label, stops, format_func="{:g}".format, **_kept(key))
+        return self._note(name, value, default)
+
     def choice(self, name: str, label: str, titles: Mapping[str, str], **more: Any) -> str:
         """One of a few options, as buttons. The first is the default."""
         key = self._start_choice(name, titles)
@@ -67,6 +74,13 @@ class Controls:
         )
         self.address["seed"] = str(value)
         return value
+
+    @contextmanager
+    def side_by_side(self) -> Iterator[None]:
+        """The controls made within share one line."""
+        whole, self.panel = self.panel, self.panel.container(horizontal=True)
+        yield
+        self.panel = whole
 
     def linked(self, name: str, default: T, parse: Callable[[str], T]) -> T:
         """A value from the address for something that is no control here, such as a drawing.

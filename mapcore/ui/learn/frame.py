@@ -1,5 +1,7 @@
 """The parts of the Learn page that every lesson shares."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from mapcore.ui import glossary, sources, widgets
@@ -8,6 +10,7 @@ from mapcore.ui.learn.lesson import Exercise, Lesson, Practice, Takeaway
 from mapcore.ui.learn.lessons import TITLES
 from mapcore.ui.navigation import page
 
+WIDTHS = (2.3, 1)
 _KEY = "learn-lesson"
 
 
@@ -32,16 +35,19 @@ def choose_lesson() -> int:
 
 
 def play(number: int, lesson: Lesson) -> Takeaway | None:
-    """The picture and its equation beside the controls and the explanation."""
-    left, right = widgets.stacking("lesson", [2.3, 1])
+    """The picture beside its controls."""
+    st.html(Path(__file__).with_name("style.css"))
+    left, right = widgets.stacking("lesson", WIDTHS)
     controls = Controls(number, right.container(border=True, gap="xsmall"))
     takeaway = lesson.draw(controls, left.container(gap="xsmall"))
     if st.query_params.to_dict() != controls.address:
         st.query_params.from_dict(controls.address)
-    if takeaway:
-        left.latex(takeaway.equation)
-        left.markdown(takeaway.text)
     return takeaway
+
+
+def explain(takeaway: Takeaway) -> None:
+    st.latex(takeaway.equation)
+    st.markdown(takeaway.text)
 
 
 def exercise(number: int, task: Exercise) -> None:
@@ -63,14 +69,12 @@ def go_further(takeaway: Takeaway) -> None:
     st.markdown("**The same in Python**")
     st.code(takeaway.code.strip(), "python", wrap_lines=True)
     practice = takeaway.practice
+    if practice.note:
+        st.caption(practice.note)
     with st.container(horizontal=True):
-        if st.button(
-            f"Open this data in {practice.page.capitalize()}",
-            icon=":material/arrow_forward:",
-            help=None
-            if practice.table is None
-            else "It takes the place of any table you uploaded.",
-        ):
+        warning = None if practice.table is None else "It replaces any table that you uploaded."
+        label = f"Open this data in {practice.page.capitalize()}"
+        if st.button(label, icon=":material/arrow_forward:", help=warning):
             _open(practice)
         if (table := practice.table) is not None:
             widgets.download_table("Download the data", lambda: table, practice.name, "data")

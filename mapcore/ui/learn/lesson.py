@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
+import plotly.graph_objects as go
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.ui.learn.controls import Controls
@@ -24,12 +25,16 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Practice:
-    """The lesson's data for another page: a table, or the key of a sample photograph."""
+    """The lesson's data for another page: a table, or the key of a sample photograph.
+
+    ``note`` says how it differs from the data in the picture, if it does.
+    """
 
     page: str
     name: str
     table: pd.DataFrame | None = None
     labels: tuple[str, ...] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,16 @@ class Takeaway:
     equation: str
     code: str
     practice: Practice
+
+
+@dataclass(frozen=True)
+class View:
+    """One stage of a lesson that has several. ``code`` follows the lines that they all share."""
+
+    picture: go.Figure
+    text: str
+    equation: str
+    code: str
 
 
 @dataclass(frozen=True)

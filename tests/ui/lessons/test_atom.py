@@ -1,10 +1,11 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
 
-from mapcore import ATOMFeatures
+from mapcore import ATOMClassifier, ATOMFeatures
 from mapcore.multilabel.toy import disc_and_corner
 
 X, Y = disc_and_corner()
@@ -23,6 +24,14 @@ def test_only_the_distances_let_atom_beat_a_straight_cut(open_lesson, run_code):
         assert all(f"**{share}**" in text(page) for share in printed)
         linear, atom = (int(share.rstrip("%")) for share in printed)
         assert atom > linear + 20 if distances else abs(atom - linear) < 10
+
+
+def test_without_distances_the_equations_line_is_atoms_rule(open_lesson):
+    equation = open_lesson(7, distances=False).latex[0].value
+    a, b, c = map(float, re.findall(r"[+-]?\d+\.\d+", equation)[3:])
+    atom = ATOMClassifier(0.14, keep=0.7, density_cutoff=0.15, distances=False).fit(X, Y)
+    chances = 1 / (1 + np.exp(-(a * X["x"] + b * X["y"] + c)))
+    assert chances.to_numpy() == pytest.approx(atom.predict_proba(X)[:, 0], abs=0.005)
 
 
 def test_each_group_gets_its_share_of_centres(open_lesson, run_code):

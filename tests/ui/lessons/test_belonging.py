@@ -7,7 +7,8 @@ from mapcore.io.samples import load_table
 @pytest.mark.parametrize(("x", "m", "eta"), [(3.0, 3.0, 2.0), (5.5, 1.5, 1.0)])
 def test_labels_follow_the_controls(open_lesson, run_code, x, m, eta):
     page = open_lesson(1)
-    for name, value in {"x": x, "m": m, "eta": eta}.items():
+    page.select_slider(key="learn-1-x").set_value(x)
+    for name, value in {"m": m, "eta": eta}.items():
         page.slider(key=f"learn-1-{name}").set_value(value)
     page.run()
     petals = load_table("iris").frame[["petal_length_cm"]]

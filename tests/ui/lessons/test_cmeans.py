@@ -32,6 +32,12 @@ def test_the_first_step_matches_a_hand_calculation(open_lesson, run_code):
     assert rf"\dots \to {objectives[-1]}" in page.latex[0].value
 
 
+def test_a_frame_shows_the_paths_up_to_its_own_step(open_lesson):
+    first, second, *_ = frames(open_lesson(2, centers=2))
+    (a, b), (c, d) = centers(first)[:, 0], centers(second)[:, 0]
+    assert second["data"][3]["x"] == [a, c, None, b, d, None]
+
+
 def test_centres_that_start_together_end_together_at_the_mean(open_lesson):
     last = frames(open_lesson(2, start="same"))[-1]
     assert centers(last) == pytest.approx(np.tile(POINTS.mean(axis=0), (4, 1)))

@@ -21,6 +21,8 @@ def test_the_address_brings_back_the_same_lesson(open_lesson, number):
     before = shown(page)
     for slider in page.slider:
         slider.set_value(slider.value + slider.step * (1 if slider.value < slider.max else -1))
+    for scale in page.select_slider:
+        scale.set_value(float(scale.options[1]))
     for toggle in page.toggle:
         toggle.set_value(not toggle.value)
     for field in page.number_input:

@@ -29,9 +29,14 @@ def test_the_exercise_and_the_verdict(open_lesson):
 
 @pytest.mark.parametrize(
     ("stage", "expected"),
-    [(1, r"126 \times 189 = 23814"), (2, "typicality"), (3, r"0.1 \times 23814 \approx 2381")],
+    [
+        ("measure", r"126 \times 189 = 23814"),
+        ("score", "typicality"),
+        ("choose", r"0.1 \times 23814 \approx 2381"),
+    ],
 )
-def test_the_earlier_stages(open_lesson, stage, expected):
+def test_the_earlier_stages(open_lesson, run_code, stage, expected):
     page = open_lesson(6, stage=stage, share=10)
     assert expected in page.latex[0].value
+    assert re.findall(r"[\d.]+", run_code(page))[0] in page.latex[0].value
     assert page.get("plotly_chart")

@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
+from scipy.special import logit
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.centers import label_groups
 from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.learners import LinearModel
 from mapcore.multilabel.peers import BRClassifier
 from mapcore.multilabel.toy import LABELS, disc_and_corner
 from mapcore.plots.lessons import atom as plots
 from mapcore.ui import glossary, widgets
 from mapcore.ui.learn.controls import Controls
-from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
+from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway, View
 
 STAGES = {
     "result": "The result: decision regions",
@@ -38,16 +40,6 @@ class _Settings:
     @property
     def arguments(self) -> str:
         return f"beta={self.beta:g}, keep={self.keep:g}, density_cutoff={self.reach:g}"
-
-
-@dataclass(frozen=True)
-class _View:
-    """One stage. ``code`` follows the lines that make the data."""
-
-    picture: go.Figure
-    text: str
-    equation: str
-    code: str
 
 
 def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
@@ -83,12 +75,10 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
 
 
 def _choose_point(controls: Controls) -> pd.DataFrame:
-    point = {}
-    controls.panel, whole = controls.panel.container(horizontal=True), controls.panel
-    for name, default in (("x", 0.3), ("y", 0.35)):
-        point[name] = [controls.slider(name, f"The point's {name}", 0.0, 1.0, default, 0.05)]
-    controls.panel = whole
-    return pd.DataFrame(point)
+    with controls.side_by_side():
+        x = controls.slider("x", "The star's x", 0.0, 1.0, 0.3, 0.05)
+        y = controls.slider("y", "The star's y", 0.0, 1.0, 0.35, 0.05)
+    return pd.DataFrame({"x": [x], "y": [y]})
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
@@ -113,14 +103,14 @@ def _feature_code(settings: _Settings, shown: str) -> str:
     return f"atom = mapcore.ATOMFeatures({settings.arguments}).fit(X, Y)\nprint({shown})"
 
 
-def _result(settings: _Settings, distances: bool) -> _View:
+def _result(settings: _Settings, distances: bool) -> View:
     atom, linear = _atom(**vars(settings), distances=distances), _linear(settings.seed)
     new = disc_and_corner(settings.seed + 1, NEW_ROWS)
     plain, ours = linear.score(*new), atom.score(*new)
     models = {f"Linear on x and y: {plain:.0%} right": linear, f"ATOM: {ours:.0%} right": atom}
     count = len(atom.features_.centers_)
-    bent = rf"\sum_{{t=1}}^{{{count}}} a_t \lVert p - c_t \rVert + " if distances else ""
-    return _View(
+    rule = _bent_rule(atom) if distances else _straight_rule(atom)
+    return View(
         plots.regions(models, *disc_and_corner(settings.seed), PICTURE_HEIGHT),
         "Shading shows where each label is predicted, and a point *p* can have both labels or "
         "none. A linear classifier on the raw columns can only cut straight: it gets both labels "
@@ -130,11 +120,11 @@ def _result(settings: _Settings, distances: bool) -> _View:
             f"because it sees the distances to {count} centres, and distances curve. Steps 1 to 4 "
             "in the menu show where they come from."
             if distances
-            else "and now has only the embedding weights *w*. They are linear in x and y, so its "
+            else "and now has only the embedding weights. They are linear in x and y, so its "
             "cuts are straight as well."
         ),
-        rf"\textstyle\text{{linear: }} a_1 x + a_2 y + b \qquad \text{{ATOM: }} {bent}"
-        rf"\sum_{{t=1}}^{{{count}}} a'_t w_t + b",
+        rf"\begin{{aligned}} \text{{linear: disc if }} & {_straight_rule(linear)} > 0 \\"
+        rf"\text{{ATOM: disc if }} & {rule} > 0 \end{{aligned}}",
         f"""new = disc_and_corner(seed={settings.seed + 1}, n_rows={NEW_ROWS})
 linear = mapcore.multilabel.peers.BRClassifier()
 atom = mapcore.ATOMClassifier({settings.arguments}, distances={distances})
@@ -143,11 +133,30 @@ for model in (linear, atom):
     )
 
 
-def _centers(settings: _Settings) -> _View:
+def _straight_rule(model: MultiLabelClassifier) -> str:
+    """The disc's log-odds. They are linear in x and y here, so three points fix them."""
+    corners = pd.DataFrame({"x": [0.0, 1.0, 0.0], "y": [0.0, 0.0, 1.0]})
+    origin, right, above = logit(model.predict_proba(corners)[:, 0])
+    return rf"{right - origin:z.2f}\,x {above - origin:+z.2f}\,y {origin:+z.2f}"
+
+
+def _bent_rule(atom: ATOMClassifier) -> str:
+    """The disc's log-odds, beginning with the two distances that weigh most."""
+    assert isinstance(atom.model_, LinearModel)
+    centers = atom.features_.centers_
+    factors = atom.model_.coef[: len(centers), 0]
+    terms = (
+        rf"{factors[t]:+.1f}\,\lVert p - ({centers[t, 0]:.2f}, {centers[t, 1]:.2f}) \rVert"
+        for t in np.argsort(-np.abs(factors))[:2]
+    )
+    return " ".join(terms).removeprefix("+") + r" + \dots"
+
+
+def _centers(settings: _Settings) -> View:
     features, X, Y = _features(settings)
     sizes = label_groups(Y.to_numpy(dtype=bool)).sum(axis=0)
     counts = np.bincount(features.candidates_.group, minlength=len(sizes))
-    return _View(
+    return View(
         plots.centers(features, X, Y, PICTURE_HEIGHT),
         "ATOM runs k-means on each label's rows, and once more on the rows with no label. Larger "
         f"groups get more centres (diamonds), **{counts.sum()}** in all. A row with both labels "
@@ -160,11 +169,11 @@ def _centers(settings: _Settings) -> _View:
     )
 
 
-def _density(settings: _Settings) -> _View:
+def _density(settings: _Settings) -> View:
     features, X, Y = _features(settings)
     density = features.fusion_.density
     x, y = features.candidates_.points[density.argmax()]
-    return _View(
+    return View(
         plots.densities(features, X, Y, PICTURE_HEIGHT),
         f"A centre's density is the number of rows within {settings.reach:g} of it, whatever "
         f"their labels. The densest has **{density.max()}** in its circle, and the sparsest has "
@@ -176,10 +185,10 @@ def _density(settings: _Settings) -> _View:
     )
 
 
-def _fusion(settings: _Settings) -> _View:
+def _fusion(settings: _Settings) -> View:
     features, X, Y = _features(settings)
     fusion, after = features.fusion_, len(features.centers_)
-    return _View(
+    return View(
         plots.fusion_steps(features, X, Y, PICTURE_HEIGHT),
         f"Press **Play**. A centre with a denser one within {fusion.fusion_cutoff:.3f} (the dashed "
         "line) is replaced by it, whatever their labels, and turns hollow. If that one is "
@@ -191,12 +200,12 @@ def _fusion(settings: _Settings) -> _View:
     )
 
 
-def _point(settings: _Settings, point: pd.DataFrame) -> _View:
+def _point(settings: _Settings, point: pd.DataFrame) -> View:
     features, X, Y = _features(settings)
     lengths, weights = np.split(features.transform(point)[0], 2)
     near, (x, y) = lengths.argmin(), point.iloc[0]
     (near_x, near_y), (mixed_x, mixed_y) = features.centers_[near], weights @ features.centers_
-    return _View(
+    return View(
         plots.one_point(features, X, Y, point, PICTURE_HEIGHT),
         f"The star's two columns become {2 * len(weights)} features. Half are its distances to "
         f"the centres, the least being **{lengths[near]:.3f}**. The others are weights that sum "

@@ -16,10 +16,12 @@ from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
 
 COLUMN = "petal_length_cm"
+# Fine steps among the real petals, and coarse ones far from them.
+LENGTHS = [tenths / 10 for tenths in (*range(80), *range(80, 401, 10))]
 
 
 def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
-    x = controls.slider("x", "Petal length (cm)", 0.0, 40.0, 12.0, 0.1, format="%.1f")
+    x = controls.scale("x", "Petal length (cm)", LENGTHS, 12.0)
     m = controls.slider("m", "Fuzziness (m)", 1.1, 5.0, 2.0, 0.1, help=glossary.meaning("m"))
     eta = controls.slider("eta", "Width (η, cm)", 0.1, 8.0, 1.0, 0.1, help=glossary.meaning("eta"))
     controls.panel.caption(

@@ -22,6 +22,7 @@ STARTS = {
     "same": "All on one point",
     "clicks": "Where I click",
 }
+_RANDOM_STARTS = ("random", "spread", "same")
 MOST_CENTERS = 6
 MOST_STEPS = 30
 _CLICKS = "learn-2-clicks"
@@ -31,14 +32,14 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
     how = controls.menu("start", "The centres start", STARTS, help=glossary.meaning("fcm"))
     count = controls.slider("centers", "Number of centres", 2, MOST_CENTERS, 4, 1)
     m = controls.slider("m", "Fuzziness (m)", 1.1, 5.0, 2.0, 0.1, help=glossary.meaning("m"))
-    seed = controls.seed()
+    seed = controls.seed() if how in _RANDOM_STARTS else 0
     table = _table()
     points = table.to_numpy()
     clicks = _clicks(controls, len(points)) if how == "clicks" else []
     controls.panel.caption(
         f"Click up to {count} points: each click starts a centre there."
         if how == "clicks"
-        else "Diamonds are centres, and grey lines their paths. A point has the colour of its "
+        else "Diamonds are centres, and lines their paths so far. A point has the colour of its "
         "nearest centre, and is paler the more it is shared."
     )
 

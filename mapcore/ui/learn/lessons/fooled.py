@@ -23,7 +23,7 @@ def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
 
 
 def _typo(controls: Controls) -> Takeaway:
-    value = controls.slider("typo", "One x of 5 is typed as", 5, 60, 50, 1)
+    value = controls.slider("typo", "An x of 5 is mistyped as", 5, 60, 50, 1)
     robust = controls.toggle(
         "robust", "Remedy: resist typos", False, help=glossary.meaning("robust")
     )
@@ -146,7 +146,7 @@ LESSON = Lesson(
     question="What can fool the map?",
     draw=draw,
     exercise=Exercise(
-        predict="With the remedy off, one x is mistyped as 15, and then as 50. "
+        predict="Take the typo trap, with the remedy off. One x is mistyped as 15, then as 50. "
         "Which typo gets the lower typicality?",
         answers={
             "50, which is farther out": "It is so far out that it gets a centre of its own.",

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mapcore.io import toy_data
 from mapcore.multilabel.metrics import METRICS, multilabel_scores
 from mapcore.multilabel.working import Working, show_working
 from mapcore.plots.lessons.metrics import working_figure
@@ -21,6 +22,7 @@ TRUTH = np.array([[1, 1, 0, 0], [0, 0, 1, 1], [0, 1, 1, 0], [0, 0, 0, 1]])
 SCORES = np.array(
     [[0.9, 0.6, 0.3, 0.1], [0.2, 0.7, 0.6, 0.4], [0.6, 0.9, 0.2, 0.1], [0.2, 0.3, 0.1, 0.4]]
 )
+MORE_PHOTOS = 196
 _SCORES_KEY, _RESETS_KEY = "learn-8-scores", "learn-8-resets"
 
 
@@ -96,7 +98,7 @@ def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
         f"**{results[metric]:.3f}**.",
         _equation(story, workings, results[metric]),
         _code(scores, threshold),
-        Practice("classify", "four-photos", _table(scores), LABELS),
+        _practice(scores),
     )
 
 
@@ -154,9 +156,12 @@ def _equation(story: _Story, workings: Mapping[int, Working], result: float) -> 
     return rf"{share} \sum {story.term} = {share}\,({terms}) = {result:.3f}"
 
 
-def _table(scores: np.ndarray) -> pd.DataFrame:
-    columns = pd.DataFrame(scores, columns=[f"{label}_score" for label in LABELS])
-    return columns.join(pd.DataFrame(TRUTH, columns=list(LABELS)))
+def _practice(scores: np.ndarray) -> Practice:
+    more_scores, more_truth = toy_data.noisy_scores(MORE_PHOTOS, len(LABELS))
+    columns = pd.DataFrame(np.vstack([scores, more_scores]), columns=list(LABELS))
+    truth = pd.DataFrame(np.vstack([TRUTH, more_truth]), columns=list(LABELS))
+    note = f"Four photos are too few to learn from, so the data adds {MORE_PHOTOS} invented ones."
+    return Practice("classify", "photos", columns.add_suffix("_score").join(truth), LABELS, note)
 
 
 def _code(scores: np.ndarray, threshold: float) -> str:

@@ -11,10 +11,11 @@ from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
 
 _FIGURES = {"1": "1: four clusters", "2": "2: Iris"}
+_PAPER = "From Frigui's MembershipMap paper. Figure 1's thresholds start at its values."
 
 
 def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
-    figure = controls.choice("figure", "The paper's figure", _FIGURES)
+    figure = controls.choice("figure", "The paper's figure", _FIGURES, help=_PAPER)
     with picture:
         return _four_clusters(controls) if figure == "1" else _iris(controls)
 
@@ -32,11 +33,11 @@ def _four_clusters(controls: Controls) -> Takeaway:
 
     n_seeds, n_noise, n_between = roles.seed.sum(), roles.noise.sum(), roles.boundary.sum()
     return Takeaway(
-        text=f"Of these {len(table)} synthetic points, {n_seeds} are close enough to a centre on "
-        f"both axes to be seeds, and {n_noise} are so far from all centres that they are noise. "
-        "A stray that lines up with a cluster on one axis keeps a large norm, and can escape. "
-        f"On the right, {n_between} are shared between two groups on some axis. "
-        "The thresholds start at the paper's values.",
+        text="Take a point's best label on each axis, then the worse of the two. With "
+        "possibilistic labels that is its typicality *T*, and with soft ones its purity *P*. "
+        f"Of these {len(table)} synthetic points, **{n_seeds}** are typical enough to be seeds, "
+        f"and **{n_between}** lie between two groups. **{n_noise}** are noise, as all their "
+        "possibilistic labels are small; a stray that lines up with a cluster on one axis escapes.",
         equation=rf"\underbrace{{T \ge {typical:.2f}}}_{{\text{{seeds: {n_seeds}}}}} \qquad "
         rf"\underbrace{{\lVert x^P \rVert < {noise:.2f}}}_{{\text{{noise: {n_noise}}}}} \qquad "
         rf"\underbrace{{P < {boundary:.2f}}}_{{\text{{boundary: {n_between}}}}}",
@@ -97,7 +98,7 @@ def _threshold(controls: Controls, name: str, label: str, default: float, term: 
 def _boundary_and_m(controls: Controls) -> tuple[float, float]:
     return (
         _threshold(controls, "boundary", "Boundary: purity P below", 0.75, "purity"),
-        controls.slider("m", "Fuzziness m", 1.2, 4.0, 2.0, 0.1, help=glossary.meaning("m")),
+        controls.slider("m", "Fuzziness (m)", 1.2, 4.0, 2.0, 0.1, help=glossary.meaning("m")),
     )
 
 

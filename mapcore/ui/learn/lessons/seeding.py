@@ -1,7 +1,5 @@
 """Lesson 6: the paper's segmentation stage by stage, and a test of its three claims."""
 
-from collections.abc import Mapping
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -12,23 +10,21 @@ from mapcore.io.samples import IMAGE_SAMPLES, load_photo
 from mapcore.plots.lessons import seeding as plots
 from mapcore.ui import glossary, widgets
 from mapcore.ui.learn.controls import Controls
-from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
+from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway, View
 
 PIXELS = 24_000  # few enough that four clusterings answer within a second
 _LEVEL = 0.005  # objectives closer than this share of the all-pixels one are called level
 
 _STAGES = {
-    1: "**Measure.** Each pixel becomes six numbers, three for colour and three for texture "
-    "(yellow is high). Its position is not among them, so a segment can come in many pieces.",
-    2: "**Score.** Each feature is split into groups, and each pixel is scored (yellow is high). "
-    "The most typical become seeds, the least typical noise, and the least pure boundaries.",
-    3: "**Choose.** The paper clusters only the typical seeds, or all but the noise and boundary "
-    "pixels (white here). Random seeds are our control. Which parts get no typical seed?",
+    "result": "The result: the claims tested",
+    "measure": "Step 1: measure each pixel",
+    "score": "Step 2: score each pixel",
+    "choose": "Step 3: choose what to cluster",
 }
 
 
 def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
-    stage = controls.slider("stage", "Stage: measure, score, choose, cluster", 1, 4, 4, 1)
+    stage = controls.menu("stage", "Show", _STAGES)
     photos = {key: sample.title for key, sample in IMAGE_SAMPLES.items()}
     photo = controls.menu("photo", "Photograph", photos)
     percent = controls.slider(
@@ -39,23 +35,23 @@ def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
     )
     seed, share = controls.seed(), percent / 100
 
-    analysis, evidence = _analysis(photo), _evidence(photo, n_segments, share, seed)
-    if stage == 1:
-        figure = plots.features_figure(analysis, PICTURE_HEIGHT)
-    elif stage == 2:
-        figure = plots.scores_figure(analysis, analysis.roles(seed=share), PICTURE_HEIGHT)
-    elif stage == 3:
-        figure = plots.chosen_figure(analysis.pixels, evidence, PICTURE_HEIGHT)
-    else:
-        figure = plots.verdict_figure(analysis.pixels, evidence, PICTURE_HEIGHT)
+    views = {
+        "result": lambda: _result(photo, n_segments, share, seed),
+        "measure": lambda: _measure(photo),
+        "score": lambda: _score(photo, share),
+        "choose": lambda: _choose(photo, n_segments, share, seed),
+    }
+    view = views[stage]()
     with picture:
-        widgets.chart(figure, "learn-seeding")
-    return Takeaway(
-        _STAGES.get(stage) or _verdicts(evidence),
-        _equation(stage, analysis, evidence, share),
-        _code(photo, n_segments, share, seed),
-        Practice("segment", photo),
-    )
+        widgets.chart(view.picture, "learn-seeding")
+    code = f"""
+from mapcore.imaging import analyze_image, claims, scaling
+from mapcore.io.samples import load_photo
+
+analysis = analyze_image(scaling.shrink(load_photo("{photo}").pixels, {PIXELS}))
+{view.code}"""
+    note = "The lesson shrinks the photograph to answer quickly. Segment opens the original."
+    return Takeaway(view.text, view.equation, code, Practice("segment", photo, note=note))
 
 
 @st.cache_resource(show_spinner=False)
@@ -69,17 +65,67 @@ def _evidence(photo: str, n_segments: int, share: float, seed: int) -> dict[str,
     return weigh_claims(analysis, n_segments, analysis.roles(seed=share), seed)
 
 
-def _verdicts(evidence: Mapping[str, Evidence]) -> str:
+def _measure(photo: str) -> View:
+    analysis = _analysis(photo)
+    height, width = analysis.shape
+    return View(
+        plots.features_figure(analysis, PICTURE_HEIGHT),
+        "Each pixel becomes six numbers, three for colour and three for texture (yellow is "
+        "high). Its position is not among them, so a segment can come in many pieces.",
+        rf"N = {height} \times {width} = {height * width}\text{{ points in }}\mathbb{{R}}^6",
+        "print(analysis.features.shape)",
+    )
+
+
+def _score(photo: str, share: float) -> View:
+    analysis = _analysis(photo)
+    roles = analysis.roles(seed=share)
+    least = analysis.typicality.ravel()[roles.seed].min()
+    return View(
+        plots.scores_figure(analysis, roles, PICTURE_HEIGHT),
+        "Each feature is split into groups, and each pixel is scored (yellow is high). The most "
+        "typical become seeds, the least typical noise, and the least pure boundaries.",
+        r"\text{seed if typicality} = \min_{\text{features}}\ \max_{\text{groups}}\ u"
+        rf"\ \ge\ {least:.3f}",
+        f"""seeds = analysis.roles(seed={share:g}).seed
+print(f"{{analysis.typicality.ravel()[seeds].min():.3f}}")""",
+    )
+
+
+def _choose(photo: str, n_segments: int, share: float, seed: int) -> View:
+    evidence = _evidence(photo, n_segments, share, seed)
+    seeds = evidence["seeds"].clustered
+    return View(
+        plots.chosen_figure(_analysis(photo).pixels, evidence, PICTURE_HEIGHT),
+        "The paper clusters only the typical seeds, or all but the noise and boundary pixels "
+        "(white here). Random seeds are our control. Which parts get no typical seed?",
+        rf"{share:g} \times {seeds.size} \approx {seeds.sum()}\text{{ seeds}}",
+        f"print(analysis.roles(seed={share:g}).seed.sum())",
+    )
+
+
+def _result(photo: str, n_segments: int, share: float, seed: int) -> View:
+    evidence = _evidence(photo, n_segments, share, seed)
     every, typical, random, cleaned = (evidence[method] for method in plots.METHOD_TITLES)
-    return (
-        f"**Are seeds faster?** Clustering them took {1000 * typical.seconds:.0f} ms against "
-        f"{1000 * every.seconds:.0f} ms, not counting the time to find them. "
-        f"**Are typical seeds as good?** They fit the picture {_compared(typical, every)} all "
-        f"pixels do, and {_compared(typical, random)} random seeds. "
-        f"**Does cleaning help?** It fits {_compared(cleaned, every)} all pixels. "
-        "Fit is the objective (lower is better), and agreement is the share of pixel pairs joined "
-        "or parted as with all pixels. Both favour all pixels; scores against "
-        "people's own outlines are in `docs/benchmarks.md`."
+    values = r",\ \ ".join(
+        rf"{found.objective:.1f}\text{{ ({name})}}"
+        for name, found in {"all": every, "typical": typical, "random": random}.items()
+    )
+    mean = rf"\textstyle \frac{{1}}{{{every.labels.size}}} \sum_{{i,j}}"
+    return View(
+        plots.verdict_figure(_analysis(photo).pixels, evidence, PICTURE_HEIGHT),
+        "The paper makes three claims. **Seeds are faster:** "
+        f"{1000 * typical.seconds:.0f} ms against {1000 * every.seconds:.0f} ms, not counting the "
+        f"time to find them. **They segment as well:** they fit {_compared(typical, every)} all "
+        f"pixels, and {_compared(typical, random)} random seeds. **Leaving out noise and "
+        f"boundaries helps:** it fits {_compared(cleaned, every)} all pixels. Fit is the "
+        "objective *J* (lower is better), and agreement is with the segments of all pixels. "
+        "Both favour all pixels, and the paper judged by eye: what do your eyes say?",
+        rf"J = {mean} u_{{ij}}^2\, d_{{ij}}^2 = {values}",
+        f"""roles = analysis.roles(seed={share:g})
+for name, found in claims.weigh_claims(analysis, {n_segments}, roles, {seed=}).items():
+    print(name, f"{{found.objective:.1f}} {{found.agreement:.1%}}")
+    print(f"  {{1000 * found.seconds:.0f}} ms")  # varies by run""",
     )
 
 
@@ -87,44 +133,6 @@ def _compared(one: Evidence, other: Evidence) -> str:
     if abs(one.excess - other.excess) < _LEVEL:
         return "about as well as"
     return "better than" if one.excess < other.excess else "worse than"
-
-
-def _equation(
-    stage: int, analysis: ImageAnalysis, evidence: Mapping[str, Evidence], share: float
-) -> str:
-    (height, width), seeds = analysis.shape, evidence["seeds"].clustered
-    if stage == 1:
-        return rf"N = {height} \times {width} = {seeds.size}\text{{ points in }}\mathbb{{R}}^6"
-    if stage == 2:
-        return (
-            r"\text{seed if typicality} = \min_{\text{features}}\ \max_{\text{groups}}\ u"
-            rf"\ \ge\ {analysis.typicality[seeds].min():.3f}"
-        )
-    if stage == 3:
-        return rf"{share:g} \times {seeds.size} \approx {seeds.sum()}\text{{ seeds}}"
-    names = {"all": "all", "seeds": "typical", "random": "random"}
-    values = r",\ \ ".join(
-        rf"{evidence[method].objective:.1f}\text{{ ({name})}}" for method, name in names.items()
-    )
-    mean = rf"\textstyle \frac{{1}}{{{seeds.size}}} \sum_{{i,j}}"
-    return rf"J = {mean} u_{{ij}}^2\, d_{{ij}}^2 = {values}"
-
-
-def _code(photo: str, n_segments: int, share: float, seed: int) -> str:
-    return f"""
-from mapcore.imaging import analyze_image
-from mapcore.imaging.claims import weigh_claims
-from mapcore.imaging.scaling import shrink
-from mapcore.io.samples import load_photo
-
-pixels = shrink(load_photo("{photo}").pixels, {PIXELS})
-analysis = analyze_image(pixels)
-roles = analysis.roles(seed={share:g})
-found = weigh_claims(analysis, {n_segments}, roles, seed={seed})
-for name, e in found.items():
-    print(name, f"{{e.objective:.1f}} {{e.agreement:.1%}}")
-    print(f"  {{1000 * e.seconds:.0f}} ms")  # varies by run
-"""
 
 
 LESSON = Lesson(
@@ -145,5 +153,5 @@ LESSON = Lesson(
         then_try="Note the typical seeds' objective at a share of 25%, and the random seeds' at "
         "1%. Then change the random seed and the photograph: does it always hold?",
     ),
-    terms=("segment", "typicality", "purity", "seed", "noise", "boundary", "fcm", "objective"),
+    terms=("segment", "typicality", "seed", "noise", "boundary", "objective", "agreement"),
 )
