@@ -1,7 +1,10 @@
 """What ``evaluate`` and ``train`` share: the labelled table and the classifier's flags."""
 
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
@@ -10,6 +13,9 @@ from mapcore.cli import tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, check_number, quoted
 from mapcore.io import ReadOptions, Table, read_table
+from mapcore.multilabel.atom import ATOMClassifier
+
+_ATOM_PARAMETERS = [name for name in ATOMClassifier().get_params() if name != "threshold"]
 
 labels_flag = click.option(
     "--labels",
@@ -25,6 +31,14 @@ threshold_flag = click.option(
     metavar="P|global|label",
     callback=lambda _context, _flag, text: _threshold(text),
     help="The probability above which a label is predicted, or how to tune it for F1.",
+)
+atom_flag = click.option(
+    "--atom",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=lambda _context, _flag, texts: dict(map(_atom_parameter, texts)),
+    help="One of ATOM's parameters, such as beta=0.3 or fusion=false. Repeatable. "
+    f"The names: {', '.join(_ATOM_PARAMETERS)}.",
 )
 
 
@@ -43,6 +57,20 @@ def read(path: Path, options: ReadOptions, labels: Sequence[str]) -> tuple[Table
     if guessed:
         tables.print_notes([f"Taking {quoted(guessed, 20)} as labels. Use --labels for others."])
     return table, table.labels
+
+
+def _atom_parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    name, value = name.strip().replace("-", "_"), value.strip().lower()
+    if not equals or name not in _ATOM_PARAMETERS:
+        raise InputError(
+            f"--atom {text} is not known. Write it like --atom beta=0.3, with one of "
+            f"{quoted(_ATOM_PARAMETERS, 20)}."
+        )
+    for parse in (json.loads, float):
+        with suppress(ValueError):
+            return name, parse(value)
+    return name, value
 
 
 def _threshold(text: str) -> float | str:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mapcore.cli import labelled, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, counted
-from mapcore.io import ReadOptions, models
+from mapcore.io import ReadOptions, export, models
+from mapcore.multilabel.applying import training_target
 from mapcore.multilabel.methods import METHODS, make_model
 
 _SAVED_METHODS = [key for key, method in METHODS.items() if method.can_be_saved]
@@ -26,6 +28,7 @@ _SAVED_METHODS = [key for key, method in METHODS.items() if method.can_be_saved]
 @labelled.labels_flag
 @click.option("--method", type=click.Choice(_SAVED_METHODS), default="blend", show_default=True)
 @labelled.threshold_flag
+@labelled.atom_flag
 @tables.reading_flags
 def train(
     table: Path,
@@ -33,15 +36,23 @@ def train(
     labels: Sequence[str],
     method: str,
     threshold: float | str,
+    atom: dict[str, Any],
     options: ReadOptions,
 ) -> None:
     """Train a multi-label classifier on all rows of TABLE, for `mapcore predict`."""
     tables.check_not_input(output, table)
     if not output.parent.is_dir():
         raise InputError(f"The folder {output.parent} does not exist. Make it, or choose another.")
+    if output.suffix.lower().removeprefix(".") in export.FORMATS:
+        raise InputError(f"{output} names a table, and a model is none. End it with .mapcore.")
+    if atom and method != "atom":
+        raise InputError(
+            "--atom sets ATOM's parameters, and Blend keeps its own. Add --method atom."
+        )
     read, Y = labelled.read(table, options, labels)
     with progress_bar("Training"):
-        model = make_model(method, threshold=threshold).fit(read.features, Y)
+        target = training_target(Y, len(read.label_columns), threshold)
+        model = make_model(method, atom=atom, threshold=threshold).fit(read.features, target)
     tables.print_notes(model.notes_)
     models.save(model, output)
     size = f"{counted(len(Y), 'row')} and {counted(Y.shape[1], 'label')}"

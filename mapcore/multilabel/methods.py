@@ -1,5 +1,6 @@
 """The methods on offer, by name, and what each can learn from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,18 +45,24 @@ INPUTS = {
 }
 
 
-def make_model(method: str, on: str = "raw", **parameters: Any) -> Any:
+def make_model(
+    method: str, on: str = "raw", atom: Mapping[str, Any] | None = None, **parameters: Any
+) -> Any:
     """One of `METHODS` on one of `INPUTS`; on any but ``raw``, a pipeline that learns both.
+
+    ``atom`` holds parameters of `ATOMClassifier`. They reach ATOM and ATOM features, and no other.
 
     >>> make_model("mlknn", on="soft").steps[0][1]
     MembershipMap()
     """
     check_choice("method", method, METHODS)
     check_choice("on", on, INPUTS)
-    classifier = METHODS[method].classifier(**parameters)
+    atom = dict(atom or {})
+    classifier = METHODS[method].classifier(**(atom if method == "atom" else {}) | parameters)
     if on == "raw":
         return classifier
-    return make_pipeline(ATOMFeatures() if on == "atom" else MembershipMap(on), classifier)
+    atom.pop("learner", None)
+    return make_pipeline(ATOMFeatures(**atom) if on == "atom" else MembershipMap(on), classifier)
 
 
 def title_of(method: str, on: str = "raw") -> str:

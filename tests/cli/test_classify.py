@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from mapcore import MembershipMap, read_table, save
+from mapcore import MembershipMap, load, read_table, save
 from mapcore.cli import main
 from mapcore.multilabel.methods import make_model
 
@@ -52,13 +52,40 @@ def test_train_then_predict_matches_the_library(tmp_path, method):
     assert list(predictions)[:4] == ["mass", "width", "length", "predicted_shade"]
 
 
+def test_train_takes_atoms_parameters(tmp_path):
+    model = tmp_path / "plants.mapcore"
+    flags = [f"--atom={text}" for text in ("beta=.5", "fusion=False", "distance=Cosine")]
+    assert run("train", BINARY, "--method", "atom", *flags, "-o", model).exit_code == 0
+    features = load(model).features_
+    assert (features.beta, features.fusion, features.distance) == (0.5, False, "cosine")
+
+
+def test_a_column_of_classes_gives_each_row_one_class_and_other_units_a_note(tmp_path):
+    table, model = tmp_path / "noise.csv", tmp_path / "noise.mapcore"
+    x = np.random.default_rng(0).random(60)
+    pd.DataFrame({"x": x, "kind": list("abcd") * 15}).to_csv(table, index=False)
+    run("train", table, "--labels", "kind", "-o", model)
+    result = run("predict", model, table)
+    predictions = pd.read_csv(io.StringIO(result.stdout))
+    assert (predictions.filter(like="predicted_").sum(axis=1) == 1).all()
+    assert "Far outside" not in result.stderr
+    pd.DataFrame({"x": x * 1000}).to_csv(table, index=False)
+    assert "Far outside" in run("predict", model, table).stderr
+
+
 def test_refusals_name_the_remedy(tmp_path):
     save(MembershipMap().fit(np.eye(3)), tmp_path / "map.mapcore")
+    train = ["train", BINARY, "-o", tmp_path / "new.mapcore"]
     for arguments, remedy in [
         (["evaluate", TABLES / "one-column.csv"], "--labels"),
         (["evaluate", BINARY, "--threshold", "high"], "global or label"),
         (["evaluate", BINARY, "--folds", 99], "fewer folds"),
         (["train", BINARY, "-o", BINARY], "also an input"),
+        (["train", BINARY, "-o", tmp_path / "new.csv"], ".mapcore"),
+        ([*train, "--atom", "beta=0.3"], "--method atom"),
+        ([*train, "--atom", "gamma=1"], "'beta'"),
+        ([*train, "--method", "atom", "--atom", "beta=lots"], "beta"),
+        ([*train, "--method", "atom", "--atom", "fusion=maybe"], "fusion"),
         (["predict", tmp_path / "map.mapcore", BINARY], "mapcore train"),
     ]:
         result = run(*arguments)

@@ -187,6 +187,16 @@ def test_predicts_with_a_saved_model_and_survives_bad_files(page):
     np.testing.assert_allclose(page.dataframe[0].value.iloc[:, 1:], expected)
 
 
+def test_new_rows_are_named_and_doubted(own):
+    change(own, methods=["atom"], tab="Predict")
+    assert "They need 'height' and 'width'" in words(own)
+    new = plants(30, 1).assign(id=[f"P{i}" for i in range(30)])
+    assert not upload(own, "New rows", "new.csv", csv(new)).warning
+    assert own.dataframe[-1].value["id"].tolist() == new["id"].tolist()
+    upload(own, "New rows", "mm.csv", csv(new.assign(width=new.width * 1000)))
+    assert "width" in own.warning[0].value
+
+
 def test_no_labels_no_features_and_no_methods(own):
     assert "at least one method" in change(own, methods=[]).info[0].value
     assert "Labels to predict" in own.multiselect[0].set_value([]).run().info[0].value

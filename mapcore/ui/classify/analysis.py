@@ -68,11 +68,8 @@ class Entry:
         return title_of(self.method, self.on)
 
     def model(self) -> Any:
-        own = {**asdict(self.atom), "learner": self.learner} if self.method == "atom" else {}
-        model = make_model(self.method, self.on, threshold=self.threshold, **own)
-        if self.on == "atom":
-            model[0].set_params(**asdict(self.atom))
-        return model
+        atom = {**asdict(self.atom), "learner": self.learner}
+        return make_model(self.method, self.on, atom, threshold=self.threshold)
 
 
 @dataclass(frozen=True)

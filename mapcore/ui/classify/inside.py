@@ -39,7 +39,7 @@ def show(data: Data, options: AtomOptions) -> None:
     show_notes(opened.features.notes_, "the centres")
     n_rows, n_features = len(data.Y), len(opened.features.get_feature_names_out())
     check_table_size("The table of ATOM features", n_rows, n_features)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.table_format(n_rows)
         make = partial(features_table, data.table, opened.features)
         widgets.download_table("ATOM features", make, data.table.name, "atom-features")

@@ -10,16 +10,17 @@ import pandas as pd
 import streamlit as st
 
 from mapcore import progress
-from mapcore.errors import InputError, counted
+from mapcore.errors import InputError, counted, quoted
 from mapcore.io import Table, export, models
 from mapcore.io.matching import read_for
 from mapcore.io.source import Source
+from mapcore.multilabel.applying import doubts, schema_of, training_target
 from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.diagnosis import label_lists
 from mapcore.multilabel.evaluation import notes_of, predict_table
 from mapcore.multilabel.methods import METHODS
 from mapcore.ui import jobs, widgets
-from mapcore.ui.classify.analysis import Data, Settings
+from mapcore.ui.classify.analysis import Data, Entry, Settings
 from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import NO_METHOD
 from mapcore.ui.kept_files import choose_file
@@ -27,6 +28,8 @@ from mapcore.ui.text import literal, show_notes
 
 MOST_ROWS = 1000
 MOST_LABELS = 30
+MOST_IDENTIFIERS = 2
+N_EXAMPLE_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class _Predicted:
     model_key: Hashable
     table: Table
     predictions: pd.DataFrame
+    doubts: list[str]
 
 
 def show(data: Data, settings: Settings) -> None:
@@ -52,8 +56,8 @@ def show(data: Data, settings: Settings) -> None:
         upload = choose_file(
             "classify-new", "New rows", "Columns are matched by name. Labels are not needed."
         )
-    if not upload:
-        st.caption("Upload new rows to get each one's labels and their probabilities.")
+        if not upload:
+            _ask_for_rows(model, None if use_saved else data)
     if not (model and upload):
         return
     work = partial(_predict, model, upload.file)
@@ -62,7 +66,21 @@ def show(data: Data, settings: Settings) -> None:
     # After a bad table, the last good one stays.
     last: _Predicted | None = st.session_state.get("classify-predicted")
     if last and last.model_key == model.key and not jobs.is_running("classify-predict"):
-        _result(last.table, last.predictions)
+        _result(last)
+
+
+def _ask_for_rows(model: _Model | None, data: Data | None) -> None:
+    st.caption("Upload new rows to get each one's labels and their probabilities.")
+    if model and (schema := schema_of(model.fitted)).named:
+        st.caption(literal(f"They need {quoted(schema.names, 12)}."))
+    if model and data:
+        rows = data.table.frame.head(N_EXAMPLE_ROWS)
+        widgets.download(
+            "Example file",
+            lambda: export.to_csv(rows.drop(columns=list(data.table.label_columns))),
+            data.table.name,
+            "example.csv",
+        )
 
 
 def _trained(data: Data, settings: Settings) -> _Model | None:
@@ -75,7 +93,7 @@ def _trained(data: Data, settings: Settings) -> _Model | None:
     model = jobs.run(
         "classify-train",
         key,
-        lambda: _Model(key, entry.model().fit(data.X, data.Y)),
+        lambda: _Model(key, _fit(data, entry)),
         "Training",
         shared=data.is_sample,
     )
@@ -94,6 +112,11 @@ def _trained(data: Data, settings: Settings) -> _Model | None:
     return model
 
 
+def _fit(data: Data, entry: Entry) -> Any:
+    target = training_target(data.Y, len(data.table.label_columns), entry.threshold)
+    return entry.model().fit(data.X, target)
+
+
 def _saved() -> _Model | None:
     upload = choose_file("classify-model", "Saved model (.mapcore)")
     if not upload:
@@ -103,7 +126,7 @@ def _saved() -> _Model | None:
     )
     if model:
         st.caption(
-            f"It predicts {counted(len(model.fitted.targets_.names), 'label')} from "
+            f"It predicts {counted(len(model.fitted.classes_), 'label')} from "
             f"{counted(len(model.fitted.schema_.names), 'column')}."
         )
     return model
@@ -119,16 +142,18 @@ def _load(file: Source) -> MultiLabelClassifier:
 
 
 def _predict(model: _Model, file: Source) -> _Predicted:
-    first_step = model.fitted[0] if hasattr(model.fitted, "steps") else model.fitted
     with progress.stage(0, 0.4, "reading"):
-        table, X = read_for(first_step.schema_, file)
+        table, X = read_for(schema_of(model.fitted), file)
     with progress.stage(0.4, 1):
-        return _Predicted(model.key, table, predict_table(model.fitted, X))
+        return _Predicted(model.key, table, predict_table(model.fitted, X), doubts(model.fitted, X))
 
 
-def _result(table: Table, predictions: pd.DataFrame) -> None:
+def _result(predicted: _Predicted) -> None:
+    table, predictions = predicted.table, predicted.predictions
     n_rows, first = len(predictions), predictions.head(MOST_ROWS)
     st.markdown(f"**{literal(table.name)}: {counted(n_rows, 'row')} predicted**")
+    for doubt in predicted.doubts:
+        st.warning(literal(doubt), icon=":material/warning:")
     chances = first.filter(regex="^probability_")
     names = np.array([name.removeprefix("probability_") for name in chances.columns], object)
     said = first.filter(regex="^predicted_").to_numpy(dtype=bool)
@@ -141,9 +166,14 @@ def _result(table: Table, predictions: pd.DataFrame) -> None:
         )
         for name in chances.columns
     }
-    shown = listing.join(chances).set_axis(pd.RangeIndex(1, len(first) + 1, name="Row"))
-    widgets.table(shown, column_config=formats)
+    identifiers = [c.name for c in table.columns if c.type in ("identifier", "text")]
+    rows = table.frame[identifiers[:MOST_IDENTIFIERS]].head(MOST_ROWS)
+    shown = export.with_columns(rows, listing.join(chances))
+    numbers = pd.RangeIndex(1, len(first) + 1, name="Row")
+    widgets.table(shown.set_axis(numbers), column_config=formats)
     caption = "P is a label's probability."
+    if n_empty := int((~predictions.filter(regex="^predicted_").any(axis=1)).sum()):
+        caption += f" No label passed the threshold in {counted(n_empty, 'row')}."
     if n_rows > MOST_ROWS or len(names) > MOST_LABELS:
         caption += (
             f" The table stops at {MOST_ROWS:,} rows and the {MOST_LABELS} likeliest labels; "
@@ -151,7 +181,7 @@ def _result(table: Table, predictions: pd.DataFrame) -> None:
         )
     st.caption(caption)
     show_notes(table.notes, "reading the new rows")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.table_format(n_rows)
         make = partial(export.with_columns, table.frame, predictions)
         widgets.download_table("Predictions", make, table.name, "predictions")

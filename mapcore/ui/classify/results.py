@@ -43,7 +43,7 @@ def _verdict(comparison: Comparison) -> str:
     chosen = line.selectbox(
         "Judge by",
         defined,
-        format_func=lambda name: f"By {ALL_METRICS[name].title}",
+        format_func=lambda name: f"By: {ALL_METRICS[name].title}",
         key="classify-metric",
         persist_state="session",
         label_visibility="collapsed",

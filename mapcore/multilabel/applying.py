@@ -1,0 +1,57 @@
+"""From a table's labels to a model for new rows, and what to doubt about those rows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from mapcore.errors import counted, quoted
+from mapcore.multilabel.scaling import dense
+from mapcore.multilabel.thresholds import UNTUNED
+from mapcore.schema import Schema
+
+FAR_OUT = 3
+"""Scaled training rows lie within ±1, so this is at least twice their range beyond them."""
+
+
+def training_target(Y: pd.DataFrame, n_label_columns: int, threshold: float | str) -> Any:
+    """A column of classes as such, so that each new row gets exactly one; otherwise ``Y``.
+
+    A threshold of the user's choice asks for a yes or no on each class, so it keeps ``Y`` too.
+
+    >>> training_target(pd.DataFrame({"a": [1, 0], "b": [0, 1]}), 1, 0.5).tolist()
+    ['a', 'b']
+    """
+    are_classes = n_label_columns == 1 and Y.shape[1] > 1 and (Y.sum(axis=1) == 1).all()
+    return Y.idxmax(axis=1) if are_classes and threshold == UNTUNED else Y
+
+
+def schema_of(model: Any) -> Schema:
+    """The columns that a fitted classifier or pipeline takes."""
+    return _first_step(model).schema_
+
+
+def doubts(model: Any, X: pd.DataFrame) -> list[str]:
+    """Why the predictions for ``X``, the model's columns of a new table, may be unsound."""
+    found = []
+    if empty := [name for name, cells in X.items() if pd.isna(cells.array).all()]:
+        found.append(
+            f"The model uses {quoted(empty)}, which no new row fills in. "
+            "The predictions lack that evidence."
+        )
+    step = _first_step(model)
+    if scaling := getattr(getattr(step, "features_", step), "scaling_", None):
+        far = abs(scaling.apply(step.schema_.matrix(X))) > FAR_OUT
+        if n_rows := np.count_nonzero(dense(far.sum(axis=1))):
+            names = np.array(step.schema_.matrix_names)[dense(far.sum(axis=0)) > 0]
+            found.append(
+                f"Far outside the training rows' range: {quoted(names)}, in "
+                f"{n_rows:,} of {counted(len(X), 'row')}. Such predictions are unreliable, however "
+                "sure they look. Check for other units or a typo."
+            )
+    return found
+
+
+def _first_step(model: Any) -> Any:
+    return model[0] if isinstance(model, Pipeline) else model
