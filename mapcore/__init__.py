@@ -4,6 +4,7 @@ from mapcore.errors import InputError
 from mapcore.imaging import segment
 from mapcore.imaging.strokes import segment_strokes
 from mapcore.io import read_table
+from mapcore.io.blocks import read_blocks
 from mapcore.io.images import read_image
 from mapcore.io.models import load, save
 from mapcore.membership import MembershipMap, MembershipOutlierDetector
@@ -24,6 +25,7 @@ __all__ = [
     "MembershipOutlierDetector",
     "load",
     "multilabel_scores",
+    "read_blocks",
     "read_image",
     "read_table",
     "save",

@@ -1,5 +1,10 @@
 """The ``mapcore`` command. Each subcommand has a module of its own."""
 
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -22,9 +27,23 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _unwinding_when_terminated():
+                return super().invoke(ctx)
         except InputError as error:
             raise _Refusal(" ".join(str(error).splitlines())) from error
+
+
+@contextmanager
+def _unwinding_when_terminated() -> Iterator[None]:
+    """Let `kill` remove unfinished files, as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 @click.group(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from mapcore import workers
 from mapcore.cli import labelled, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.io import ReadOptions, export, results
@@ -39,6 +40,7 @@ from mapcore.schema import Schema
     type=click.Path(path_type=Path),
     help="Also write the results to a .csv, .xlsx, .parquet or .tex file.",
 )
+@tables.scheduler_flag
 @tables.reading_flags
 def evaluate(
     table: Path,
@@ -51,6 +53,7 @@ def evaluate(
     test: Path | None,
     threshold: float | str,
     output: Path | None,
+    scheduler: str | None,
     options: ReadOptions,
 ) -> None:
     """Compare multi-label methods on TABLE. Ctrl-C prints the splits finished so far."""
@@ -70,8 +73,8 @@ def evaluate(
 
     so_far = Comparison(splits)
     try:
-        with progress_bar("Comparing"):
-            for latest in compare(models, X, Y, splits):
+        with workers.connected(scheduler) as run, progress_bar("Comparing"):
+            for latest in compare(models, X, Y, splits, run=run):
                 so_far = latest
     finally:
         _print(so_far)

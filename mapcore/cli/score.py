@@ -1,18 +1,19 @@
 """``mapcore score``: add each row's scores to a table."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
-import pandas as pd
 
-from mapcore import progress
+from mapcore import workers
 from mapcore.cli import tables
 from mapcore.cli.progress import progress_bar
-from mapcore.errors import InputError, check_number
-from mapcore.io import ReadOptions, Table, export, models, read_table
-from mapcore.io.matching import read_for
+from mapcore.errors import InputError, check_count, check_number
+from mapcore.io import ReadOptions, models, scoring
+from mapcore.io.blocks import BLOCK_MB, read_blocks
+from mapcore.io.drafts import drafting
 from mapcore.membership import MembershipMap, find_cutoffs
 
 _FILE = click.Path(path_type=Path)
@@ -32,6 +33,20 @@ def _share_flag(role: str, meaning: str) -> Callable[..., Any]:
 @_share_flag("seed", "typical")
 @_share_flag("noise", "strange")
 @_share_flag("boundary", "in between")
+@click.option(
+    "--only",
+    type=click.Choice(scoring.SUBSETS),
+    help="Write only the strange rows, or only the others without scores.",
+)
+@click.option("--sample", type=int, metavar="N", help="Write only N rows that stand for all.")
+@click.option(
+    "--block-mb",
+    type=click.FloatRange(0.01, 1000),
+    default=BLOCK_MB,
+    metavar="MB",
+    help=f"How much of the table to read at a time.  [default: {BLOCK_MB}]",
+)
+@tables.scheduler_flag
 @tables.reading_flags
 def score(
     table: Path,
@@ -39,30 +54,48 @@ def score(
     saved: Path | None,
     save_model: Path | None,
     concepts: str | None,
+    only: str | None,
+    sample: int | None,
+    block_mb: float,
+    scheduler: str | None,
     options: ReadOptions,
     **shares: Any,
 ) -> None:
-    """Add typicality, purity, outlier_score, role and reason to every row of TABLE."""
+    """Add typicality, purity, outlier_score, role and reason to every row of TABLE.
+
+    TABLE may be a folder of files with the same columns, and larger than memory.
+    """
     tables.check_output(output, table, *filter(None, [saved]))
     _check_flags(saved, save_model, concepts, table, output)
+    if only and sample is not None:
+        raise InputError("--only and --sample each choose the rows to write. Leave one out.")
     for role, share in shares.items():
         check_number(f"--{role}", share, 0, 1)
     model = models.load_map(saved) if saved else MembershipMap(n_concepts=_count(concepts))
-    with progress_bar("Reading"):
-        read, X = _read(table, options, model if saved else None)
-    tables.print_notes(read.notes)
-    with progress_bar("Scoring"):
-        if not saved:
-            with progress.stage(0, 0.4, "finding each column's groups"):
-                model.fit(X)
-        with progress.stage(0 if saved else 0.4, 0.8):
-            scores = model.scores(X)
-        roles = find_cutoffs(model.reference_scores_, **shares).apply(scores)
-        with progress.stage(0.8, 1, "finding reasons"):
-            findings = model.findings(X, roles, scores)
-    if save_model:
-        models.save(model, save_model)
-    tables.write(export.with_columns(read.frame, findings), output)
+    with (
+        workers.connected(scheduler) as run,
+        tables.on_disk(table) as path,
+        # The map takes its place after the rows, so a failed run replaces neither file.
+        drafting(save_model) if save_model else nullcontext() as model_file,
+    ):
+        schema = model.schema_ if saved else None
+        with progress_bar("Reading"):
+            blocks = read_blocks(path, options=options, schema=schema, block_mb=block_mb)
+        if sample is not None:
+            check_count("--sample", sample, 1, blocks.n_rows)
+        with progress_bar("Checking" if saved else "Fitting"):
+            model = model if saved else scoring.fit(model, blocks, run)
+            notes = blocks.notes(run)
+        tables.print_notes(notes)
+        if model_file:
+            model_file.write(models.to_bytes(model))
+            model_file.flush()
+        with progress_bar("Scoring"):
+            if sample is None:
+                cutoffs = find_cutoffs(model.reference_scores_, **shares)
+                tables.write_blocks(scoring.scored(model, blocks, cutoffs, only, run), output)
+            else:
+                tables.write(scoring.sample(model, blocks, sample, run), output)
 
 
 def _check_flags(
@@ -73,6 +106,8 @@ def _check_flags(
         raise InputError(f"{flag} is for fitting a map, and --model gives one. Leave one out.")
     if save_model and save_model.resolve() in (file.resolve() for file in files):
         raise InputError(f"{save_model} is also the table or the output. Save the map elsewhere.")
+    if save_model:
+        tables.check_not_input(save_model, *files)
 
 
 def _count(concepts: str | None) -> int | str:
@@ -81,13 +116,3 @@ def _count(concepts: str | None) -> int | str:
     if not concepts.isdecimal():
         raise InputError(f"--concepts {concepts} is not known. Give a whole number, or auto.")
     return int(concepts)
-
-
-def _read(
-    path: Path, options: ReadOptions, fitted: MembershipMap | None
-) -> tuple[Table, pd.DataFrame]:
-    source = tables.source_of(path)
-    if fitted:
-        return read_for(fitted.schema_, source, options)
-    table = read_table(source, options=options)
-    return table, table.features

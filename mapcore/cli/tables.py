@@ -1,9 +1,11 @@
 """What the commands on tables share: the reading flags, notes, and where results go."""
 
-import codecs
 import functools
+import shutil
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ import click
 import pandas as pd
 
 from mapcore.errors import InputError
-from mapcore.io import ReadOptions, export
+from mapcore.io import ReadOptions, drafts, export
 from mapcore.io.tables.options import TYPES
 
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
@@ -43,6 +45,9 @@ output_flag = click.option(
     default="-",
     help="A .csv, .xlsx or .parquet file. By default, CSV on standard output.",
 )
+scheduler_flag = click.option(
+    "--scheduler", metavar="ADDRESS", help="Send the work to this Dask cluster."
+)
 
 
 def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -69,6 +74,19 @@ def source_of(path: Path) -> Path | bytes:
     return sys.stdin.buffer.read() if str(path) == "-" else path
 
 
+@contextmanager
+def on_disk(path: Path) -> Iterator[Path]:
+    """A path that can be read more than once, which standard input and other pipes cannot."""
+    if str(path) != "-" and not path.is_fifo():
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="mapcore-") as folder:
+        copy = Path(folder, "The input")
+        with drafts.drafting(copy) as file, click.open_file(path, "rb") as pipe:
+            shutil.copyfileobj(pipe, file)
+        yield copy
+
+
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         click.echo(f"Note: {note}", err=True)
@@ -85,14 +103,29 @@ def check_output(output: Path, *inputs: Path) -> None:
 def check_not_input(output: Path, *inputs: Path) -> None:
     if output.resolve() in (path.resolve() for path in inputs):
         raise InputError(f"{output} is also an input, and would be lost. Name another output file.")
+    for folder in inputs:
+        if str(folder) != "-" and folder.resolve() in output.resolve().parents:
+            raise InputError(
+                f"{output} would become a part of the table in {folder}. Write it elsewhere."
+            )
 
 
 def write(frame: pd.DataFrame, output: Path) -> None:
-    if str(output) == "-":
-        # Excel needs the byte-order mark, but the next program in a pipe would trip over it.
-        click.echo(export.to_csv(frame).removeprefix(codecs.BOM_UTF8), nl=False)
-    else:
-        export.write_table(frame, output)
+    write_blocks([frame], output)
+
+
+def write_blocks(frames: Iterable[pd.DataFrame], output: Path) -> None:
+    if str(output) != "-":
+        export.write_blocks(frames, output)
+        return
+    try:
+        # Excel needs a byte-order mark, but the next program in a pipe would trip over it.
+        for chunk in export.csv_chunks(frames):
+            click.echo(chunk, nl=False)
+    except BrokenPipeError:
+        raise  # The reader has seen enough, as `head` does; click ends quietly.
+    except OSError as error:
+        raise drafts.unwritable("Standard output", error) from error
 
 
 def _column_and_type(text: str) -> tuple[str, str]:

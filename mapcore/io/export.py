@@ -3,12 +3,10 @@
 import codecs
 import io
 import os
-import secrets
-import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -16,8 +14,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mapcore.errors import InputError
+from mapcore.io.drafts import drafting
 from mapcore.io.export_cells import blocks, column_names
-from mapcore.io.export_xlsx import to_xlsx
+from mapcore.io.export_xlsx import to_xlsx, write_xlsx
 from mapcore.io.tables.raw import unique_names
 
 _FORMULA = r"^(?:[\t\r]|[\s\pZ]*[=+\-@＝＋－＠])"
@@ -36,12 +35,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     ['note,x', "'=1+1,-2"]
     """
     output = io.BytesIO()
-    output.write(codecs.BOM_UTF8)
-    header = _csv_cells(pa.array(column_names(frame), _TEXT)).to_pylist()
-    output.write(f"{','.join(header)}\r\n".encode())
-    for block in blocks(frame):
-        if block and len(block[0]):
-            output.write(_csv_lines(block))
+    _write_csv([frame], output)
     return output.getvalue()
 
 
@@ -51,12 +45,8 @@ def to_parquet(frame: pd.DataFrame) -> bytes:
     >>> pd.read_parquet(io.BytesIO(to_parquet(pd.DataFrame({"x": [1, "a"]}))))["x"].tolist()
     ['1', 'a']
     """
-    names = unique_names(column_names(frame))
-    tables = (pa.table(block, names=names) for block in blocks(frame))
-    first, output = next(tables), io.BytesIO()
-    with pq.ParquetWriter(output, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+    output = io.BytesIO()
+    _write_parquet([frame], output)
     return output.getvalue()
 
 
@@ -81,27 +71,32 @@ def format_of(path: str | os.PathLike[str]) -> str:
 
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Save a table with `write_file`, in the format that the name's ending asks for."""
-    write = FORMATS[format_of(path)]
-    try:
-        data = write(frame)
-    except OSError as error:  # a workbook is put together in temporary files
-        raise _unwritable(path, error) from error
-    write_file(path, data)
+    """Save a table whole or not at all, in the format that the name's ending asks for."""
+    write_blocks([frame], path)
+
+
+def write_blocks(frames: Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
+    """Like `write_table`, for blocks of rows with the same columns and types. There must be one."""
+    write = {"csv": _write_csv, "parquet": _write_parquet, "xlsx": write_xlsx}[format_of(path)]
+    with drafting(path) as file:
+        write(frames, file)
+
+
+def csv_chunks(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """The text of `to_csv` for blocks of rows, less the byte-order mark."""
+    for number, frame in enumerate(frames):
+        if not number:
+            header = _csv_cells(pa.array(column_names(frame), _TEXT)).to_pylist()
+            yield f"{','.join(header)}\r\n".encode()
+        for block in blocks(frame):
+            if block and len(block[0]):
+                yield _csv_lines(block).to_pybytes()
 
 
 def write_file(path: str | os.PathLike[str], data: bytes) -> None:
     """Save a file whole or not at all: a failure leaves an existing file as it was."""
-    target = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
-    try:
-        if target.is_dir():
-            raise InputError(f"{path} is a folder. Give a file name inside it.")
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)  # a pipe or a device must not be replaced
-        else:
-            _replace(Path(os.path.realpath(target)), data)
-    except OSError as error:
-        raise _unwritable(path, error) from error
+    with drafting(path) as file:
+        file.write(data)
 
 
 def with_columns(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
@@ -116,29 +111,22 @@ def with_columns(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([frame, renamed], axis=1)
 
 
-def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".mapcore-{secrets.token_hex(8)}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                target.open("ab").close()  # renaming alone would overwrite a read-only file
-                with suppress(OSError):  # some drives have no permissions
-                    shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+def _write_csv(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    file.writelines(chain([codecs.BOM_UTF8], csv_chunks(frames)))
 
 
-def _unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
-    if isinstance(error, FileNotFoundError | NotADirectoryError):
-        return InputError(f"The folder of {path} does not exist. Create it, or choose another.")
-    return InputError(
-        f"{path} cannot be written ({error.strerror or error}). Check the permissions and the "
-        "free space, and close any program that has it open."
+def _write_parquet(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    tables = (
+        pa.table(block, names=unique_names(column_names(frame)))
+        for frame in frames
+        for block in blocks(frame)
     )
+    first = next(tables)
+    # Measurements seldom repeat, and trying a dictionary on them doubles the time.
+    coded = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    with pq.ParquetWriter(file, first.schema, use_dictionary=coded) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
 
 
 def _csv_lines(block: list[pa.Array]) -> pa.Buffer:

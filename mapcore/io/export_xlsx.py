@@ -3,8 +3,9 @@
 import io
 import math
 import tempfile
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 import xlsxwriter
@@ -33,11 +34,14 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     >>> to_xlsx(pd.DataFrame({"note": ["=1+1"], "x": [-2]}))[:2]
     b'PK'
     """
-    for count, most, noun in zip(
-        frame.shape, (limits.MAX_EXCEL_ROWS, _MAX_COLUMNS), ("rows", "columns"), strict=True
-    ):
-        if count > most:
-            raise InputError(f"The table has {count:,} {noun} and Excel holds {most:,}. {_REMEDY}")
+    output = io.BytesIO()
+    write_xlsx([frame], output)
+    return output.getvalue()
+
+
+def write_xlsx(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+    """The same for blocks of rows with the same columns."""
+    # Zipped in memory: on a failure, XlsxWriter would leave its archive open on a closed file.
     output = io.BytesIO()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {
@@ -47,17 +51,35 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
             "default_date_format": "yyyy-mm-dd hh:mm:ss",
         }
         with xlsxwriter.Workbook(output, options) as book:
-            _fill(book.add_worksheet(), frame)
-    return output.getvalue()
+            sheet, n_rows = book.add_worksheet(), 0
+            for number, frame in enumerate(frames):
+                _check_size(n_rows + len(frame), frame.shape[1])
+                if not number:
+                    _write_header(sheet, frame)
+                _write_rows(sheet, frame, n_rows)
+                n_rows += len(frame)
+    file.write(output.getbuffer())
 
 
-def _fill(sheet: Any, frame: pd.DataFrame) -> None:
+def _check_size(*shape: int) -> None:
+    for count, most, noun in zip(
+        shape, (limits.MAX_EXCEL_ROWS, _MAX_COLUMNS), ("rows", "columns"), strict=True
+    ):
+        if count > most:
+            raise InputError(
+                f"The table has at least {count:,} {noun} and Excel holds {most:,}. {_REMEDY}"
+            )
+
+
+def _write_header(sheet: Any, frame: pd.DataFrame) -> None:
     sheet.freeze_panes(1, 0)
     for column, name in enumerate(column_names(frame)):
         is_time = frame.iloc[:0, column].dtype.kind == "M"
         sheet.set_column(column, column, 20 if is_time else min(40, max(12, len(name) + 2)))
         _write_text(sheet, 0, column, name)
-    row = 0
+
+
+def _write_rows(sheet: Any, frame: pd.DataFrame, row: int) -> None:
     for block in blocks(frame):
         for values in zip(*(cells.to_pylist() for cells in block), strict=True):
             row += 1

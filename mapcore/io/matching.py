@@ -1,5 +1,6 @@
 """Read a new table the way that a fitted model's own table was read."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,7 @@ from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io.source import open_source
 from mapcore.io.tables.labels import ABSENT, PRESENT
-from mapcore.io.tables.options import ReadOptions
+from mapcore.io.tables.options import ColumnInfo, ReadOptions
 from mapcore.io.tables.read import read_table
 from mapcore.io.tables.table import Table
 from mapcore.schema import UNSEEN, Column, Schema
@@ -30,26 +31,26 @@ def read_for(
     file, options = open_source(source), options or ReadOptions()
     with progress.stage(0, 0.5):
         table = read_table(file, options=options)
-    if not schema.named:
-        note = "The model's columns have no names, so they were matched by position."
-        return _noted(table, [note]), table.features
-    if missing := [name for name in schema.names if name not in table.frame.columns]:
-        raise InputError(
-            f"{file.name} lacks {quoted(missing)}, which the model was fitted on. "
-            f"Add or rename those columns; it has {quoted(table.frame.columns, 12)}."
-        )
-    if (fitted := _with_fitted_types(options, table, schema)) != options:
+    if (fitted := fitted_options(schema, file.name, table.columns, options)) != options:
         with progress.stage(0.5, 1):
             table = read_table(file, options=fitted)
-    X = pd.DataFrame({c.name: _same_case(c, table.frame[c.name]) for c in schema.columns})
-    notes = _unseen(schema, X)
-    if extra := [name for name in table.features.columns if name not in X.columns]:
-        notes.append(f"Kept but not used, since the model does not know them: {quoted(extra)}.")
-    return _noted(table, notes), X
+    X = model_columns(schema, table.frame) if schema.named else table.features
+    notes = matching_notes(schema, table.columns, count_unseen(schema, X))
+    return replace(table, reading_notes=(*table.reading_notes, *notes)), X
 
 
-def _with_fitted_types(options: ReadOptions, table: Table, schema: Schema) -> ReadOptions:
-    found = {column.name: column.type for column in table.columns}
+def fitted_options(
+    schema: Schema, table: str, columns: Sequence[ColumnInfo], options: ReadOptions
+) -> ReadOptions:
+    """The options under which a table's columns get the types that the model was fitted on."""
+    if not schema.named:
+        return options
+    found = {column.name: column.type for column in columns}
+    if missing := [name for name in schema.names if name not in found]:
+        raise InputError(
+            f"{table} lacks {quoted(missing)}, which the model was fitted on. "
+            f"Add or rename those columns; it has {quoted(found, 12)}."
+        )
     types, roles = {}, {}
     for column in schema.columns:
         name, wanted = column.name, "number" if column.categories is None else "category"
@@ -64,25 +65,42 @@ def _with_fitted_types(options: ReadOptions, table: Table, schema: Schema) -> Re
     )
 
 
+def model_columns(schema: Schema, frame: pd.DataFrame) -> pd.DataFrame:
+    """The columns that a model with named columns takes."""
+    return pd.DataFrame({c.name: _same_case(c, frame[c.name]) for c in schema.columns})
+
+
+def count_unseen(schema: Schema, X: pd.DataFrame) -> Counter[tuple[str, str]]:
+    """The number of rows for each column's name and category that the model has not seen."""
+    counts = Counter[tuple[str, str]]()
+    for column in schema.columns if schema.named else ():
+        if column.categories is not None:
+            cells = X[column.name][Schema((column,), True).codes(X)[:, 0] == UNSEEN]
+            rows = cells.value_counts(sort=False).items()
+            counts.update({(column.name, str(category)): count for category, count in rows})
+    return counts
+
+
+def matching_notes(
+    schema: Schema, columns: Sequence[ColumnInfo], unseen: Counter[tuple[str, str]]
+) -> list[str]:
+    if not schema.named:
+        return ["The model's columns have no names, so they were matched by position."]
+    notes = []
+    for name in dict.fromkeys(name for name, _ in unseen):
+        own = {category: count for (column, category), count in unseen.items() if column == name}
+        notes.append(
+            f"'{name}' has a category that the model has not seen in "
+            f"{counted(sum(own.values()), 'row')}: {quoted(own)}."
+        )
+    known = set(schema.names)
+    if extra := [c.name for c in columns if c.role == "feature" and c.name not in known]:
+        notes.append(f"Kept but not used, since the model does not know them: {quoted(extra)}.")
+    return notes
+
+
 def _same_case(column: Column, cells: pd.Series) -> pd.Series:
     """The reader folds Yes and yes together only in a file that has both."""
     if not (column.categories and set(column.categories) <= PRESENT | ABSENT):
         return cells
     return cells.str.lower() if isinstance(cells.dtype, pd.StringDtype) else cells
-
-
-def _unseen(schema: Schema, X: pd.DataFrame) -> list[str]:
-    notes = []
-    for column in schema.columns:
-        if column.categories is not None:
-            cells = X[column.name][Schema((column,), True).codes(X)[:, 0] == UNSEEN]
-            if len(cells):
-                notes.append(
-                    f"'{column.name}' has a category that the model has not seen in "
-                    f"{counted(len(cells), 'row')}: {quoted(cells.unique())}."
-                )
-    return notes
-
-
-def _noted(table: Table, notes: Sequence[str]) -> Table:
-    return replace(table, reading_notes=(*table.reading_notes, *notes))

@@ -1,6 +1,8 @@
 """A file's name and bytes, wherever they came from."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,12 +46,11 @@ def open_source(source: Any) -> Source:
     return opened
 
 
-def _from_path(path: Path) -> Source:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to read a path into a message."""
     try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give a file inside it.")
-        _check_size(path.name, path.stat().st_size)
-        return Source(path.name, path.read_bytes(), path)
+        yield
     except FileNotFoundError as error:
         raise InputError(f"{path} does not exist. Check its name and folder.") from error
     except OSError as error:
@@ -57,6 +58,14 @@ def _from_path(path: Path) -> Source:
             f"{path} cannot be read ({error.strerror}). "
             "Check its permissions, and close any program that has it open."
         ) from error
+
+
+def _from_path(path: Path) -> Source:
+    with reading(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give a file inside it.")
+        _check_size(path.name, path.stat().st_size)
+        return Source(path.name, path.read_bytes(), path)
 
 
 def _from_file(file: Any) -> Source:

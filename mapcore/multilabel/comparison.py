@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mapcore import progress
+from mapcore import progress, workers
 from mapcore.errors import InputError, counted
 from mapcore.multilabel.evaluation import Fold, evaluate_split, prepared
 from mapcore.multilabel.metrics import ALL_METRICS
@@ -145,11 +146,12 @@ def compare(
     Y: Any,
     splits: Sequence[Split],
     finished: Mapping[str, Sequence[Fold]] | None = None,
+    run: workers.Runner = workers.here,
 ) -> Iterator[Comparison]:
     """Yield the comparison so far, at first and after every fit, one split before the next.
 
     ``finished`` holds the first folds of any method from an earlier run. A method that refuses
-    the data is set aside with its reason, unless all do.
+    the data is set aside with its reason, unless all do. ``run`` may send the fits to a cluster.
 
     >>> from mapcore.multilabel.methods import make_model
     >>> from mapcore.multilabel.splits import k_fold_splits
@@ -171,18 +173,31 @@ def compare(
     missing = [
         (n, name) for n, name in product(range(len(splits)), models) if n >= len(folds[name])
     ]
+    outcomes = run(
+        partial(_attempt, None if name in failures else models[name], table, labels, splits[number])
+        for number, name in missing
+    )
     for done, (number, name) in enumerate(missing):
-        if name in failures:
-            continue
         text = f"{name}, split {number + 1} of {len(splits)}"
-        try:
-            with progress.stage(done / len(missing), (done + 1) / len(missing), text):
-                folds[name].append(evaluate_split(models[name], table, labels, splits[number]))
-        except InputError as error:
-            if len(failures) == len(models) - 1:
-                raise
-            failures[name] = str(error)
+        with progress.stage(done / len(missing), (done + 1) / len(missing), text):
+            outcome = next(outcomes)
+        if outcome is None or name in failures:
+            continue
+        if isinstance(outcome, Fold):
+            folds[name].append(outcome)
+        elif len(failures) == len(models) - 1:
+            raise outcome
+        else:
+            failures[name] = str(outcome)
         yield so_far()
+
+
+def _attempt(model: Any, table: Any, labels: Any, split: Split) -> Fold | InputError | None:
+    """A refusal is returned, since raising it would end the other methods' fits too."""
+    try:
+        return None if model is None else evaluate_split(model, table, labels, split)
+    except InputError as error:
+        return error
 
 
 def _signs() -> pd.Series:

@@ -2,55 +2,86 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
 
 from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
-from mapcore.io.tables.column_types import decide_rules
-from mapcore.io.tables.convert import apply_rule, parse_dates
-from mapcore.io.tables.options import ColumnInfo, ReadOptions
-from mapcore.io.tables.raw import RawTable, unique_names
+from mapcore.io.tables.column_types import Rule, decide_rules
+from mapcore.io.tables.convert import Strays, apply_rule, is_day_first
+from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
+from mapcore.io.tables.raw import RawColumn, RawTable, unique_names
 from mapcore.io.tables.table import ASIDE, Table, check_known
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to read any rows of a table: the raw columns to keep, and each one's role and rule."""
+
+    positions: tuple[int, ...]
+    columns: tuple[ColumnInfo, ...]
+    rules: tuple[Rule, ...]
+    detected: Detected
+    notes: tuple[str, ...]
+
+    def convert(
+        self, raw: Sequence[RawColumn], first_row: int = 1
+    ) -> tuple[pd.DataFrame, dict[str, Strays]]:
+        """The typed cells, and for each column those that did not fit."""
+        names, kept = [column.name for column in self.columns], [raw[j] for j in self.positions]
+        cells, strays = {}, {}
+        # Arrow releases the interpreter's lock, so columns convert side by side.
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            converted = pool.map(partial(apply_rule, first_row=first_row), names, kept, self.rules)
+            for name in progress.track(names):
+                cells[name], strays[name] = next(converted)
+        return pd.DataFrame(cells, copy=False), strays
 
 
 def assemble(name: str, raw: RawTable, options: ReadOptions, labels: Sequence[str] = ()) -> Table:
     """Type the columns and give each its role. ``labels`` only informs the types."""
-    raw = _named(raw)
+    with progress.stage(0, 0.3):
+        plan = plan_columns(name, raw, options, labels)
+    with progress.stage(0.3, 1):
+        frame, strays = plan.convert(raw.columns)
+    for column, kind in (options.types or {}).items():
+        if kind == "number" and not frame[column].count():
+            raise InputError(f"Column '{column}' holds no numbers. Give it another type.")
+    notes = [note for column, found in strays.items() for note in found.notes(column)]
+    return Table(name, frame, plan.detected, plan.columns, (*plan.notes, *notes))
+
+
+def plan_columns(
+    name: str, raw: RawTable, options: ReadOptions, labels: Sequence[str] = ()
+) -> Plan:
+    """Decide from all of a table's cells, or from a sample of each column."""
+    raw, positions = _named(raw)
     types, roles = options.types or {}, options.roles or {}
     check_known(name, [*types, *roles], raw.names)
     declared = dict.fromkeys(raw.categories, "category")
     declared |= dict.fromkeys(raw.identifiers, "identifier")
-    with progress.stage(0, 0.3):
-        rules, decimal = decide_rules(raw, options.decimal, {**declared, **types}, labels)
+    rules, decimal = decide_rules(raw, options.decimal, {**declared, **types}, labels)
     notes = [*raw.notes, *(["The decimal mark is a comma."] if decimal == "," else [])]
-    cells, columns = {}, []
-    # Arrow releases the interpreter's lock, so columns convert side by side.
-    with progress.stage(0.3, 1), ThreadPoolExecutor(pa.cpu_count()) as pool:
-        converted = pool.map(apply_rule, raw.names, raw.columns, rules)
-        for j in progress.track(range(len(rules))):
-            column, rule = raw.names[j], rules[j]
-            cells[column], cell_notes = next(converted)
-            notes += [*rule.notes, *cell_notes]
-            role = roles.get(column, "label")
-            if role == "label":
-                role = "aside" if rule.type in ASIDE else "feature"
-            if rule.type == "date" and role == "feature":
-                cells[column] = parse_dates(column, cells[column])
-            if types.get(column) == "number" and not cells[column].count():
-                raise InputError(f"Column '{column}' holds no numbers. Give it another type.")
-            columns.append(ColumnInfo(column, rule.type, role))
+    columns = []
+    for j, (column, rule) in enumerate(zip(raw.names, rules, strict=True)):
+        notes += rule.notes
+        role = roles.get(column, "label")
+        if role == "label":
+            role = "aside" if rule.type in ASIDE else "feature"
+        if rule.type == "date" and role == "feature":
+            rules[j] = replace(rule, day_first=is_day_first(column, raw.columns[j]))
+        columns.append(ColumnInfo(column, rule.type, role))
     if folded := [column for column, rule in zip(raw.names, rules, strict=True) if rule.lower]:
         notes.append(f"Letter case was ignored in {quoted(folded)}.")
-    frame = pd.DataFrame(cells, copy=False)
     detected = replace(raw.detected, decimal=decimal)
-    return Table(name, frame, detected, tuple(columns), tuple(notes))
+    return Plan(tuple(positions), tuple(columns), tuple(rules), detected, tuple(notes))
 
 
-def _named(raw: RawTable) -> RawTable:
-    """Drop the columns with neither a name nor a cell, and give the rest distinct names."""
+def _named(raw: RawTable) -> tuple[RawTable, list[int]]:
+    """The columns that have a name or a cell, under distinct names, and their positions."""
     kept = [
         j
         for j, (name, column) in enumerate(zip(raw.names, raw.columns, strict=True))
@@ -62,4 +93,5 @@ def _named(raw: RawTable) -> RawTable:
         notes.append(f"Skipped {counted(dropped, 'empty column')}.")
     if renamed := [new for old, new in zip(given, names, strict=True) if new != old]:
         notes.append(f"Repeated names were numbered: {quoted(renamed)}.")
-    return replace(raw, names=names, columns=[raw.columns[j] for j in kept], notes=tuple(notes))
+    columns = [raw.columns[j] for j in kept]
+    return replace(raw, names=names, columns=columns, notes=tuple(notes)), kept

@@ -52,13 +52,17 @@ _INDEX_NAME = re.compile(r"column 1|unnamed: \d+|index|idx|row(names?)?|no\.?|nr
 
 @dataclass(frozen=True)
 class Rule:
-    """How to read a column: its type, and how its cells are written."""
+    """How to read a column: its type, and how its cells are written.
+
+    Dates become timestamps if ``day_first`` is set, and otherwise stay as written.
+    """
 
     type: str
     decimal: str = "."
     whole: bool = False
     missing: tuple[str, ...] = MISSING
     lower: bool = False
+    day_first: bool | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -203,7 +207,7 @@ def _type_of_numbers(
     if _ID_NAME.search(name):
         return code, ()
     plain = "identifier" if index and distinct == len(filled) > 1 else "number"
-    odd = _odd_digits(text)
+    odd = odd_digits(text)
     if not len(odd):
         return plain, ()
     long = matching(odd, _TOO_LONG)
@@ -219,7 +223,7 @@ def _type_of_numbers(
     return plain, (note,) if plain == "number" else ()
 
 
-def _odd_digits(text: pa.ChunkedArray) -> pa.ChunkedArray:
+def odd_digits(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """All the cells with leading zeros, or with more digits than a float holds."""
     length = pc.binary_length(text)
     # Cheap tests first: a pattern over every cell would take longer than reading the file.

@@ -26,13 +26,18 @@ from mapcore.io.tables.records import NO_SEPARATOR, QUOTED, count_lines, records
 from mapcore.io.tables.sampling import are_plain_decimals
 
 _QUICK_FROM_BYTES = 2**18
-_TAIL_BYTES = 2**16
+TAIL_BYTES = 2**16
+"""The end of a file in which a footer is looked for."""
 
 
 def read_delimited(file: Source, options: ReadOptions) -> RawTable:
     """Read UTF-8 text with a separator between its cells."""
-    dialect = decide_dialect(file, options)
-    file, footer_notes = _without_footer(file, dialect, options.skip_at_end)
+    return read_body(file, decide_dialect(file, options), options)
+
+
+def read_body(file: Source, dialect: Dialect, options: ReadOptions, last: bool = True) -> RawTable:
+    """The rows that ``dialect`` points to. Only a file's ``last`` rows can have a footer."""
+    file, footer_notes = _without_footer(file, dialect, options.skip_at_end if last else 0)
     rows = _split_clean(file, dialect, options)
     if rows is None:
         rows = split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
@@ -45,7 +50,7 @@ def read_delimited(file: Source, options: ReadOptions) -> RawTable:
     if options.skip_below_header != 0:
         filled, repeats = without_repeated_header(filled, dialect.names)
         notes += repeats
-    notes += total_notes(filled.column(0)[-1])
+    notes += total_notes(filled.column(0)[-1]) if last else []
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     detected = Detected("text", separator=separator, header_row=dialect.header_row)
     return RawTable(list(dialect.names), filled.columns, detected, tuple(notes))
@@ -75,7 +80,7 @@ def split_rows(name: str, block: bytes, dialect: Dialect, first_line: int) -> pa
 
 
 def _without_footer(file: Source, dialect: Dialect, given: int | None) -> tuple[Source, list[str]]:
-    start = max(dialect.body_start, 0 if given else len(file.data) - _TAIL_BYTES)
+    start = max(dialect.body_start, 0 if given else len(file.data) - TAIL_BYTES)
     lines = re.findall(rb"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+", file.data[start:])
     lines = lines[-(MOST_FOOTER_LINES + 2 * (given or 0)) :]
     tail = [next(records(line, dialect.separator)).cells for line in lines]
@@ -93,7 +98,7 @@ def _split_clean(file: Source, dialect: Dialect, options: ReadOptions) -> pa.Tab
     text, start = file.data, dialect.body_start
     if len(text) - start < _QUICK_FROM_BYTES or dialect.separator == " ":
         return None
-    n_lines = count_lines(text) - (dialect.body_line - 1)
+    n_lines = count_lines(text) - (count_lines(text[:start]) if start else 0)
     limits.check_table_size(file.name, n_lines, len(dialect.names))
     body, quoted = pa.py_buffer(text)[start:], text.find(b'"', start) >= 0
     if quoted and _has_padded_quotes(text, dialect.separator):

@@ -73,8 +73,12 @@ def decide_dialect(file: Source, options: ReadOptions) -> Dialect:
     return Dialect(separator, names, first.line, begin, line, notes)
 
 
-def no_rows(name: str) -> InputError:
-    return InputError(f"{name} has no rows. Give a table with at least one row of data.")
+class NoRows(InputError):
+    """A fault in a whole table, but not in one part of it."""
+
+
+def no_rows(name: str) -> NoRows:
+    return NoRows(f"{name} has no rows. Give a table with at least one row of data.")
 
 
 def open_quote(name: str, line: int) -> InputError:

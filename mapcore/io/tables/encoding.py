@@ -28,9 +28,11 @@ _NOT_WESTERN = re.compile(
 _SAMPLE = 2**16
 
 
-def to_utf8(file: Source, encoding: str | None = None) -> tuple[bytes, str, list[str]]:
+def to_utf8(
+    file: Source, encoding: str | None = None, first_line: int = 1
+) -> tuple[bytes, str, list[str]]:
     """The text as UTF-8 without a byte-order mark, the encoding that it had, and notes."""
-    evident = None if encoding else _evident_encoding(file.data)
+    evident = None if encoding else evident_encoding(file.data)
     used = encoding or evident
     notes = [] if used in (encoding, "utf-8") else [f"The encoding is {used}."]
     if used is None:
@@ -43,16 +45,29 @@ def to_utf8(file: Source, encoding: str | None = None) -> tuple[bytes, str, list
     except LookupError as error:
         raise InputError(f"encoding={used!r} is not known. Try 'utf-8' or 'cp1252'.") from error
     except UnicodeError as error:
-        line = file.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"{file.name} is not valid {used} text at line {line}: it is cut short, damaged or in "
-            "another encoding. Save it again as UTF-8."
-        ) from error
+        line = file.data.count(b"\n", 0, getattr(error, "start", 0)) + first_line
+        raise not_valid(file.name, used, line) from error
     _refuse_binary(file.name, text)
     return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), used, notes
 
 
-def _evident_encoding(data: bytes) -> str | None:
+def not_valid(name: str, encoding: str, line: int) -> InputError:
+    return InputError(
+        f"{name} is not valid {encoding} text at line {line}: it is cut short, damaged or in "
+        "another encoding. Save it again as UTF-8."
+    )
+
+
+def is_wide(encoding: str) -> bool:
+    """Whether a line break takes more than one byte, so that the bytes cannot be cut at one."""
+    try:
+        return codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
+    except LookupError:
+        return False  # `to_utf8` names the fault.
+
+
+def evident_encoding(data: bytes) -> str | None:
+    """The Unicode encoding that the bytes give away, if any."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

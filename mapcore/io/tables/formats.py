@@ -10,7 +10,7 @@ from mapcore.errors import InputError
 from mapcore.io.source import Source, open_source
 from mapcore.io.tables.arff import is_arff, read_arff
 from mapcore.io.tables.delimited import read_delimited
-from mapcore.io.tables.encoding import to_utf8
+from mapcore.io.tables.encoding import evident_encoding, to_utf8
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.readers.guards import check_unpacked
@@ -20,10 +20,12 @@ from mapcore.io.tables.readers.parquet import read_parquet
 from mapcore.io.tables.readers.spreadsheet import read_spreadsheet
 
 _COLOR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
-_HEAD_BYTES = 2**16
+HEAD_BYTES = 2**16
+GZIP = b"\x1f\x8b"
+_PARQUET = rb"PAR1(?:\x15|\Z)|PAR1.*[\x00-\x08]"
 _BINARY_READERS = {
     rb"PK\x03\x04|PK\x05\x06|\xd0\xcf\x11\xe0": read_spreadsheet,
-    rb"PAR1(?:\x15|\Z)|PAR1.*[\x00-\x08]": read_parquet,
+    _PARQUET: read_parquet,
     rb"MATLAB \d\.\d MAT": read_matlab,
 }
 _OTHER_BINARY = {
@@ -37,14 +39,14 @@ _OTHER_TEXT = {
 
 def read_raw(file: Source, options: ReadOptions) -> RawTable:
     """The file's columns, by the reader of its format."""
-    if file.data.startswith(b"\x1f\x8b"):
+    if file.data.startswith(GZIP):
         file = _gunzip(file)
     for signature, reader in _BINARY_READERS.items():
         if re.match(signature, file.data[:1000], re.DOTALL):
             return reader(file, options)
     _refuse(file, _OTHER_BINARY)
     text, encoding, notes = to_utf8(file, options.encoding)
-    if _COLOR_CODE.search(text, 0, _HEAD_BYTES):
+    if _COLOR_CODE.search(text, 0, HEAD_BYTES):
         text = _COLOR_CODE.sub(b"", text)
         notes = [*notes, "A terminal's colour codes were removed."]
     file = replace(file, data=text)
@@ -56,6 +58,17 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
     return replace(
         raw, detected=replace(raw.detected, encoding=encoding), notes=(*notes, *raw.notes)
     )
+
+
+def kind_of(head: bytes) -> str:
+    """``parquet``, ``delimited`` or ``other``, from a file's first bytes."""
+    if re.match(_PARQUET, head[:1000], re.DOTALL):
+        return "parquet"
+    encoding = evident_encoding(head) or "utf-8"
+    text = Source("", head.decode(encoding, errors="replace").encode())
+    binary = any(re.match(s, head[:1000], re.DOTALL) for s in (*_BINARY_READERS, *_OTHER_BINARY))
+    markup = any(re.match(signature, text.data) for signature in _OTHER_TEXT)
+    return "other" if binary or markup or is_json(text) or is_arff(text) else "delimited"
 
 
 def _refuse(file: Source, signatures: dict[bytes, str]) -> None:

@@ -1,5 +1,6 @@
 """A table as read: its cells, what each column is for, and what was detected."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -53,7 +54,8 @@ class Table:
     @cached_property
     def notes(self) -> list[str]:
         """What was detected or changed, in plain sentences."""
-        return [*self.reading_notes, *_summary(self.frame, self.columns), *self.label_notes]
+        summary = column_notes(self.columns, count_gaps(self.features))
+        return [*self.reading_notes, *summary, *self.label_notes]
 
     @cached_property
     def suggested_labels(self) -> list[str]:
@@ -80,12 +82,17 @@ def check_known(table: str, wanted: Iterable[str], names: list[str]) -> None:
         )
 
 
-def _summary(frame: pd.DataFrame, columns: Sequence[ColumnInfo]) -> list[str]:
+def count_gaps(frame: pd.DataFrame) -> Counter[str]:
+    """Each column's missing cells."""
+    return Counter({str(name): int(cells.array.isna().sum()) for name, cells in frame.items()})
+
+
+def column_notes(columns: Sequence[ColumnInfo], gaps: Counter[str]) -> list[str]:
+    """On the columns set aside, and on the features' missing cells."""
     notes = []
     for kind, words in ASIDE.items():
         if names := [c.name for c in columns if c.type == kind and c.role == "aside"]:
             notes.append(f"Set aside as {words}: {quoted(names)}.")
-    gaps = {c.name: int(frame[c.name].array.isna().sum()) for c in columns if c.role == "feature"}
     if total := sum(gaps.values()):
         names = [name for name, count in gaps.items() if count]
         notes.append(f"Found {counted(total, 'missing cell')}, in {quoted(names)}.")

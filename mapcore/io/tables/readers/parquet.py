@@ -17,12 +17,17 @@ from mapcore.io.tables.readers.guards import check_unpacked, check_values, decod
 
 
 def read_parquet(file: Source, options: ReadOptions) -> RawTable:
-    """Read every column. A saved pandas index comes first, as an identifier."""
+    with decoding(file.name, "a Parquet file"):
+        table = _load(file)
+    return from_arrow(file.name, table, options)
+
+
+def from_arrow(file: str, table: pa.Table, options: ReadOptions) -> RawTable:
+    """Every column of a Parquet file's rows. A saved pandas index comes first, as an identifier."""
     names: list[str] = []
     columns: list[RawColumn] = []
     notes, identifiers, categories, texts = [], [], [], []
-    with decoding(file.name, "a Parquet file"):
-        table = _load(file)
+    with decoding(file, "a Parquet file"):
         saved = table.schema.pandas_metadata or {}
         index = saved.get("index_columns", [])
         # Categories that are numbers are stored plainly, and only pandas' metadata tells.
@@ -39,11 +44,11 @@ def read_parquet(file: Source, options: ReadOptions) -> RawTable:
                 texts.append(name)
             if pa.types.is_duration(field.type):
                 notes.append(f"The durations in '{name}' were read as seconds.")
-            for part, column in _columns(file.name, name, cells, options):
+            for part, column in _columns(file, name, cells, options):
                 names.append(part)
                 columns.append(column)
-                limits.check_table_size(file.name, len(table), len(columns))
-    columns, skipped = without_empty_rows(file.name, columns)
+                limits.check_table_size(file, len(table), len(columns))
+    columns, skipped = without_empty_rows(file, columns)
     detected = Detected("parquet")
     return RawTable(
         names,

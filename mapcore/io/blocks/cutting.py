@@ -1,0 +1,92 @@
+"""Cut a stream of delimited text into runs of whole records."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import IO
+
+from mapcore.io.source import Source
+from mapcore.io.tables.delimited import TAIL_BYTES
+from mapcore.io.tables.dialect import Dialect, decide_dialect, open_quote
+from mapcore.io.tables.encoding import evident_encoding, is_wide, not_valid, to_utf8
+from mapcore.io.tables.formats import HEAD_BYTES
+from mapcore.io.tables.options import ReadOptions
+from mapcore.io.tables.records import count_lines
+
+_LONGEST_RECORD = 2**26
+_LONGEST_FOOTER_LINE = 2**10
+
+
+@dataclass(frozen=True)
+class Run:
+    """Whole records as UTF-8, and their layout. ``notes`` are on their encoding."""
+
+    file: Source
+    dialect: Dialect
+    last: bool
+    notes: tuple[str, ...]
+
+
+def runs(name: str, stream: IO[bytes], options: ReadOptions, size: int) -> Iterator[Run]:
+    """The stream in runs of about ``size`` bytes. Only the last can hold a footer."""
+    held = TAIL_BYTES + _LONGEST_FOOTER_LINE * (options.skip_at_end or 0)
+    head = stream.read(max(size, HEAD_BYTES) + held)
+    chunks: Iterator[bytes] = chain([head], iter(partial(stream.read, size), b""))
+    encoding, notes = options.encoding, []
+    if is_wide(wide := encoding or evident_encoding(head[:HEAD_BYTES]) or "utf-8"):
+        notes = [] if encoding else [f"The encoding is {wide}."]
+        chunks, encoding = _recoded(name, chunks, wide), "utf-8"
+    pending, line, dialect = next(chunks), 1, None
+    for following in chain(chunks, [None]):
+        if dialect is None:
+            lines = pending if following is None else pending[: _line_end(pending, len(pending))]
+            text, *_ = to_utf8(Source(name, lines), encoding)
+            dialect = decide_dialect(Source(name, text), options)
+        end = len(pending) if following is None else _record_end(pending, held, dialect.separator)
+        if following is None or end > dialect.body_start:
+            text, used, found = to_utf8(Source(name, pending[:end]), encoding, line)
+            # Plain ASCII says nothing of a code page, but once one shows it holds for the rest.
+            encoding = encoding if used.startswith("utf-8") else used
+            yield Run(Source(name, text), dialect, following is None, (*notes, *found))
+            line += count_lines(text)
+            dialect, notes = replace(dialect, body_start=0, body_line=line, notes=()), []
+            pending = pending[end:]
+        elif len(pending) > _LONGEST_RECORD + held:
+            raise open_quote(name, line)
+        pending += following or b""
+
+
+def _recoded(name: str, chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    for chunk in chain(chunks, [b""]):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            sound = chunk[: getattr(error, "start", 0)].count(b"\n")
+            raise not_valid(name, encoding, line + sound) from error
+        line += text.count("\n")
+        if text:
+            yield text.encode()
+
+
+def _record_end(text: bytes, held: int, separator: str) -> int:
+    """Where the last record ends that leaves ``held`` bytes; a line break in quotes ends none."""
+    end = _line_end(text, max(len(text) - held, 0))
+    mark = rb" \t" if separator == " " else re.escape(separator.encode())
+    # A quote opens a cell only at its start, perhaps after a blank or two.
+    start = rb"(?:(?<![^%b\r\n])|(?<=[%b\r\n] )|(?<=[%b\r\n]  ))" % (mark, mark, mark)
+    closed = re.compile(rb'(?:[^"]++|%b"(?:[^"]++|"")*+"|(?!%b)")*+' % (start, start))
+    while text.find(b'"', 0, end) >= 0 and (match := closed.match(text, 0, end)):
+        if match.end() == end:
+            break
+        end = _line_end(text, match.end())
+    return end
+
+
+def _line_end(text: bytes, before: int) -> int:
+    if (feed := text.rfind(b"\n", 0, before)) >= 0 or b"\n" in text:
+        return feed + 1
+    return text.rfind(b"\r", 0, before) + 1

@@ -1,0 +1,189 @@
+"""A table as blocks of rows that all have the same columns and types."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate, zip_longest
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import pandas as pd
+
+from mapcore import progress, workers
+from mapcore.errors import InputError, check_number
+from mapcore.io import matching
+from mapcore.io.blocks.pieces import Piece, files_in, is_small, pieces
+from mapcore.io.blocks.survey import in_order, survey
+from mapcore.io.blocks.tally import Tally
+from mapcore.io.tables.assemble import Plan, plan_columns
+from mapcore.io.tables.options import ReadOptions
+from mapcore.io.tables.read import read_table
+from mapcore.io.tables.table import column_notes, count_gaps
+from mapcore.schema import Schema
+
+T = TypeVar("T")
+
+BLOCK_MB = 16
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some rows: every column, those to learn from, and the number of rows before them."""
+
+    frame: pd.DataFrame
+    features: pd.DataFrame
+    start: int = 0
+
+
+class Blocks(Protocol):
+    """The result of `read_blocks`. Each loop over it reads the table again."""
+
+    n_rows: int
+
+    def __iter__(self) -> Iterator[Block]:
+        return self.map(lambda block: block)
+
+    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
+        """``work``'s result for each block, in order. ``run`` may send the blocks to a cluster."""
+
+    def notes(self, run: workers.Runner = workers.here) -> list[str]:
+        """What was detected or changed. Unless a loop has finished, this reads the table.
+
+        From then on, a column of whole numbers with a gap in any block is floats in all.
+        """
+
+
+def read_blocks(
+    path: str | os.PathLike[str],
+    *,
+    options: ReadOptions | None = None,
+    schema: Schema | None = None,
+    block_mb: float = BLOCK_MB,
+) -> Blocks:
+    """Read a CSV or Parquet file, or a folder of tables, about ``block_mb`` megabytes at a time.
+
+    The table is read once to decide its columns' types. A smaller file, or one in another format,
+    is a single block. With a fitted model's ``schema``, the features are the columns that it takes.
+
+    >>> from mapcore import MembershipMap, paths
+    >>> model = MembershipMap()
+    >>> for block in read_blocks(paths.APP_ROOT / "sample_data/iris.csv"):
+    ...     model = model.partial_fit(block.features)
+    >>> model.n_features_in_
+    5
+    """
+    check_number("block_mb", block_mb, 0.01, 1000)
+    root = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
+    options, size = options or ReadOptions(), round(block_mb * 2**20)
+    if not is_small(root, size):
+        return _ManyBlocks(root, options, schema, size)
+    if schema:
+        table, features = matching.read_for(schema, root, options)
+    else:
+        table = read_table(root, options=options)
+        features = table.features
+    return _OneBlock(Block(table.frame, features), table.notes)
+
+
+class _OneBlock(Blocks):
+    def __init__(self, block: Block, notes: list[str]) -> None:
+        self._block, self._notes, self.n_rows = block, notes, len(block.frame)
+
+    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
+        return run([partial(work, self._block)])
+
+    def notes(self, run: workers.Runner = workers.here) -> list[str]:
+        return self._notes
+
+
+class _ManyBlocks(Blocks):
+    def __init__(self, root: Path, options: ReadOptions, schema: Schema | None, size: int) -> None:
+        self._name = root.name or str(root)
+        self._pieces = partial(pieces, root, files_in(root), options, size)
+        found = survey(self._name, self._pieces(), options)
+        plan = plan_columns(self._name, found.sample, options)
+        if schema:
+            options = matching.fitted_options(schema, self._name, plan.columns, options)
+            plan = plan_columns(self._name, found.sample, options)
+        self._reader = _Reader.of(plan, found.sample.names, options, schema)
+        self._sizes, self.n_rows = found.sizes, sum(found.sizes)
+        self._tally: Tally | None = None
+
+    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
+        reader = replace(self._reader, dtypes=self._tally.dtypes if self._tally else None)
+        results, tally = run(self._tasks(partial(reader.apply, work))), Tally()
+        for done, size in zip(accumulate(self._sizes), self._sizes, strict=True):
+            if size:
+                with progress.stage((done - size) / self.n_rows, done / self.n_rows):
+                    result, found = next(results)
+                tally.add(found)
+                yield result
+        next(results, None)  # closes the last file, and notices if it has grown
+        self._tally = self._tally or tally
+
+    def notes(self, run: workers.Runner = workers.here) -> list[str]:
+        if self._tally is None:
+            for _ in self.map(_nothing, run):
+                pass
+        plan, schema, tally = self._reader.plan, self._reader.schema, self._tally or Tally()
+        return [
+            *plan.notes,
+            *(note for name, strays in tally.strays.items() for note in strays.notes(name)),
+            *(matching.matching_notes(schema, plan.columns, tally.unseen) if schema else []),
+            *column_notes(plan.columns, tally.gaps),
+        ]
+
+    def _tasks(self, apply: Callable[[Piece, range], T]) -> Iterator[Callable[[], T]]:
+        start = 0
+        for piece, size in zip_longest(self._pieces(), self._sizes):
+            if piece is None or size is None:
+                raise _changed(self._name)
+            if size:
+                yield partial(apply, piece, range(start, start + size))
+            start += size
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """All that a worker needs to turn a piece into a block."""
+
+    plan: Plan
+    raw_names: list[str]
+    options: ReadOptions
+    schema: Schema | None
+    dtypes: dict[str, Any] | None = None
+
+    @classmethod
+    def of(
+        cls, plan: Plan, raw_names: list[str], options: ReadOptions, schema: Schema | None
+    ) -> "_Reader":
+        # A column with a set type stays text until its rule applies, whatever one piece looks like.
+        types = {
+            raw_names[j]: rule.type
+            for j, rule in zip(plan.positions, plan.rules, strict=True)
+            if (rule.type, rule.decimal) != ("number", ".")
+        }
+        return cls(plan, raw_names, replace(options, types=types), schema)
+
+    def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, Tally]:
+        raw = piece.raw(self.options)
+        if raw is None or len(raw.columns[0]) != len(rows):
+            raise _changed(piece.file)
+        with progress.stage(0, 0):
+            frame, strays = self.plan.convert(in_order(piece, raw, self.raw_names), rows.start + 1)
+        frame = frame.astype(self.dtypes or {}).set_axis(pd.RangeIndex(rows.start, rows.stop))
+        features = frame[[c.name for c in self.plan.columns if c.role == "feature"]]
+        tally = Tally(strays, count_gaps(features), frame.dtypes.to_dict())
+        if self.schema and self.schema.named:
+            features = matching.model_columns(self.schema, frame)
+            tally.unseen = matching.count_unseen(self.schema, features)
+        return work(Block(frame, features, rows.start)), tally
+
+
+def _nothing(block: Block) -> None:
+    """Reading the block was the point."""
+
+
+def _changed(name: str) -> InputError:
+    return InputError(f"{name} changed while it was being read. Wait until it is complete.")

@@ -1,0 +1,51 @@
+"""Files that appear whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from mapcore.errors import InputError
+
+
+@contextmanager
+def drafting(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of ``path`` only if the enclosed work succeeds."""
+    target = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
+    try:
+        if target.is_dir():
+            raise InputError(f"{path} is a folder. Give a file name inside it.")
+        special = target.exists() and not target.is_file()  # a pipe or a device must stay
+        with target.open("wb") if special else _replacing(Path(os.path.realpath(target))) as file:
+            yield file
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return InputError(f"The folder of {path} does not exist. Create it, or choose another.")
+    return InputError(
+        f"{path} cannot be written ({error.strerror or error}). Check the permissions and the "
+        "free space, and close any program that has it open."
+    )
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".mapcore-{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # renaming alone would overwrite a read-only file
+                with suppress(OSError):  # some drives have no permissions
+                    shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

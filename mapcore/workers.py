@@ -1,0 +1,117 @@
+"""Where tasks run: in this process, or on a Dask cluster."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from importlib.metadata import version
+from typing import Any, Protocol, TypeVar
+
+from mapcore import progress
+from mapcore.errors import InputError
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 10
+"""How long a scheduler may take to answer."""
+WORKERLESS_SECONDS = 60
+"""How long a cluster may be without workers, as while one restarts."""
+
+
+class Runner(Protocol):
+    """Gives the tasks' results in order, and holds only a few tasks at a time."""
+
+    def __call__(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]: ...
+
+
+def here(tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+    """Run each task when its result is asked for.
+
+    >>> list(here(partial(pow, 2, n) for n in range(4)))
+    [1, 2, 4, 8]
+    """
+    return (task() for task in tasks)
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[Runner]:
+    """The runner for the Dask scheduler at ``address``; with no address, `here`."""
+    if address is None:
+        yield here
+        return
+    try:
+        import dask
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "A scheduler needs Dask. Install it: pip install 'dask[dataframe,distributed]'"
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
+            "the address that it prints."
+        ) from error
+    # Each task carries its rows, so that the scheduler can give a lost one to another worker.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
+        run = partial(_on_cluster, client)
+        _check_version(run)
+        yield run
+
+
+def _check_version(run: Runner) -> None:
+    ours = version("mapcore")
+    try:
+        [theirs] = run([partial(version, "mapcore")])
+    except ImportError:
+        theirs = "none"
+    if theirs != ours:
+        raise InputError(
+            f"This is mapcore {ours}, but the cluster has {theirs}. Give its workers the same."
+        )
+
+
+def _on_cluster(client: Any, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+    sent: deque[Any] = deque()
+    for task in tasks:
+        with _blaming_cluster():
+            sent.append(client.submit(task, pure=False))
+            # Two for each thread: one to run, and one on its way.
+            full = len(sent) > 2 * sum(client.nthreads().values())
+        if full:
+            yield _result(client, sent.popleft())
+    while sent:
+        yield _result(client, sent.popleft())
+
+
+def _result(client: Any, future: Any) -> Any:
+    manned = time.monotonic()
+    while time.monotonic() - manned < WORKERLESS_SECONDS:
+        with _blaming_cluster():
+            try:
+                return future.result(timeout=1)
+            except TimeoutError:
+                progress.report()
+                manned = time.monotonic() if client.nthreads() else manned
+    raise InputError("The Dask cluster has no workers. Start some with 'dask worker ADDRESS'.")
+
+
+@contextmanager
+def _blaming_cluster() -> Iterator[None]:
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise InputError(
+            "A task ended every Dask worker that tried it, most likely for want of memory. "
+            "Give the workers more, or send smaller blocks."
+        ) from error
+    except (OSError, CancelledError, ClosedClientError) as error:
+        raise InputError(
+            "The Dask scheduler stopped answering. Restart it and run again."
+        ) from error
