@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import streamlit as st
+
 from mapcore.ui import sources, widgets
 from mapcore.ui.classify import inside, mistakes, overview, predict, results, running, settings
 
@@ -15,7 +17,8 @@ with settings_panel:
     chosen = settings.choose_settings()
 
 with result_panel:
-    data = settings.apply_labels(loaded, label_columns)
+    with st.container():  # one place, so that the tabs stay put as notes come and go
+        data = settings.apply_labels(loaded, label_columns)
     running.stop_if_outdated(data, chosen)
     widgets.tabs(
         "classify-tab",

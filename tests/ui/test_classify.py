@@ -197,6 +197,19 @@ def test_new_rows_are_named_and_doubted(own):
     assert "width" in own.warning[0].value
 
 
+def test_guessed_labels_are_announced_until_changed(own):
+    assert "Predicting 'tall' and 'wide' from 2 columns" in words(own)
+    assert "a guess" not in words(own.multiselect[0].set_value(["tall"]).run())
+
+
+def test_a_row_of_a_wide_table_shows_the_columns_that_it_has(page):
+    counts = pd.DataFrame(2 * np.eye(60, dtype=int)).add_prefix("word")
+    change(page, methods=["guess"], tab="Errors", errors="rows")
+    upload(page, "Your own table", "words.csv", csv(counts.join(plants(60)[["tall", "wide"]])))
+    next(box for box in page.number_input if box.label == "Row").set_value(55).run()
+    assert sum("word54" in table.value for table in page.dataframe) == 2
+
+
 def test_no_labels_no_features_and_no_methods(own):
     assert "at least one method" in change(own, methods=[]).info[0].value
     assert "Labels to predict" in own.multiselect[0].set_value([]).run().info[0].value

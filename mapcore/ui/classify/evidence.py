@@ -56,8 +56,8 @@ def _one_row(study: Study, outcomes: Outcomes, entry: Entry, number: int) -> Non
     if not len(lines):
         st.info(f"No finished split has tested row {number}. Choose another.")
         return
-    cells = study.tested.frame.iloc[[number - 1], :MOST_COLUMNS]
-    widgets.table(cells.set_axis(pd.Index([number], name="Row")))
+    cells = study.tested.frame.iloc[[number - 1]]
+    widgets.table(cells[_telling(cells)].set_axis(pd.Index([number], name="Row")))
     left, right = widgets.stacking("classify-row", [1.4, 1])
     with left:
         answers = diagnosis.answers_for(outcomes, lines[0])
@@ -78,18 +78,25 @@ def _one_row(study: Study, outcomes: Outcomes, entry: Entry, number: int) -> Non
     with right:
         centers = near.nearest_centers(row, N_NEAREST).rename_axis("Nearest centres")
         widgets.table(centers.to_frame("Distance"), column_config=_DISTANCE)
-    _training_rows(study, near.nearest_rows(row, N_NEAREST))
+    _training_rows(study, near.nearest_rows(row, N_NEAREST), _telling(study.X.iloc[[row]]))
     st.caption(
         "The centres and rows are the nearest in the training part of this row's split, in "
         "ATOM's scaled units. ATOM predicts from all its centres; for other methods they show "
-        f"the row's surroundings. Tables stop at {MOST_COLUMNS} of the file's columns."
+        f"the row's surroundings. Tables stop at {MOST_COLUMNS} of the file's columns, leaving out "
+        "first those where this row has zero."
     )
 
 
-def _training_rows(study: Study, distances: pd.Series) -> None:
+def _telling(row: pd.DataFrame) -> pd.Index:
+    """The columns to show of one row. Of word counts, the first few would say nothing."""
+    is_zero = [pd.isna(cell) or cell in (0, "0") for cell in row.to_numpy(dtype=object)[0]]
+    return row.columns[np.sort(np.argsort(is_zero, kind="stable")[:MOST_COLUMNS])]
+
+
+def _training_rows(study: Study, distances: pd.Series, columns: pd.Index) -> None:
     rows = distances.index.to_numpy()
     labels = diagnosis.label_lists(study.Y.iloc[rows].to_numpy(bool), study.Y.columns.to_numpy())
     found = pd.DataFrame({"Distance": distances.to_numpy(), "Labels": labels})
-    shown = export.with_columns(found, study.X.iloc[rows, :MOST_COLUMNS])
+    shown = export.with_columns(found, study.X[columns].iloc[rows])
     index = pd.Index(rows + 1, name="Nearest training rows")
     widgets.table(shown.set_axis(index), column_config=_DISTANCE)

@@ -89,8 +89,8 @@ def _by_role(study: Study, outcomes: Outcomes) -> None:
     widgets.chart(plots.mistakes_by_role(summary, titles), "classify-roles")
     st.caption(
         "The kinds come from a membership map of the features, with Explore's default settings: "
-        "about 5% of the rows each. The map does not see the labels. “Clearly” is Welch's t-test "
-        "against the ordinary rows, at 5%."
+        "up to about 5% of the rows each. The map does not see the labels. “Clearly” is "
+        "Welch's t-test against the ordinary rows, at 5%."
     )
 
 

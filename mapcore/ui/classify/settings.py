@@ -4,13 +4,14 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from mapcore.errors import counted, quoted
 from mapcore.io import Table
 from mapcore.multilabel.distances import DISTANCES
 from mapcore.multilabel.methods import INPUTS, METHODS
 from mapcore.ui import glossary, jobs
 from mapcore.ui.classify.analysis import TEST_FILE, AtomOptions, Data, Plan, Settings, make_entries
 from mapcore.ui.kept_files import choose_file
-from mapcore.ui.text import show_error, show_notes
+from mapcore.ui.text import literal, show_error, show_notes
 from mapcore.ui.uploads import Loaded
 
 SLOTS = ("study", "compare", "roles", "neighbors", "train", "load", "predict", "atom")
@@ -43,6 +44,7 @@ def choose_labels(table: Table, source_key: str) -> list[str]:
 def apply_labels(loaded: Loaded[Table], columns: list[str]) -> Data:
     """The table with those labels set apart. With no labels or no features, the page ends here."""
     table = loaded.data
+    is_guess = not (table.label_columns or table.declared_labels or loaded.is_sample)
     if tuple(columns) != table.label_columns:
         table = table.with_labels(columns)
         show_notes(table.label_notes, "the labels")
@@ -56,6 +58,9 @@ def apply_labels(loaded: Loaded[Table], columns: list[str]) -> Data:
     if table.features.shape[1] == 0:
         show_error("No column is left to learn from. Choose fewer label columns.")
         _stop()
+    if is_guess and columns == loaded.data.suggested_labels:
+        task = f"Predicting {quoted(columns)} from {counted(table.features.shape[1], 'column')}."
+        st.caption(f"{literal(task)} That is a guess: check **Labels to predict**.")
     return Data((loaded.key, table.label_columns), table, table.labels, loaded.is_sample)
 
 
