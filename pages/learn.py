@@ -5,6 +5,7 @@ import streamlit as st
 from mapcore.ui import widgets
 from mapcore.ui.learn import frame, lessons
 
+frame.adapt_browser()
 heading = st.container(horizontal=True, vertical_alignment="center")
 question = heading.container()
 with heading:

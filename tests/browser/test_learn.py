@@ -19,6 +19,18 @@ def test_each_lesson_opens_cold_with_its_picture_and_controls_on_a_projector(app
         assert app.page.locator(".katex-error").count() == 0
 
 
+def test_back_leaves_the_lessons_however_often_their_address_changed(app):
+    app.open("/")
+    app.go("Learn")
+    app.page.get_by_role("slider", name="Fuzziness").press("ArrowRight")
+    expect(app.page).to_have_url(f"{app.url}/learn?lesson=1&m=2.1")
+    app.page.get_by_role("button", name="Next").click()
+    expect(app.page).to_have_url(f"{app.url}/learn?lesson=2")
+    app.page.go_back()
+    app.settle()
+    expect(app.page).to_have_url(f"{app.url}/")
+
+
 @pytest.mark.parametrize(
     ("link", "title", "sign"),
     [

@@ -99,7 +99,7 @@ def fusion_steps(
         gone = np.array(order[:done], dtype=int)
         caption = f"{len(points) - done} centres"
         if done:
-            caption += f": {names[gone[-1]]} is fused into {names[fusion.fused_into[gone[-1]]]}"
+            caption += f": “{names[gone[-1]]}” gives way to “{names[fusion.fused_into[gone[-1]]]}”"
         else:
             caption += f", of which {len(order)} will be fused"
         symbols = np.where(np.isin(np.arange(len(points)), gone), "diamond-open", "diamond")

@@ -32,7 +32,7 @@ def steps_of_c_means(
             marker={"size": 6, "line_width": 0, **by_center},
             hoverinfo="none",
         ),
-        go.Scatter(mode="lines", line={"color": GREY, "width": 3}, hoverinfo="skip"),
+        go.Scatter(mode="lines", line={"color": GREY, "width": 2}, hoverinfo="skip"),
         go.Scatter(mode="markers", marker={"color": colors, **diamond}, hoverinfo="skip"),
         go.Scatter(y=objectives, mode="lines", line_color=faded(GREY, 0.5), **curve),
         go.Scatter(mode="lines+markers", line={"color": GREY, "width": 3}, marker_size=8, **curve),
@@ -46,6 +46,8 @@ def steps_of_c_means(
     margin = 0.05 * len(history)
     drawn.update_layout(
         xaxis2_range=(-margin, len(history) - 1 + margin),
+        yaxis2_tickvals=np.geomspace(objectives[-1], objectives[0], 4),
+        yaxis2_tickformat=",.3r",
         xaxis2_dtick=max(len(history) // 5, 1),
     )
     steps = [_step(points, history[: at + 1], m, len(history) - 1) for at in range(len(history))]

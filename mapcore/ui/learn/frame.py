@@ -36,13 +36,19 @@ def choose_lesson() -> int:
 
 def play(number: int, lesson: Lesson) -> Takeaway | None:
     """The picture beside its controls."""
-    st.html(Path(__file__).with_name("style.css"))
     left, right = widgets.stacking("lesson", WIDTHS)
     controls = Controls(number, right.container(border=True, gap="xsmall"))
     takeaway = lesson.draw(controls, left.container(gap="xsmall"))
     if st.query_params.to_dict() != controls.address:
         st.query_params.from_dict(controls.address)
     return takeaway
+
+
+def adapt_browser() -> None:
+    """Dark text for a projector, and a Back button that the changing address does not trap."""
+    here = Path(__file__).parent
+    st.html(here / "style.css")
+    st.container(key="learn-script").html(here / "history.html", unsafe_allow_javascript=True)
 
 
 def explain(takeaway: Takeaway) -> None:

@@ -209,7 +209,7 @@ def _point(settings: _Settings, point: pd.DataFrame) -> View:
         plots.one_point(features, X, Y, point, PICTURE_HEIGHT),
         f"The star's two columns become {2 * len(weights)} features. Half are its distances to "
         f"the centres, the least being **{lengths[near]:.3f}**. The others are weights that sum "
-        "to 1 and mix the centres back into the point; that nearest centre has "
+        "to 1 and mix the centres into the point as nearly as they can; that nearest centre has "
         f"**{weights[near]:.3f}**. Weights can be negative, and the largest need not be nearest.",
         rf"\lVert ({x:g}, {y:g}) - ({near_x:.2f}, {near_y:.2f}) \rVert = {lengths[near]:.3f} "
         rf"\qquad \textstyle\sum_{{t=1}}^{{{len(weights)}}} w_t c_t = "

@@ -114,11 +114,11 @@ def _result(photo: str, n_segments: int, share: float, seed: int) -> View:
     mean = rf"\textstyle \frac{{1}}{{{every.labels.size}}} \sum_{{i,j}}"
     return View(
         plots.verdict_figure(_analysis(photo).pixels, evidence, PICTURE_HEIGHT),
-        "The paper makes three claims. **Seeds are faster:** "
+        "The paper says yes three times. **Are seeds faster?** Here they took "
         f"{1000 * typical.seconds:.0f} ms against {1000 * every.seconds:.0f} ms, not counting the "
-        f"time to find them. **They segment as well:** they fit {_compared(typical, every)} all "
-        f"pixels, and {_compared(typical, random)} random seeds. **Leaving out noise and "
-        f"boundaries helps:** it fits {_compared(cleaned, every)} all pixels. Fit is the "
+        f"time to find them. **Are they as good?** They fit {_compared(typical, every)} all "
+        f"pixels, and {_compared(typical, random)} random seeds. **Does cleaning out noise and "
+        f"boundaries help?** It fits {_compared(cleaned, every)} all pixels. Fit is the "
         "objective *J* (lower is better), and agreement is with the segments of all pixels. "
         "Both favour all pixels, and the paper judged by eye: what do your eyes say?",
         rf"J = {mean} u_{{ij}}^2\, d_{{ij}}^2 = {values}",
