@@ -8,4 +8,6 @@ from importlib.resources import files
 
 import streamlit as st
 
-app = st.App(str(files("mapcore") / "ui" / "shell.py"))
+from mapcore.ui.housekeeping import lifespan
+
+app = st.App(str(files("mapcore") / "ui" / "shell.py"), lifespan=lifespan)

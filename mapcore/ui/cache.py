@@ -1,13 +1,18 @@
-"""A cache bounded by the bytes that it holds."""
+"""Caches bounded by the bytes that they hold."""
 
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def size_of(value: Any, seen: set[int] | None = None) -> int:
@@ -17,18 +22,19 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
         return 0
     seen.add(id(value))
     if isinstance(value, np.ndarray):
-        return value.nbytes
+        return max(value.nbytes, size_of(value.base, seen))  # a view keeps the whole array
     if isinstance(value, pd.DataFrame | pd.Series):
-        return int(np.sum(value.memory_usage()))
+        return int(np.sum(value.memory_usage(deep=True)))
     return sys.getsizeof(value) + sum(size_of(part, seen) for part in _parts(value))
 
 
 def _parts(value: Any) -> Iterable[Any]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set | frozenset):
         return value
     if callable(value):
         return ()
-    return (value if isinstance(value, dict) else getattr(value, "__dict__", {})).values()
+    # A copy, since another visitor's thread may be filling a cached property.
+    return list((value if isinstance(value, dict) else getattr(value, "__dict__", {})).values())
 
 
 class SizedCache:
@@ -37,6 +43,7 @@ class SizedCache:
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self.n_bytes = 0
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
@@ -47,9 +54,37 @@ class SizedCache:
             return self._entries[key][0]
 
     def put(self, key: Hashable, value: Any) -> None:
-        size = size_of(value)
+        """A value larger than the whole cache is not kept, and pushes nothing out."""
+        size = size_of((key, value))
         with self._lock:
-            self._entries[key] = (value, size)
-            self._entries.move_to_end(key)
-            while sum(size for _, size in self._entries.values()) > self._max_bytes:
-                self._entries.popitem(last=False)
+            self.n_bytes -= self._entries.pop(key, (None, 0))[1]
+            if size <= self._max_bytes:
+                self._entries[key] = (value, size)
+                self.n_bytes += size
+            while self.n_bytes > self._max_bytes:
+                self.n_bytes -= self._entries.popitem(last=False)[1][1]
+
+
+SHARED = SizedCache(512 * 2**20)
+"""Results for all visitors: of samples and lessons, and never of an upload."""
+
+
+def shared(compute: Callable[P, T]) -> Callable[P, T]:
+    """Keep a function's results in `SHARED`. Those who ask at the same moment wait for the first.
+
+    The arguments must be hashable, and nobody may change a result.
+    """
+    turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
+    turns_lock = threading.Lock()
+
+    @wraps(compute)
+    def recall(*args: P.args, **kwargs: P.kwargs) -> T:
+        key = (compute, args, tuple(kwargs.items()))
+        with turns_lock:
+            turn = turns.setdefault(key, threading.Lock())
+        with turn:
+            if (result := SHARED.get(key)) is None:
+                SHARED.put(key, result := compute(*args, **kwargs))
+            return result
+
+    return recall

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mapcore.errors import quoted
 from mapcore.io.source import Source
@@ -16,6 +18,27 @@ class Upload:
 
     file: Source = field(compare=False)
     key: str
+
+
+def take_files(uploader: str) -> tuple[Source, ...]:
+    """The files in the uploader with this key, which must then be given a new key to empty it.
+
+    Streamlit's own copies are removed, or it would hold every upload until the tab closed.
+    """
+    given = st.session_state[uploader] or []
+    files = given if isinstance(given, list) else [given]
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    return tuple(Source(file.name, file.getvalue()) for file in files)
+
+
+def release_files_for(data_key: str) -> None:
+    """Let go of the files, such as a mask, whose key ends with that of data no longer loaded."""
+    for key in list(st.session_state):
+        if str(key).endswith((f"{data_key}-files", f"{data_key}-upload")):
+            del st.session_state[key]
 
 
 def choose_file(key: str, label: str, about: str | None = None) -> Upload | None:
@@ -37,9 +60,8 @@ def choose_files(
     uploader = f"{key}-{state.setdefault(round_, 0)}"
 
     def on_upload() -> None:
-        if given := state[uploader]:
-            new = [Source(file.name, file.getvalue()) for file in (given if several else [given])]
-            state[kept] = (*state.get(kept, ()), *new) if several else tuple(new)
+        if new := take_files(uploader):
+            state[kept] = (*state.get(kept, ()), *new) if several else new
             state[round_] += 1  # a new key empties the uploader
 
     st.file_uploader(

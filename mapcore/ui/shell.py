@@ -7,11 +7,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from mapcore.ui import visitors
 from mapcore.ui.navigation import PAGES, page
 from mapcore.ui.text import guarded
 
 HERE = Path(__file__).parent
 
+visitors.current()
 st.set_page_config(page_icon=str(HERE / "logo.svg"), layout="wide")
 st.logo(str(HERE / "logo.svg"), size="large")
 st.html(HERE / "style.css")

@@ -12,7 +12,7 @@ from mapcore.io import ReadOptions, Table, export
 from mapcore.io.images import Photo
 from mapcore.io.samples import IMAGE_SAMPLES, TABLE_SAMPLES, Sample
 from mapcore.io.source import Source
-from mapcore.ui import jobs, reading_panel, uploads
+from mapcore.ui import jobs, kept_files, reading_panel, uploads
 from mapcore.ui.text import guarded, literal, show_notes
 from mapcore.ui.uploads import Loaded, Request, T
 
@@ -112,8 +112,8 @@ def _picker(medium: _Medium[T], shelf: _Shelf[T], page: str, choice: str) -> Non
         jobs.forget(medium.slot)
 
     def on_upload() -> None:
-        if files := st.session_state[uploader]:
-            shelf.ask(Request(tuple(Source(file.name, file.getvalue()) for file in files)))
+        if files := kept_files.take_files(uploader):
+            shelf.ask(Request(files))
 
     st.session_state[picker] = choice
     st.selectbox(
@@ -141,6 +141,8 @@ def _read_arrival(medium: _Medium[T], shelf: _Shelf[T]) -> None:
     earlier = shelf.upload.request if shelf.upload else Request()
     work = partial(medium.read, shelf.arriving, earlier)
     if read := jobs.run(medium.slot, shelf.n_requests, work, "Reading"):
+        if shelf.upload and shelf.upload.key != read.key:
+            kept_files.release_files_for(shelf.upload.key)
         shelf.upload, shelf.arriving = read, None
         shelf.choices.clear()
         jobs.forget(medium.slot)

@@ -2,13 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Generic, TypeVar
 
 from mapcore.errors import InputError, quoted
 from mapcore.io import ReadOptions, Table, read_table, samples
 from mapcore.io.images import Photo, read_photo
 from mapcore.io.source import Source, open_source
+from mapcore.ui.cache import shared
 
 T = TypeVar("T", Table, Photo)
 
@@ -43,7 +43,7 @@ class Loaded(Generic[T]):
         return self.sample is not None
 
 
-@cache
+@shared
 def sample_table(key: str) -> Loaded[Table]:
     sample = samples.TABLE_SAMPLES[key]
     options = ReadOptions(roles=dict.fromkeys(sample.labels or (), "label"))
@@ -51,7 +51,7 @@ def sample_table(key: str) -> Loaded[Table]:
     return Loaded(samples.load_table(key), f"sample-{key}", request, sample)
 
 
-@cache
+@shared
 def sample_photo(key: str) -> Loaded[Photo]:
     return Loaded(samples.load_photo(key), f"sample-{key}", sample=samples.IMAGE_SAMPLES[key])
 

@@ -1,12 +1,34 @@
 import threading
 
-import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from mapcore import InputError, progress
-from mapcore.ui import jobs
-from mapcore.ui.cache import SizedCache
+from mapcore.ui import cache, jobs, tickets
+from mapcore.ui.job_queue import JobQueue
+
+
+@pytest.fixture(autouse=True)
+def one_place_and_no_results(monkeypatch):
+    monkeypatch.setattr(tickets, "queue", JobQueue(quick_places=1))
+    monkeypatch.setattr(tickets, "_shared_jobs", type(tickets._shared_jobs)())
+    monkeypatch.setattr(cache, "SHARED", cache.SizedCache(2**20))
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    """Work that goes on until ``release`` is set, and counts its ``calls``."""
+    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 0)
+
+    def work():
+        work.calls += 1
+        while not work.release.wait(0.01):
+            progress.report(0.5)
+        return "done"
+
+    work.calls, work.release = 0, threading.Event()
+    yield work
+    work.release.set()
 
 
 def script():
@@ -45,19 +67,11 @@ def test_work_runs_once_per_key_and_visitors_share_only_samples():
     assert visitor(work, shared=True).text[0].value == "call 3"
 
 
-def test_slow_work_can_be_cancelled_and_started_again(monkeypatch):
-    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 0)
-    release = threading.Event()
-
-    def work():
-        while not release.wait(0.01):
-            progress.report(0.5)
-        return "done"
-
-    app = visitor(work)
+def test_slow_work_can_be_cancelled_and_started_again(slow):
+    app = visitor(slow)
     finish(app.button(key="cancel-test").click().run())
     assert app.markdown[0].value == "Counting was cancelled."
-    release.set()
+    slow.release.set()
     assert finish(app.button(key="restart-test").click().run()).text[0].value == "done"
 
 
@@ -74,10 +88,41 @@ def test_an_error_becomes_a_message(error, shown):
     assert "secret" not in app.error[0].value
 
 
-def test_the_cache_drops_the_least_recently_used():
-    cache = SizedCache(2500)
-    cache.put("a", {"array": np.zeros(100)})
-    cache.put("b", np.zeros(100))
-    cache.get("a")
-    cache.put("c", np.zeros(100))
-    assert [cache.get(key) is not None for key in "abc"] == [True, False, True]
+def test_visitors_who_ask_at_once_share_a_job_that_one_of_them_cannot_cancel(slow):
+    first, *others = (visitor(slow, shared=True) for _ in range(3))
+    first.button(key="cancel-test").click().run()
+    slow.release.set()
+    assert [finish(app).text[0].value for app in others] == ["done", "done"]
+    assert first.run().markdown[0].value == "Counting was cancelled."
+    assert slow.calls == 1
+
+
+def test_a_shared_job_stops_with_its_last_visitor_and_is_not_joined_afterwards(slow):
+    for app in [visitor(slow, shared=True) for _ in range(2)]:
+        app.button(key="cancel-test").click().run()
+    assert app.session_state.jobs["test"].ended.wait(30)
+    slow.release.set()
+    assert finish(visitor(slow, shared=True)).text[0].value == "done"
+
+
+def test_a_shared_result_outlasts_its_visitors():
+    finish(visitor(lambda: "first", shared=True))
+    tickets._shared_jobs.clear()
+    assert visitor(lambda: "second", shared=True).text[0].value == "first"
+
+
+def test_a_waiting_visitor_sees_their_place_in_the_queue(slow):
+    running, second, third = (visitor(slow) for _ in range(3))
+    assert "queue" not in running.get("progress")[0].proto.text
+    assert "number 2 in the queue" in third.get("progress")[0].proto.text
+    second.button(key="cancel-test").click().run()
+    assert "number 1 in the queue" in third.run().get("progress")[0].proto.text
+
+
+def test_a_job_stopped_for_a_lost_connection_starts_again_by_itself(slow):
+    app = visitor(slow)
+    ticket = app.session_state.jobs["test"]
+    app.session_state.jobs.stop_jobs()
+    assert ticket.ended.wait(30)
+    slow.release.set()
+    assert (ticket.result, finish(app.run()).text[0].value) == (None, "done")

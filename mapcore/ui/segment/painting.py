@@ -8,9 +8,9 @@ import streamlit as st
 from mapcore.imaging.strokes import StrokeCanvas, StrokeModel, prepare_strokes
 from mapcore.io import models
 from mapcore.io.images import Photo
-from mapcore.io.source import Source
 from mapcore.io.strokes import MAX_BYTES, read_strokes, strokes_json
 from mapcore.ui import brush, jobs, widgets
+from mapcore.ui.kept_files import take_files
 from mapcore.ui.segment import exports
 from mapcore.ui.segment.painting_examples import EXAMPLES, example_drawing
 from mapcore.ui.segment.painting_result import Painted, follow, full_labels, layers
@@ -131,12 +131,12 @@ def _stroke_files(loaded: Loaded[Photo], easel: _Easel) -> None:
 
 
 def _load(easel: _Easel, uploader: str) -> None:
-    if (file := st.session_state[uploader]) is None:
+    if not (files := take_files(uploader)):
         return
     easel.n_files += 1
     present = easel.board.drawing
     try:
-        saved = read_strokes(Source(file.name, file.getvalue()))
+        saved = read_strokes(files[0])
         easel.board.replace(saved.resized(present.width, present.height))
     except Exception as error:
         easel.error = explain(error)

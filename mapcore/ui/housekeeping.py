@@ -1,0 +1,68 @@
+"""The server's own chores: releasing closed tabs, and collecting garbage.
+
+Left alone, Streamlit keeps a closed tab's session until another tab closes, which on a quiet
+server is never, and it knows nothing of our jobs.
+"""
+
+import asyncio
+import gc
+import importlib
+import pkgutil
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from streamlit.runtime import Runtime
+
+from mapcore import ui
+from mapcore.ui import visitors
+
+# Shares of server.disconnectedSessionTTL, the time for which a lost connection can be resumed.
+# The session is closed just before that runs out, since afterwards Streamlit cannot find it.
+SWEEP_EVERY, STOP_JOBS_AFTER, CLOSE_AFTER = 1 / 40, 1 / 8, 7 / 8
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    """Do the chores for as long as the server runs."""
+    _load_libraries()
+    chores = asyncio.create_task(_sweep_forever())
+    try:
+        yield
+    finally:
+        chores.cancel()
+
+
+def _load_libraries() -> None:
+    """Import every page's code before a class arrives at once, and spare it every collection.
+
+    A collection holds up all threads. Nothing of a visitor's exists yet, so none of it is spared.
+    """
+    for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+        if module.name != f"{ui.__name__}.shell":  # a script, which draws when imported
+            importlib.import_module(module.name)
+    gc.collect()
+    gc.freeze()
+
+
+async def _sweep_forever() -> None:
+    resumable_seconds = max(1, st.get_option("server.disconnectedSessionTTL"))
+    while True:
+        await asyncio.sleep(SWEEP_EVERY * resumable_seconds)
+        _release_closed_tabs(resumable_seconds)
+        gc.collect()  # in place of Streamlit's collection after every run: see config.toml
+
+
+def _release_closed_tabs(resumable_seconds: float) -> None:
+    runtime, now = Runtime.instance(), time.monotonic()
+    for visitor in visitors.everyone():
+        if runtime.is_active_session(visitor.session_id):
+            visitor.left_at = None
+            continue
+        visitor.left_at = visitor.left_at or now
+        away = (now - visitor.left_at) / resumable_seconds
+        if away >= STOP_JOBS_AFTER:
+            visitor.stop_jobs()
+        if away >= CLOSE_AFTER:
+            runtime.close_session(visitor.session_id)
