@@ -1,8 +1,11 @@
-"""``mapcore app``: start the app for this computer only."""
+"""``mapcore app``: start the app, for this computer only unless a network is asked for."""
 
 import errno
 import os
+import re
 import socket
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address
 
 import click
 
@@ -11,6 +14,8 @@ from mapcore.paths import APP_ROOT
 
 HOST = "127.0.0.1"
 
+Address = IPv4Address | IPv6Address
+
 
 @click.command()
 @click.option(
@@ -18,12 +23,36 @@ HOST = "127.0.0.1"
     type=click.IntRange(1, 65535),
     help="The port to listen on. By default, the first free one from 8501.",
 )
-def app(port: int | None) -> None:
-    """Start the app on 127.0.0.1."""
-    arguments = ["run", str(APP_ROOT / "app.py"), "--server.address", HOST]
+@click.option(
+    "--host",
+    default=HOST,
+    show_default=True,
+    metavar="ADDRESS",
+    help="The IP address to listen on: one of this computer's, or 0.0.0.0 for all of them. "
+    "Anyone who can reach it can use the app, with no log-in.",
+)
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A name that visitors type to get here, such as a proxy's. May be repeated.",
+)
+def app(port: int | None, host: str, names: tuple[str, ...]) -> None:
+    """Start the app, on 127.0.0.1 unless --host says otherwise."""
+    address = _parse_address(host)
+    arguments = ["run", str(APP_ROOT / "app.py"), "--server.address", str(address)]
+    if names or host != HOST:
+        arguments += _options_for_visitors(address, [_parse_name(name) for name in names])
+    _check_free(address, port or 0)
     if port is not None:
-        _check_port(port)
         arguments += ["--server.port", str(port)]
+    if not address.is_loopback:
+        click.echo(
+            f"Serving the network on {address}, with no log-in and no encryption. "
+            "See docs/deploying.md.",
+            err=True,
+        )
 
     # Imported late so that --help and the other commands start quickly.
     from streamlit.web.cli import main as streamlit
@@ -31,16 +60,55 @@ def app(port: int | None) -> None:
     streamlit(arguments, prog_name="streamlit")
 
 
-def _check_port(port: int) -> None:
-    with socket.socket() as probe:
-        # A port just released is free to the server. On Windows this option would hide a busy one.
-        if os.name != "nt":
-            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind((HOST, port))
-        except OSError as error:
-            busy = error.errno == errno.EADDRINUSE
-            cause = "is already in use" if busy else f"cannot be opened ({error.strerror})"
+def _parse_address(host: str) -> Address:
+    try:
+        return ip_address(HOST if host == "localhost" else host)
+    except ValueError as error:
+        raise InputError(
+            f'--host "{host}" is not an IP address. Give one of this computer\'s, or 0.0.0.0 for '
+            "all of them. A name that visitors type goes in --name."
+        ) from error
+
+
+def _parse_name(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]+", name):
+        raise InputError(
+            f'--name "{name}" is not a host name. Give it with no http:// and no port, '
+            "such as maps.example.org."
+        )
+    return name
+
+
+def _options_for_visitors(address: Address, names: Sequence[str]) -> list[str]:
+    """Widen config.toml's allowed hosts, which would refuse every visitor's connection."""
+    # Headless also withholds the tools that Streamlit offers to a developer at the same machine.
+    options = ["--server.headless", "true"]
+    if address.is_unspecified:
+        # Without an address to print, Streamlit would ask an outside service for the public one.
+        options += ["--browser.serverAddress", names[0] if names else socket.gethostname()]
+        allowed = names or ["*"]
+    else:
+        allowed = [str(address), *names]
+    for name in dict.fromkeys([HOST, "localhost", *allowed]):
+        options += ["--server.allowedHosts", name]
+    return options
+
+
+def _check_free(address: Address, port: int) -> None:
+    try:
+        with socket.socket(socket.AF_INET6 if address.version == 6 else socket.AF_INET) as probe:
+            # A port just released is free to the server. On Windows this would hide a busy one.
+            if os.name != "nt":
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind((str(address), port))
+    except OSError as error:
+        if not port or error.errno in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
             raise InputError(
-                f"Port {port} {cause}. Give another with --port, or leave --port out."
+                f"This computer cannot listen on {address} ({error.strerror}). "
+                "Give one of its own addresses with --host."
             ) from error
+        busy = error.errno == errno.EADDRINUSE
+        cause = "is already in use" if busy else f"cannot be opened ({error.strerror})"
+        raise InputError(
+            f"Port {port} {cause}. Give another with --port, or leave --port out."
+        ) from error

@@ -1,3 +1,4 @@
+import errno
 import socket
 
 import pytest
@@ -46,3 +47,63 @@ def test_an_impossible_port_is_refused(launches, port):
     result = CliRunner().invoke(main, ["app", "--port", port])
     assert (result.exit_code, launches) == (2, [])
     assert "--port" in result.stderr
+
+
+@pytest.fixture
+def start(launches, monkeypatch):
+    """Run the command with no socket bound, and return its result and Streamlit's options."""
+    monkeypatch.setattr(socket.socket, "bind", lambda *_: None)
+
+    def run(*arguments):
+        result = CliRunner().invoke(main, ["app", *arguments])
+        options = {}
+        for launch in launches:
+            for option, value in zip(launch[2::2], launch[3::2], strict=True):
+                options.setdefault(option, []).append(value)
+        return result, options
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "address", "allowed"),
+    [
+        (["--host", "192.0.2.7"], "192.0.2.7", ["192.0.2.7"]),
+        (["--host", "2001:db8::7", "--name", "lab"], "2001:db8::7", ["2001:db8::7", "lab"]),
+        (["--host", "0.0.0.0"], "0.0.0.0", ["*"]),
+        (["--host", "0.0.0.0", "--name", "a.test", "--name", "b"], "0.0.0.0", ["a.test", "b"]),
+    ],
+)
+def test_a_network_is_served_when_asked_with_a_warning(start, arguments, address, allowed):
+    result, options = start(*arguments)
+    assert options["--server.address"] == [address]
+    assert options["--server.allowedHosts"] == ["127.0.0.1", "localhost", *allowed]
+    assert "no log-in" in result.stderr
+    # With every address and none to print, Streamlit would look up the public one.
+    assert ("--browser.serverAddress" in options) == (address == "0.0.0.0")
+
+
+def test_a_name_for_a_proxy_keeps_the_app_on_loopback(start):
+    result, options = start("--name", "maps.test")
+    assert (options["--server.address"], result.stderr) == (["127.0.0.1"], "")
+    assert options["--server.allowedHosts"] == ["127.0.0.1", "localhost", "maps.test"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("--host", ""), ("--host", "lab"), ("--name", "https://lab"), ("--name", "lab:80")],
+)
+def test_a_bad_host_or_name_is_refused(start, arguments):
+    result, options = start(*arguments)
+    assert (result.exit_code, options) == (2, {})
+    assert f'{arguments[0]} "{arguments[1]}" is not' in result.stderr
+
+
+def test_the_address_of_another_computer_is_refused(start, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EADDRNOTAVAIL, "Cannot assign requested address")
+
+    monkeypatch.setattr(socket.socket, "bind", refuse)
+    result, options = start("--host", "192.0.2.7", "--port", "8501")
+    assert (result.exit_code, options) == (2, {})
+    assert "cannot listen on 192.0.2.7" in result.stderr
