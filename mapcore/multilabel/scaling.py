@@ -13,6 +13,10 @@ SPARSE_BELOW = 0.1
 """Tables with a smaller share of non-zero cells are worked on as sparse, however they came."""
 MOST_STRETCH = 5
 """Far-out values that stretch a range more than this would flatten the column's other values."""
+LEAST_RANGE = np.finfo(float).tiny
+"""A smaller range, such as that of memberships which all but vanish, has no finite inverse."""
+FARTHEST = 1e12
+"""Later rows are held within this many training ranges, so that their squares stay finite."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Scaling:
         filled = _filled(matrix, mean)
         low, high = dense(filled.min(axis=0)), dense(filled.max(axis=0))
         # The mean of equal numbers can differ from them by rounding.
-        varies = high - low > 1e-14 * np.maximum(np.abs(low), np.abs(high))
+        varies = high - low > 1e-14 * np.maximum(np.abs(low), np.abs(high)) + LEAST_RANGE
         factor = np.divide(1, high - low, out=np.zeros_like(low), where=varies)
         offset = np.where(varies & ((low > 0) | (high < 0)), low, 0)
         share = (filled != 0).sum() / (matrix.shape[0] * matrix.shape[1])
@@ -57,10 +61,13 @@ class Scaling:
     def apply(self, matrix: Matrix) -> Matrix:
         filled = _filled(_clipped(matrix, self.bounds), self.fill)
         if not self.is_sparse:
-            return np.ascontiguousarray((dense(filled) - self.offset) * self.factor)
+            with np.errstate(over="ignore"):
+                rows = np.ascontiguousarray((dense(filled) - self.offset) * self.factor)
+            return rows.clip(-FARTHEST, FARTHEST, out=rows)
         ones = sparse.csr_array(np.ones((matrix.shape[0], 1)))
         shifted = sparse.csr_array(filled) - ones @ sparse.csr_array(self.offset[None])
         scaled = sparse.csr_array(shifted @ sparse.diags_array(self.factor))
+        scaled.data.clip(-FARTHEST, FARTHEST, out=scaled.data)
         scaled.sort_indices()
         return scaled
 

@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 
 from mapcore import ATOMClassifier
+from mapcore.multilabel.methods import METHODS, make_model
 from mapcore.multilabel.scaling import Scaling, dense
 
 
@@ -19,3 +20,12 @@ def test_one_typo_does_not_flatten_its_column():
 def test_clipping_by_hand(form):
     column = form(np.append(np.arange(11.0), 500)[:, None])
     assert dense(Scaling.learn(column).apply(column))[-3:, 0].tolist() == [0.9, 1, 1]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("n_zero_columns", [0, 40], ids=["dense", "sparse"])
+def test_columns_that_all_but_vanish_as_a_soft_maps_can(method, n_zero_columns):
+    X = np.random.default_rng(0).random((20, 3)) * [1, 1e-200, 1e-320]
+    X = np.hstack([X, np.zeros((20, n_zero_columns))])
+    model = make_model(method).fit(X, X[:, :1] > [0.3, 0.6])
+    assert np.isfinite(model.predict_proba(np.vstack([X, np.ones_like(X)]))).all()
