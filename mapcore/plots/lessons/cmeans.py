@@ -47,7 +47,7 @@ def steps_of_c_means(
     drawn.update_layout(
         xaxis2_range=(-margin, len(history) - 1 + margin),
         yaxis2_tickvals=np.geomspace(objectives[-1], objectives[0], 4),
-        yaxis2_tickformat=",.3r",
+        yaxis2_tickformat=",.4r",
         xaxis2_dtick=max(len(history) // 5, 1),
     )
     steps = [_step(points, history[: at + 1], m, len(history) - 1) for at in range(len(history))]
