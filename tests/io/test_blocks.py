@@ -48,7 +48,9 @@ def assert_as_whole(path, options=None):
 WRITERS = {
     "plain": lambda t: t.to_csv(index=False).encode(),
     "index": lambda t: t.to_csv().encode(),
-    "no header": lambda t: t.drop(columns="town").to_csv(index=False, header=False).encode(),
+    "no header": lambda t: (
+        t[["x", "count", "x", "count"]].to_csv(index=False, header=False).encode()
+    ),
     "european": lambda t: t.to_csv(index=False, sep=";", decimal=",").encode(),
     "windows": lambda t: t.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig"),
     "old mac": lambda t: t.to_csv(index=False, lineterminator="\r").encode(),

@@ -42,7 +42,7 @@ def survey(name: str, pieces: Iterable[Piece], options: ReadOptions) -> Survey:
                 first, samples = replace(raw, columns=[]), [_CellSample() for _ in raw.names]
             for sample, column in zip(samples, in_order(piece, raw, first.names), strict=True):
                 sample.add(column)
-            notes.add(raw.notes, f"{piece.file}, from row {sum(sizes) + 1:,}" if sizes else "")
+            notes.add(raw.notes, "" if piece.file == name else piece.file)
         sizes.append(0 if raw is None else len(raw.columns[0]))
     if first is None:
         raise no_rows(name)
@@ -101,10 +101,10 @@ class _Notes:
         self._first: dict[str, str] = {}
         self._times = Counter[str]()
 
-    def add(self, notes: Iterable[str], place: str) -> None:
+    def add(self, notes: Iterable[str], file: str) -> None:
         for note in notes:
             kind = re.sub(r"[\d,]+|s\b|'.*'", "", note)
-            self._first.setdefault(kind, f"In {place}: {note}" if place else note)
+            self._first.setdefault(kind, f"{file}: {note}" if file else note)
             self._times[kind] += 1
 
     def merged(self) -> tuple[str, ...]:
