@@ -116,12 +116,15 @@ class Schema:
         table = self.aligned(X)
         if isinstance(table, sparse.csr_array):
             return self._finite(table)
+        numeric = all(column.categories is None for column in self.columns)
+        if isinstance(table, pd.DataFrame) and numeric and _all_sparse_numbers(table):
+            return self._finite(sparse.csr_array(table.sparse.to_coo(), dtype=float))
         if isinstance(table, pd.DataFrame) and _mostly_sparse(table):
             pairs = zip(self.columns, table.items(), strict=True)
             blocks = (_indicators(column, _read(column, cells)) for column, (_, cells) in pairs)
             return sparse.csr_array(sparse.hstack([sparse.csc_array(block) for block in blocks]))
         codes = self.codes(table)
-        if all(column.categories is None for column in self.columns):
+        if numeric:
             return codes
         return np.hstack([_indicators(c, codes[:, j]) for j, c in enumerate(self.columns)])
 
@@ -202,6 +205,13 @@ def _checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _has_names(frame: pd.DataFrame) -> bool:
     return all(isinstance(name, str) for name in frame.columns)
+
+
+def _all_sparse_numbers(frame: pd.DataFrame) -> bool:
+    return all(
+        isinstance(dtype, pd.SparseDtype) and dtype.subtype.kind in "iuf" and dtype.fill_value == 0
+        for dtype in set(frame.dtypes)
+    )
 
 
 def _mostly_sparse(frame: pd.DataFrame) -> bool:

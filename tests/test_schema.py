@@ -50,3 +50,9 @@ def test_a_numeric_category_survives_becoming_float():
 def test_the_cause_is_named(table, message):
     with pytest.raises(InputError, match=message):
         Schema.learn(TABLE).codes(table)
+
+
+def test_a_sparse_frame_gives_the_matrix_of_the_dense_one():
+    dense = pd.DataFrame({"a": [0, 2, 0], "b": [np.nan, 0, 1.5]})
+    frame = dense.astype({"a": pd.SparseDtype(int, 0), "b": pd.SparseDtype(float, 0)})
+    np.testing.assert_array_equal(Schema.learn(frame).matrix(frame).toarray(), dense)

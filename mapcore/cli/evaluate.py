@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mapcore import workers
 from mapcore.cli import labelled, tables
 from mapcore.cli.progress import progress_bar
+from mapcore.errors import InputError
 from mapcore.io import ReadOptions, export, results
 from mapcore.io.matching import read_for
 from mapcore.multilabel.comparison import Comparison, compare
@@ -34,6 +36,7 @@ from mapcore.schema import Schema
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Seed of the splits.")
 @click.option("--test", type=click.Path(path_type=Path), help="Test on this file instead.")
 @labelled.threshold_flag
+@labelled.atom_flag
 @click.option(
     "-o",
     "--output",
@@ -52,6 +55,7 @@ def evaluate(
     seed: int,
     test: Path | None,
     threshold: float | str,
+    atom: dict[str, Any],
     output: Path | None,
     scheduler: str | None,
     options: ReadOptions,
@@ -69,7 +73,9 @@ def evaluate(
     else:
         splits = make_splits(Y, split, folds, seed)
     chosen = METHODS if "all" in methods else methods
-    models = {title_of(m, on): make_model(m, on, threshold=threshold) for m in chosen}
+    if atom and "atom" not in (on, *chosen):
+        raise InputError("--atom sets ATOM's parameters. Add --method atom or --on atom.")
+    models = {title_of(m, on): make_model(m, on, atom, threshold=threshold) for m in chosen}
 
     so_far = Comparison(splits)
     try:

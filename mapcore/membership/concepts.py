@@ -68,8 +68,9 @@ class NumericConcepts:
         reach = _FARTHEST * float(self.widths.min())
         offsets = cells.clip(self.centers[0] - reach, self.centers[-1] + reach)
         offsets = offsets - self.centers[:, None]
-        offsets *= 1 / unit
-        return np.square(offsets, out=offsets)
+        with np.errstate(over="ignore"):  # infinitely far from a very narrow sub-concept is right
+            offsets *= 1 / unit
+            return np.square(offsets, out=offsets)
 
 
 @dataclass(frozen=True)

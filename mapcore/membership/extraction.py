@@ -13,6 +13,7 @@ from mapcore.membership.thresholding import run_means
 METHODS = ("fcm", "histogram")
 MOST_NATURAL = 8
 CLEAR_GROUPS = 0.7
+_LEAST_WIDTH = 1e-305  # The inverse of a much smaller one is infinite.
 
 _LEVELS = {
     2: ("low", "high"),
@@ -37,6 +38,7 @@ def numeric_concepts(
         centers, widths = _cluster(scaled, count, m, method)
         centers, widths = origin + unit * centers, unit * widths
         names = _LEVELS.get(count) or tuple(f"level {k + 1}" for k in range(count))
+    widths = np.maximum(widths, _LEAST_WIDTH)
     mean, variance = _moments(scaled)
     n_far_out = int(bins.count.sum() - kept.count.sum())
     concepts = NumericConcepts(

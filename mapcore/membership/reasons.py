@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -63,9 +64,8 @@ def concept_of(column: Concepts, cell: float) -> str:
 
 
 def _sentence(cells: list[tuple[str, Concepts, float]], score: float) -> str:
-    remarks = [remark for cell in cells if (remark := _remark(*cell))]
-    if remarks and (_remark(*cells[0]) or len(cells) == 1):
-        return "; ".join(remarks)
+    if cells and (leading := _remark(*cells[0])):
+        return "; ".join(filter(None, [leading, *(_remark(*cell) for cell in cells[1:])]))
     if score < LEAST_NOTABLE_SCORE or not cells:
         return "nothing stands out"
     first, *others = (_described(*cell) for cell in cells)
@@ -94,6 +94,9 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
         )
     centers, nearest = column.centers.tolist(), _nearest(column, cell)
     widths = min(abs(cell - c) / w for c, w in zip(centers, column.widths.tolist(), strict=True))
+    share = column.usual["crisp"][nearest]
+    if widths < WELL_WIDTHS and share >= RARE_SHARE:
+        return None
     subject, about = f"{name} {_value(cell)}", f"(about {_rounded(centers[nearest], column)})"
     far = "far" if widths >= FAR_WIDTHS else "well"
     if widths >= WELL_WIDTHS and cell > centers[-1]:
@@ -102,7 +105,7 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
         return f"{subject} is {far} below its lowest group {about}"
     if widths >= FAR_WIDTHS:
         return _between(name, column, cell)
-    if (share := column.usual["crisp"][nearest]) < RARE_SHARE:
+    if share < RARE_SHARE:
         return f"{subject} is in a rare group ({_percent(share)} of rows)"
     return None
 
@@ -130,7 +133,10 @@ def _described(name: str, column: Concepts, cell: float) -> str:
 
 
 def _nearest(column: Concepts, cell: float) -> int:
-    return int(column.nearest(np.array(cell)))
+    """`Concepts.nearest` for one cell. Arrays would take most of a large table's scoring time."""
+    if not isinstance(column, NumericConcepts) or math.isnan(cell):
+        return int(column.nearest(np.array(cell)))
+    return sum(low + (high - low) / 2 < cell for low, high in pairwise(column.centers.tolist()))
 
 
 def _value(number: float) -> str:
@@ -139,7 +145,7 @@ def _value(number: float) -> str:
 
 def _rounded(center: float, column: NumericConcepts) -> str:
     """A centre, with no more digits than its group's width warrants."""
-    return _value(round(center, -math.floor(math.log10(column.widths.min()))) + 0.0)
+    return _value(round(float(center), -math.floor(math.log10(min(column.widths.tolist())))) + 0.0)
 
 
 def _percent(share: float) -> str:

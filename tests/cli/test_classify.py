@@ -91,3 +91,8 @@ def test_refusals_name_the_remedy(tmp_path):
         result = run(*arguments)
         assert result.exit_code == 2
         assert remedy in result.stderr.splitlines()[-1]
+
+
+def test_atoms_parameters_reach_the_comparison():
+    flags = ["--method", "atom", "--folds", 2, "--atom", "beta=7"]
+    assert "beta=7 is out of range" in run("evaluate", BINARY, *flags).stderr

@@ -58,3 +58,13 @@ def test_one_label_column(cells, expected):
 def test_unfit_label_columns_are_named(cells, names, message):
     with pytest.raises(InputError, match=message):
         column(cells).with_labels(names)
+
+
+def test_a_last_column_of_classes_is_likelier_than_a_lone_flag():
+    rows = "".join(f"{n}.5,{n % 2},{'abc'[n % 3]}\n" for n in range(12))
+    assert read_table(f"x,vip,kind\n{rows}".encode()).suggested_labels == ["kind"]
+
+
+def test_tags_that_differ_in_case_are_noted():
+    table = read_table(b"x,tags\n1,Red|big\n2,red", labels="tags")
+    assert "'Red' and 'red' differ only in letter case" in table.label_notes[0]

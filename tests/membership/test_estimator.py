@@ -136,3 +136,9 @@ def test_in_a_grid_search():
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(InputError, match=f"^{next(iter(bad))}="):
         MembershipMap(**bad).fit(IRIS)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_column_of_the_smallest_floats_gets_finite_labels():
+    X = np.array([[0.0], [5e-324], [1e-320], [3e-318], [4e-318]])
+    assert np.isfinite(MembershipMap().fit_transform(X)).all()

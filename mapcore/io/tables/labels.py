@@ -63,6 +63,10 @@ def suggest_labels(frame: pd.DataFrame) -> list[str]:
     tags = [name for name in names if _are_tags(frame[name])]
     scattered = [name for name, flag in zip(names, binary, strict=True) if flag]
     scattered = [name for name in scattered if frame[name].nunique() > 1]
+    # A lone yes/no column among the features is a weaker sign than a last column of classes.
+    final = frame[names[-1]]
+    if len(scattered) == 1 and final.dtype.kind == "O" and _are_classes(final):
+        scattered = names[-1:]
     return [n for n in named if n in tags][-1:] or tags[-1:] or named[-1:] or scattered
 
 
@@ -168,6 +172,9 @@ def _spread(cells: pd.Series) -> tuple[pd.DataFrame, list[str]]:
         patterns[i, [position[tag] for tag in group]] = 1
     how = f"tags parted by '{mark}'" if mark else "classes"
     note = f"'{cells.name}' was read as {how}, giving {counted(len(names), 'label')}."
+    spellings = Counter(name.casefold() for name in names)
+    if twins := [name for name in names if spellings[name.casefold()] > 1]:
+        note += f" {quoted(twins)} differ only in letter case, and were kept apart."
     if empty := int((codes < 0).sum()):
         note += f" It is empty, meaning no label, in {counted(empty, 'row')}."
     return pd.DataFrame(patterns[codes], index=cells.index, columns=names), [note]
