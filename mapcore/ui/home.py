@@ -10,6 +10,7 @@ from mapcore import ATOMClassifier, MembershipMap, segment
 from mapcore.io.samples import load_photo, load_table
 from mapcore.plots import images, scatter, style
 from mapcore.ui import widgets
+from mapcore.ui.cache import shared
 from mapcore.ui.navigation import page
 
 PICTURE_HEIGHT = 300
@@ -40,7 +41,7 @@ def draw_genres() -> None:
     widgets.chart(_genres_figure(), "home-genres")
 
 
-@st.cache_resource(show_spinner=False)
+@shared
 def _roles_figure() -> go.Figure:
     points = load_table("clusters").features
     roles = MembershipMap(n_concepts=2).fit(points).roles(points, 0.15, 0.06, 0.05)
@@ -51,7 +52,7 @@ def _roles_figure() -> go.Figure:
     return figure.update_layout(height=PICTURE_HEIGHT, xaxis_visible=False, yaxis_visible=False)
 
 
-@st.cache_resource(show_spinner=False)
+@shared
 def _segments_picture() -> np.ndarray:
     pixels = load_photo("coffee").pixels
     return images.overlay_picture(
@@ -59,7 +60,7 @@ def _segments_picture() -> np.ndarray:
     )
 
 
-@st.cache_resource(show_spinner=False)
+@shared
 def _genres_figure() -> go.Figure:
     films = load_table("films")
     assert films.labels is not None

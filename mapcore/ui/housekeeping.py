@@ -1,4 +1,4 @@
-"""The server's own chores: releasing closed tabs, and collecting garbage.
+"""The server's own chores: releasing closed tabs, sharing the cores, and collecting garbage.
 
 Left alone, Streamlit keeps a closed tab's session until another tab closes, which on a quiet
 server is never, and it knows nothing of our jobs.
@@ -14,9 +14,11 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from streamlit.runtime import Runtime
+from threadpoolctl import ThreadpoolController
 
 from mapcore import ui
 from mapcore.ui import visitors
+from mapcore.ui.release import release_session
 
 # Shares of server.disconnectedSessionTTL, the time for which a lost connection can be resumed.
 # The session is closed just before that runs out, since afterwards Streamlit cannot find it.
@@ -48,9 +50,16 @@ def _load_libraries() -> None:
 
 async def _sweep_forever() -> None:
     resumable_seconds = max(1, st.get_option("server.disconnectedSessionTTL"))
+    blas, limit = ThreadpoolController().select(user_api="blas"), None
     while True:
         await asyncio.sleep(SWEEP_EVERY * resumable_seconds)
         _release_closed_tabs(resumable_seconds)
+        # Linear algebra takes every core and spins on it, which suits a lone visitor only.
+        crowded = sum(visitor.left_at is None for visitor in visitors.everyone()) > 1
+        if crowded and not limit:
+            limit = blas.limit(limits=1)
+        elif limit and not crowded:
+            limit = limit.restore_original_limits()
         gc.collect()  # in place of Streamlit's collection after every run: see config.toml
 
 
@@ -65,4 +74,4 @@ def _release_closed_tabs(resumable_seconds: float) -> None:
         if away >= STOP_JOBS_AFTER:
             visitor.stop_jobs()
         if away >= CLOSE_AFTER:
-            runtime.close_session(visitor.session_id)
+            release_session(visitor.session_id)

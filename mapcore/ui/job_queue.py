@@ -9,7 +9,8 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,9 @@ QUICK_SECONDS = 2.0
 QUICK_PLACES = 3
 LONG_PLACES = max(2, (os.cpu_count() or 1) // 4)
 
+MOST_PAUSE_RATIO, MOST_PAUSE_SECONDS = 4, 2.0
+"""A long job gives way to pages for at most this many times its own work, so it always ends."""
+
 
 class Job:
     """Work that yields its result so far. It has no Streamlit context, so must not call ``st``."""
@@ -33,6 +37,7 @@ class Job:
         self.fraction, self.text = 0.0, ""
         self.holders = 0
         self.stopped = False
+        self.seconds_worked = 0.0
         self.ended = threading.Event()
 
     def end(self) -> None:
@@ -60,7 +65,20 @@ class JobQueue:
 
     def __init__(self, quick_places: int = QUICK_PLACES, long_places: int = LONG_PLACES) -> None:
         self._lanes = self._quick, self._long = _Lane(quick_places), _Lane(long_places)
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
+        self._n_pages = 0
+
+    @contextmanager
+    def drawing_page(self) -> Iterator[None]:
+        """While several pages are being drawn, long jobs pause: all share one interpreter."""
+        with self._lock:
+            self._n_pages += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._n_pages -= 1
+                self._lock.notify_all()
 
     def add(self, job: Job) -> None:
         with self._lock:
@@ -107,8 +125,12 @@ class JobQueue:
             raise progress.Cancelled
         job.fraction, job.text = min(max(fraction, job.fraction), 1.0), text
         # Each run has a new thread, whose clock starts at zero.
-        if job in self._quick.running and time.thread_time() >= QUICK_SECONDS:
-            with self._lock:
+        before, job.seconds_worked = job.seconds_worked, time.thread_time()
+        with self._lock:
+            if job in self._long.running:
+                pause = min(MOST_PAUSE_RATIO * (job.seconds_worked - before), MOST_PAUSE_SECONDS)
+                self._lock.wait_for(lambda: self._n_pages < 2, pause)
+            elif job.seconds_worked >= QUICK_SECONDS:
                 if not self._long.has_room:
                     raise _MustWait
                 self._quick.running.remove(job)

@@ -34,13 +34,6 @@ def take_files(uploader: str) -> tuple[Source, ...]:
     return tuple(Source(file.name, file.getvalue()) for file in files)
 
 
-def release_files_for(data_key: str) -> None:
-    """Let go of the files, such as a mask, whose key ends with that of data no longer loaded."""
-    for key in list(st.session_state):
-        if str(key).endswith((f"{data_key}-files", f"{data_key}-upload")):
-            del st.session_state[key]
-
-
 def choose_file(key: str, label: str, about: str | None = None) -> Upload | None:
     """The one file kept under ``key``."""
     if not (files := choose_files(label, key, about)):

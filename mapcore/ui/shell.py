@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from mapcore.ui import visitors
+from mapcore.ui import tickets, visitors
 from mapcore.ui.navigation import PAGES, page
 from mapcore.ui.text import guarded
 
@@ -20,5 +20,5 @@ st.html(HERE / "style.css")
 
 current = st.navigation([page(name) for name in PAGES], position="top")
 st.set_page_config(page_title=f"{current.title} · mapcore")
-with guarded():
+with tickets.queue.drawing_page(), guarded():
     current.run()

@@ -13,6 +13,7 @@ from mapcore.io.images import Photo
 from mapcore.io.samples import IMAGE_SAMPLES, TABLE_SAMPLES, Sample
 from mapcore.io.source import Source
 from mapcore.ui import jobs, kept_files, reading_panel, uploads
+from mapcore.ui.release import release_upload
 from mapcore.ui.text import guarded, literal, show_notes
 from mapcore.ui.uploads import Loaded, Request, T
 
@@ -142,7 +143,7 @@ def _read_arrival(medium: _Medium[T], shelf: _Shelf[T]) -> None:
     work = partial(medium.read, shelf.arriving, earlier)
     if read := jobs.run(medium.slot, shelf.n_requests, work, "Reading"):
         if shelf.upload and shelf.upload.key != read.key:
-            kept_files.release_files_for(shelf.upload.key)
+            release_upload(shelf.upload.key)
         shelf.upload, shelf.arriving = read, None
         shelf.choices.clear()
         jobs.forget(medium.slot)

@@ -74,6 +74,15 @@ def _is_listening(port: int) -> bool:
 @contextmanager
 def serve(command: Sequence[str] = STREAMLIT_RUN, cwd: Path = APP_ROOT) -> Iterator[str]:
     """Run ``command`` with a free port as its last argument, and yield the server's address."""
+    with start_server(command, cwd) as (url, _):
+        yield url
+
+
+@contextmanager
+def start_server(
+    command: Sequence[str] = STREAMLIT_RUN, cwd: Path = APP_ROOT
+) -> Iterator[tuple[str, int]]:
+    """Like `serve`, and yield the server's process id too."""
     port = free_port()
     settings = {
         "STREAMLIT_SERVER_ADDRESS": HOST,
@@ -90,7 +99,7 @@ def serve(command: Sequence[str] = STREAMLIT_RUN, cwd: Path = APP_ROOT) -> Itera
             if server.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError("The server did not start: see its standard error.")
             time.sleep(0.1)
-        yield f"http://{HOST}:{port}"
+        yield f"http://{HOST}:{port}", server.pid
     finally:
         server.terminate()
         try:

@@ -69,6 +69,24 @@ def test_a_quick_job_passes_long_ones_which_take_turns(add, monkeypatch):
     assert (first.n_starts, second.n_starts) == (1, 2)
 
 
+def test_a_long_job_gives_way_while_several_pages_are_drawn(add, monkeypatch):
+    monkeypatch.setattr(job_queue, "QUICK_SECONDS", 0)
+    monkeypatch.setattr(job_queue, "MOST_PAUSE_RATIO", 1e12)
+    monkeypatch.setattr(job_queue, "MOST_PAUSE_SECONDS", 60)
+
+    def work():
+        for _ in range(3):
+            sum(range(1_000_000))
+            progress.report()
+        yield "done"
+
+    with add.queue.drawing_page():
+        with add.queue.drawing_page():
+            job = add(work)
+            assert not job.ended.wait(0.3)
+        assert job.ended.wait(30)
+
+
 def test_a_failed_job_gives_up_its_place(add):
     failed, following = add(lambda: 1 / 0), add(lambda: ["next"])
     assert following.ended.wait(30)

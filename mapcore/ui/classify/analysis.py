@@ -101,6 +101,7 @@ class Study:
     first_tested: int
     about: str
     notes: Sequence[str]
+    is_sample: bool = False
 
 
 def make_entries(
@@ -142,7 +143,7 @@ def make_study(data: Data, plan: Plan) -> Study:
         notes.append(f"There are only {len(data.X)} rows, which fill {len(splits)} folds.")
     noun = {"folds": "fold", "stratified": "stratified fold", "halves": "half split"}[plan.scheme]
     about = f"over {counted(len(splits), noun)}"
-    return Study(key, data.X, data.Y, splits, data.table, 0, about, notes)
+    return Study(key, data.X, data.Y, splits, data.table, 0, about, notes, data.is_sample)
 
 
 def compare_entries(

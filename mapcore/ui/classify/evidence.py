@@ -72,7 +72,13 @@ def _one_row(study: Study, outcomes: Outcomes, entry: Entry, number: int) -> Non
     split = int(outcomes.split[lines[0]])
     train = study.splits[split][0]
     work = partial(Neighborhood.learn, entry.atom.features(), study.X, study.Y, train)
-    near = jobs.run("classify-neighbors", (study.key, split, entry.atom), work, "Finding centres")
+    near = jobs.run(
+        "classify-neighbors",
+        (study.key, split, entry.atom),
+        work,
+        "Finding centres",
+        shared=study.is_sample,
+    )
     if near is None:
         return
     with right:

@@ -79,7 +79,11 @@ def _by_label(data: Data, outcomes: Outcomes) -> None:
 def _by_role(study: Study, outcomes: Outcomes) -> None:
     X = study.X
     roles = jobs.run(
-        "classify-roles", study.key, lambda: MembershipMap().fit(X).roles(X), "Mapping"
+        "classify-roles",
+        study.key,
+        lambda: MembershipMap().fit(X).roles(X),
+        "Mapping",
+        shared=study.is_sample,
     )
     if roles is None:
         return

@@ -6,8 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mapcore.multilabel.comparison import Comparison
-from mapcore.ui import jobs
-from mapcore.ui.cache import SizedCache
+from mapcore.ui import cache, jobs
 from mapcore.ui.classify.analysis import (
     TEST_FILE,
     Data,
@@ -18,10 +17,10 @@ from mapcore.ui.classify.analysis import (
 )
 from mapcore.ui.text import show_error
 
-MEMORY_BYTES = 512 * 2**20
-NO_METHOD = "Choose at least one method under **Methods**."
+MEMORY_BYTES = 128 * 2**20
+"""For the finished folds of one visitor's own data."""
 
-_sample_folds = SizedCache(MEMORY_BYTES)
+NO_METHOD = "Choose at least one method under **Methods**."
 
 
 def stop_if_outdated(data: Data, settings: Settings) -> None:
@@ -32,25 +31,28 @@ def stop_if_outdated(data: Data, settings: Settings) -> None:
 def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] | None:
     """The results so far; or None, having drawn why there are none."""
     plan, entries = settings.plan, settings.entries
-    study = None
+    study, shared = None, data.is_sample and not plan.test_file
     if not entries:
         st.info(NO_METHOD)
     elif plan.scheme == TEST_FILE and not plan.test_file:
         st.info("Upload the rows to test on under **Test file**.", icon=":material/upload:")
     else:
         work = partial(make_study, data, plan)
-        study = jobs.run("classify-study", (data.key, plan), work, "Splitting the rows")
+        study = jobs.run(
+            "classify-study", (data.key, plan), work, "Splitting the rows", shared=shared
+        )
     if study is None:
         return None
 
-    memory = _sample_folds
-    if plan.test_file or not data.is_sample:
-        memory = st.session_state.setdefault("classify-memory", SizedCache(MEMORY_BYTES))
+    memory = cache.SHARED
+    if not shared:
+        memory = st.session_state.setdefault("classify-memory", cache.SizedCache(MEMORY_BYTES))
     comparison = jobs.stream(
         "classify-compare",
         _key(data, settings),
         partial(compare_entries, study, entries, memory),
         "Comparing",
+        shared=shared,
     )
     if comparison is None:
         return None

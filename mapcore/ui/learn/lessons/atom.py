@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 from scipy.special import logit
 from streamlit.delta_generator import DeltaGenerator
 
@@ -17,6 +16,7 @@ from mapcore.multilabel.peers import BRClassifier
 from mapcore.multilabel.toy import LABELS, disc_and_corner
 from mapcore.plots.lessons import atom as plots
 from mapcore.ui import glossary, widgets
+from mapcore.ui.cache import shared
 from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway, View
 
@@ -81,14 +81,14 @@ def _choose_point(controls: Controls) -> pd.DataFrame:
     return pd.DataFrame({"x": [x], "y": [y]})
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
+@shared
 def _atom(beta: float, keep: float, reach: float, seed: int, distances: bool) -> ATOMClassifier:
     model = ATOMClassifier(beta, keep=keep, density_cutoff=reach, distances=distances)
     model.fit(*disc_and_corner(seed))
     return model
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
+@shared
 def _linear(seed: int) -> BRClassifier:
     model = BRClassifier()
     model.fit(*disc_and_corner(seed))

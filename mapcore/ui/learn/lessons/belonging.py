@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.io.samples import load_table
@@ -12,6 +11,7 @@ from mapcore.membership import MembershipMap
 from mapcore.membership.concepts import NumericConcepts
 from mapcore.plots.lessons.belonging import three_labels
 from mapcore.ui import glossary, widgets
+from mapcore.ui.cache import shared
 from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
 
@@ -71,7 +71,7 @@ print(fcm.possibilistic_labels(squared / {eta:g}**2, {m:g}).T.round(2))
     )
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
+@shared
 def _petals(m: float) -> tuple[pd.DataFrame, NumericConcepts]:
     petals = load_table("iris").frame[[COLUMN]]
     groups = MembershipMap(n_concepts=2, m=m).fit(petals).concepts_[0]

@@ -12,6 +12,7 @@ from mapcore.io.samples import load_table
 from mapcore.membership import fcm
 from mapcore.plots.lessons.cmeans import steps_of_c_means
 from mapcore.ui import glossary, widgets
+from mapcore.ui.cache import shared
 from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
 
@@ -78,7 +79,7 @@ for step in islice(fcm.iterate(points, start, m={m:g}), {len(history)}):
     )
 
 
-@st.cache_resource(show_spinner=False)
+@shared
 def _table() -> pd.DataFrame:
     return load_table("clusters").frame
 

@@ -1,6 +1,5 @@
 """Lesson 6: the paper's segmentation stage by stage, and a test of its three claims."""
 
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.imaging import ImageAnalysis, analyze_image
@@ -9,6 +8,7 @@ from mapcore.imaging.scaling import shrink
 from mapcore.io.samples import IMAGE_SAMPLES, load_photo
 from mapcore.plots.lessons import seeding as plots
 from mapcore.ui import glossary, widgets
+from mapcore.ui.cache import shared
 from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway, View
 
@@ -54,12 +54,12 @@ analysis = analyze_image(scaling.shrink(load_photo("{photo}").pixels, {PIXELS}))
     return Takeaway(view.text, view.equation, code, Practice("segment", photo, note=note))
 
 
-@st.cache_resource(show_spinner=False)
+@shared
 def _analysis(photo: str) -> ImageAnalysis:
     return analyze_image(shrink(load_photo(photo).pixels, PIXELS))
 
 
-@st.cache_resource(max_entries=64, show_spinner=False)
+@shared
 def _evidence(photo: str, n_segments: int, share: float, seed: int) -> dict[str, Evidence]:
     analysis = _analysis(photo)
     return weigh_claims(analysis, n_segments, analysis.roles(seed=share), seed)
