@@ -193,7 +193,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["class", "uploads"])
     parser.add_argument("--visitors", type=int, default=30)
-    parser.add_argument("--seconds", type=float, default=180, help="the length of the class")
+    parser.add_argument("--seconds", type=float, default=150, help="the length of the class")
     parser.add_argument("--pause", type=float, default=5, help="mean seconds between two actions")
     parser.add_argument("--uploads", type=int, default=100)
     options = parser.parse_args()

@@ -5,9 +5,11 @@ server is never, and it knows nothing of our jobs.
 """
 
 import asyncio
+import ctypes
 import gc
 import importlib
 import pkgutil
+import platform
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -23,6 +25,9 @@ from mapcore.ui.release import release_session
 # Shares of server.disconnectedSessionTTL, the time for which a lost connection can be resumed.
 # The session is closed just before that runs out, since afterwards Streamlit cannot find it.
 SWEEP_EVERY, STOP_JOBS_AFTER, CLOSE_AFTER = 1 / 40, 1 / 8, 7 / 8
+
+# glibc keeps freed memory in a pool for each thread until it is asked to give it back.
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 @asynccontextmanager
@@ -60,7 +65,13 @@ async def _sweep_forever() -> None:
             limit = blas.limit(limits=1)
         elif limit and not crowded:
             limit = limit.restore_original_limits()
-        gc.collect()  # in place of Streamlit's collection after every run: see config.toml
+        _free_memory()
+
+
+def _free_memory() -> None:
+    gc.collect()  # in place of Streamlit's collection after every run: see config.toml
+    if _GLIBC:
+        _GLIBC.malloc_trim(0)
 
 
 def _release_closed_tabs(resumable_seconds: float) -> None:
