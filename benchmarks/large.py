@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 from time import perf_counter
 
@@ -21,6 +22,7 @@ from distributed import Client, LocalCluster
 from benchmarks.report import hardware_line, markdown_table
 from mapcore import MembershipMap, load
 from mapcore.io import export
+from mapcore.membership.summary import Summary
 
 _GROUP_ROWS = 500_000
 _WHOLE = """
@@ -70,15 +72,43 @@ def agreement(path: Path, streamed: MembershipMap) -> list[list[str]]:
     whole, some = MembershipMap().fit(table), table.sample(min(len(table), 200_000), random_state=0)
     roles, lines = whole.roles(some).codes, []
     for name, model in (("Streamed", streamed), ("Dask DataFrame", on_dask)):
-        pairs = zip(model.centers_, whole.centers_, strict=True)
-        gaps = [np.abs(ours - theirs).max() for ours, theirs in pairs] / table.std()
+        gaps = centre_gaps(model, whole, table)
         same = (model.roles(some).codes == roles).mean()
         lines.append([name, f"{gaps.max():.4%} ({gaps.idxmax()})", f"{same:.2%}"])
     return lines
 
 
+def long_tails() -> list[list[str]]:
+    """The gaps on columns where a few rows more or less that count as far out move a centre."""
+    gaps = []
+    for seed, (n, step) in enumerate([(100_000, 5_000), (600_000, 20_000), (2_000_000, 200_000)]):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(
+            {
+                "lognormal, σ = 1": rng.lognormal(size=n),
+                "lognormal, σ = 2": rng.lognormal(sigma=2, size=n),
+                "Student's t, 2 degrees": rng.standard_t(2, n),
+                "Pareto, shape 3": rng.pareto(3, n),
+                "90% zeros, else lognormal": rng.lognormal(size=n) * (rng.random(n) < 0.1),
+            }
+        )
+        whole = MembershipMap().fit(table)
+        for rows in (table, table.apply(np.sort)):
+            parts = (Summary.of(rows[start : start + step], start) for start in range(0, n, step))
+            model = MembershipMap().fit_summary(reduce(Summary.merged, parts))
+            gaps.append(centre_gaps(model, whole, table))
+    columns = pd.DataFrame(gaps).items()
+    return [[str(name), f"{gap.median():.3%}", f"{gap.max():.3%}"] for name, gap in columns]
+
+
+def centre_gaps(model: MembershipMap, whole: MembershipMap, table: pd.DataFrame) -> pd.Series:
+    """Each column's largest gap between two maps' centres, over its standard deviation."""
+    pairs = zip(model.centers_, whole.centers_, strict=True)
+    return [np.abs(ours - theirs).max() for ours, theirs in pairs] / table.std()
+
+
 def main() -> None:
-    """Print the two tables."""
+    """Print the three tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[2_000_000, 20_000_000])
     lines = []
@@ -92,6 +122,7 @@ def main() -> None:
         print(markdown_table(headers, lines), flush=True)
         headers = ["Fit", "Largest gap in a centre", "Rows with the same role"]
         print("\n" + markdown_table(headers, agreement(path, load(saved))))
+    print("\n" + markdown_table(["Column", "Median gap", "Largest gap"], long_tails()))
     print(f"\n{hardware_line()}.")
 
 

@@ -6,7 +6,12 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """Something the user can mend: the message names the cause and the remedy."""
+    """Something the user can mend: the message names the cause and the remedy.
+
+    >>> check_count("size", 0)
+    Traceback (most recent call last):
+    mapcore.errors.InputError: size=0 is out of range. Give a whole number of at least 1.
+    """
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -44,7 +44,7 @@ class Bins:
         if not len(self):
             return self
         bins = self._joined(np.flatnonzero(np.append(True, self.mean[1:] != self.mean[:-1])))
-        if len(bins) <= N_BINS * fineness:
+        if len(bins) <= 2 * N_BINS * fineness:  # which spares bins that are coarse already
             return bins
         n_rows = int(bins.count.sum())
         ranks, even = _marks(n_rows, bins.low.min(), bins.high.max(), fineness)

@@ -280,7 +280,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
     def _extract(self, column: Column, known: ColumnSummary, count: int | str) -> Concepts:
         if not isinstance(known, Bins):
             return CategoryConcepts(column.categories or (), known / known.sum())
-        return numeric_concepts(known.regrouped(), count, float(self.m), self.robust, self.method)
+        return numeric_concepts(known, count, float(self.m), self.robust, self.method)
 
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

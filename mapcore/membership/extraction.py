@@ -27,7 +27,8 @@ def numeric_concepts(
     bins: Bins, n_concepts: int | str = 3, m: float = 2.0, robust: bool = True, method: str = "fcm"
 ) -> NumericConcepts:
     """Cluster a binned column; with no more distinct values than sub-concepts, each is one."""
-    kept = bins[~far_out(bins)] if robust else bins
+    # Cut before coarsening, or one wide bin on the border would move the centres by itself.
+    kept = (bins[~far_out(bins)] if robust else bins).regrouped()
     origin, unit = (kept.low[0], kept.high[-1] - kept.low[0]) if len(kept) > 1 else (0.0, 1.0)
     scaled = kept.rescaled(origin, unit)
     count = natural_count(scaled) if isinstance(n_concepts, str) else n_concepts
@@ -44,7 +45,7 @@ def numeric_concepts(
     concepts = NumericConcepts(
         names, centers, widths, m, origin + unit * mean, unit * variance**0.5, n_far_out
     )
-    return _with_usual_labels(concepts, bins)
+    return _with_usual_labels(concepts, bins.regrouped())
 
 
 def natural_count(bins: Bins) -> int:

@@ -43,15 +43,19 @@ def _ordinary_range(bins: Bins) -> tuple[float, float]:
         return bins.mean[first], bins.mean[first + 1]
     # Capped, so that a mostly-zero column is not judged by its zeros alone.
     rows = np.minimum(bins.count, bins.count.sum() - bins.count)
-    ranges = [_central_range(bins.mean, weights) for weights in (rows, bins.n_distinct)]
+    ranges = [_central_range(bins, weights) for weights in (rows, bins.n_distinct)]
     return min(ranges, key=lambda ends: ends[1] - ends[0] or np.inf)
 
 
-def _central_range(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+def _central_range(bins: Bins, weights: np.ndarray) -> tuple[float, float]:
     total = weights.sum()
     few = min(max(3, FEW * total), total // 4)
     below = np.cumsum(weights)
-    return values[np.argmax(below > few)], values[np.argmax(below >= total - few)]
+    ends = [np.argmax(below > few), np.argmax(below >= total - few)]
+    # Read between the bins, so that the range does not depend on where their edges fell.
+    between = np.interp([few, total - few], below - weights / 2, bins.mean)
+    low, high = between.clip(bins.low[ends], bins.high[ends])
+    return low, high
 
 
 def _is_real(group: Bins, n_rows: float, span: float, near: bool, levels: bool) -> bool:

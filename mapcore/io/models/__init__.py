@@ -19,7 +19,14 @@ __all__ = ["load", "load_map", "save", "to_bytes"]
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model for `load`, whole or not at all. The usual ending is ``.mapcore``."""
+    """Write a fitted model for `load`, whole or not at all. The usual ending is ``.mapcore``.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     save(MembershipMap().fit([[1.0], [3.0]]), f"{folder}/sizes.mapcore")
+    ...     load(f"{folder}/sizes.mapcore").centers_[0].tolist()
+    [1.0, 3.0]
+    """
     export.write_file(path, to_bytes(model))
 
 
