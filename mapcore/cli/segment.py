@@ -10,7 +10,6 @@ from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, counted
 from mapcore.io import image_batch
 from mapcore.io.image_export import LABEL_FORMATS
-from mapcore.plots.images import overlay_picture, segment_colors
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -47,6 +46,8 @@ def segment(
     else:
         labeler = image_batch.automatic_labeler(method or "regions", segments, detail)
     tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
+    from mapcore.plots.images import overlay_picture, segment_colors  # Plotly is slow to load
+
     recipe = image_batch.Recipe(labeler, overlay_picture, segment_colors(), label_format)
     with progress_bar("Segmenting"):
         outcomes = image_batch.segment_to_folder(images, recipe, output, [model] if model else [])
