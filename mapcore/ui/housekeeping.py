@@ -13,6 +13,7 @@ import platform
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from itertools import count
 
 import streamlit as st
 from streamlit.runtime import Runtime
@@ -28,6 +29,8 @@ SWEEP_EVERY, STOP_JOBS_AFTER, CLOSE_AFTER = 1 / 40, 1 / 8, 7 / 8
 
 # glibc keeps freed memory in a pool for each thread until it is asked to give it back.
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+CROWDED_SWEEPS_PER_TRIM = 20
+"""A busy server would only have to ask for that memory again."""
 
 
 @asynccontextmanager
@@ -56,7 +59,7 @@ def _load_libraries() -> None:
 async def _sweep_forever() -> None:
     resumable_seconds = max(1, st.get_option("server.disconnectedSessionTTL"))
     blas, limit = ThreadpoolController().select(user_api="blas"), None
-    while True:
+    for sweep in count(1):
         await asyncio.sleep(SWEEP_EVERY * resumable_seconds)
         _release_closed_tabs(resumable_seconds)
         # Linear algebra takes every core and spins on it, which suits a lone visitor only.
@@ -65,13 +68,9 @@ async def _sweep_forever() -> None:
             limit = blas.limit(limits=1)
         elif limit and not crowded:
             limit = limit.restore_original_limits()
-        _free_memory()
-
-
-def _free_memory() -> None:
-    gc.collect()  # in place of Streamlit's collection after every run: see config.toml
-    if _GLIBC:
-        _GLIBC.malloc_trim(0)
+        gc.collect()  # in place of Streamlit's collection after every run: see config.toml
+        if _GLIBC and (not crowded or sweep % CROWDED_SWEEPS_PER_TRIM == 0):
+            _GLIBC.malloc_trim(0)
 
 
 def _release_closed_tabs(resumable_seconds: float) -> None:
