@@ -7,6 +7,7 @@ from scipy import linalg
 from sklearn.utils.extmath import row_norms
 
 from mapcore import progress
+from mapcore.multilabel import lapack
 from mapcore.multilabel.distances import row_blocks
 from mapcore.multilabel.ridge import fit_ridge
 from mapcore.multilabel.scaling import dense
@@ -68,15 +69,15 @@ def solve_exact(kernel: np.ndarray, targets: np.ndarray, penalty: float) -> tupl
     With A = (K + λI)⁻¹ and P = A − A11ᵀA / 1ᵀA1, the coefficients are Py, and row i's
     leave-one-out residual is its coefficient divided by Pᵢᵢ.
     """
-    shifted = kernel.copy().T
+    shifted = kernel.copy()
     shifted[np.diag_indices_from(shifted)] += penalty
-    factor = linalg.cholesky(shifted, lower=True, overwrite_a=True, check_finite=False)
+    factor = lapack.cholesky(shifted)
     sides = np.column_stack([np.ones(len(targets)), targets])
     solved = linalg.cho_solve((factor, True), sides, check_finite=False)
     ones, total = solved[:, 0], solved[:, 0].sum()
     intercept = ones @ targets / total
     coef = solved[:, 1:] - np.outer(ones, intercept)
-    inverse, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    inverse = lapack.invert_lower(factor)
     diagonal = np.einsum("ij,ij->j", inverse, inverse) - ones**2 / total
     return coef, intercept, targets - coef / diagonal[:, None]
 
@@ -108,7 +109,7 @@ def _nystroem(
 ) -> tuple[np.ndarray, ...]:
     """Ridge on features whose inner products equal the kernel within the landmarks' span."""
     width = landmarks.shape[0]
-    factor = linalg.cholesky(rbf(landmarks, landmarks, gamma) + JITTER * np.eye(width), lower=True)
+    factor = lapack.cholesky(rbf(landmarks, landmarks, gamma) + JITTER * np.eye(width))
     features = np.empty((len(targets), width))
     with progress.stage(0, 0.3):
         for at in row_blocks(*features.shape):

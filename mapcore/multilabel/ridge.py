@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from mapcore import progress
+from mapcore.multilabel import lapack
 from mapcore.multilabel.blocks import Rows
 from mapcore.multilabel.distances import row_blocks
 
@@ -82,7 +82,7 @@ def _decompose(gram: np.ndarray, least_penalty: float) -> tuple[np.ndarray, np.n
     trace = np.trace(gram)
     single = len(gram) > SINGLE_ABOVE and 1e-15 < trace < min(least_penalty / SINGLE_PENALTY, 1e15)
     matrix = gram.astype(np.float32 if single else float)
-    values, vectors = linalg.eigh(matrix.T, driver="evd", overwrite_a=True, check_finite=False)
+    values, vectors = lapack.eigh(matrix)
     return np.maximum(values, 0), vectors
 
 
