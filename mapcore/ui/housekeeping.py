@@ -16,6 +16,7 @@ from contextlib import asynccontextmanager
 from itertools import count
 
 import streamlit as st
+from streamlit import net_util
 from streamlit.runtime import Runtime
 from threadpoolctl import ThreadpoolController
 
@@ -36,6 +37,8 @@ CROWDED_SWEEPS_PER_TRIM = 20
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Do the chores for as long as the server runs."""
+    # Streamlit would ask an outside service for this address when another site tries to connect.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     _load_libraries()
     chores = asyncio.create_task(_sweep_forever())
     try:
