@@ -35,15 +35,21 @@ class _Commands(click.Group):
 
 @contextmanager
 def _unwinding_when_terminated() -> Iterator[None]:
-    """Let `kill` remove unfinished files, as Ctrl-C does."""
+    """Let `kill` or a closed terminal remove unfinished files, as Ctrl-C does."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+    usual = {
+        stop: signal.signal(stop, lambda number, _: sys.exit(128 + number))
+        for stop in stops
+        if signal.getsignal(stop) != signal.SIG_IGN  # as under nohup
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, usual)
+        for stop, handler in usual.items():
+            signal.signal(stop, handler)
 
 
 @click.group(

@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from mapcore import progress
 
@@ -11,10 +11,10 @@ _BAR_WIDTH = 24
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[None]:
+def progress_bar(label: str, wanted: bool = True) -> Iterator[None]:
     """Show the enclosed work's progress on a terminal, and wipe it after. A log gets nothing."""
     stream, shown, done = sys.stderr, "", 0.0
-    if not stream.isatty():
+    if not (wanted and stream.isatty()):
         yield
         return
 
@@ -22,8 +22,9 @@ def progress_bar(label: str) -> Iterator[None]:
         nonlocal shown
         line = line[: shutil.get_terminal_size().columns - 1]
         if line != shown:
-            stream.write(f"\r{line:<{len(shown)}}\r")
-            stream.flush()
+            with suppress(OSError):  # The terminal may have been closed.
+                stream.write(f"\r{line:<{len(shown)}}\r")
+                stream.flush()
             shown = line
 
     def hear(fraction: float, text: str) -> None:

@@ -90,7 +90,7 @@ def score(
         if model_file:
             model_file.write(models.to_bytes(model))
             model_file.flush()
-        with progress_bar("Scoring"):
+        with progress_bar("Scoring", wanted=not tables.goes_to_screen(output)):
             if sample is None:
                 cutoffs = find_cutoffs(model.reference_scores_, **shares)
                 tables.write_blocks(scoring.scored(model, blocks, cutoffs, only, run), output)

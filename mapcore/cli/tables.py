@@ -6,12 +6,14 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
 import click
 import pandas as pd
 
+from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, drafts, export
 from mapcore.io.tables.options import TYPES
@@ -98,6 +100,7 @@ def check_output(output: Path, *inputs: Path) -> None:
         return
     export.format_of(output)
     check_not_input(output, *inputs)
+    drafts.check_writable(output)
 
 
 def check_not_input(output: Path, *inputs: Path) -> None:
@@ -111,10 +114,26 @@ def check_not_input(output: Path, *inputs: Path) -> None:
 
 
 def write(frame: pd.DataFrame, output: Path) -> None:
-    write_blocks([frame], output)
+    _write([frame], output)
 
 
-def write_blocks(frames: Iterable[pd.DataFrame], output: Path) -> None:
+def write_blocks(frames: Iterator[pd.DataFrame], output: Path) -> None:
+    """Progress is that of making the blocks, since the writer's own starts afresh with each."""
+    reporting = copy_context()
+
+    def made() -> Iterator[pd.DataFrame]:
+        while (frame := reporting.run(next, frames, None)) is not None:
+            yield frame
+
+    with progress.stage(0, 0):
+        _write(made(), output)
+
+
+def goes_to_screen(output: Path) -> bool:
+    return str(output) == "-" and sys.stdout.isatty()
+
+
+def _write(frames: Iterable[pd.DataFrame], output: Path) -> None:
     if str(output) != "-":
         export.write_blocks(frames, output)
         return

@@ -25,6 +25,17 @@ def drafting(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise unwritable(path, error) from error
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Fail now if `drafting` would fail at once, so that no long work is done in vain."""
+    if not Path(path).is_fifo():  # Its reader would take the trial for the end.
+        with suppress(_Trial), drafting(path):
+            raise _Trial
+
+
+class _Trial(Exception):
+    """Discards a draft."""
+
+
 def unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return InputError(f"The folder of {path} does not exist. Create it, or choose another.")

@@ -13,9 +13,9 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from mapcore import MembershipMap, read_table
-from mapcore.cli import main
-from mapcore.io import scoring
+from mapcore import MembershipMap, progress, read_table
+from mapcore.cli import main, tables
+from mapcore.io import export_cells, scoring
 
 N = 20_000
 SMALL = ("--block-mb", 0.1)
@@ -126,6 +126,23 @@ def test_refusals(monkeypatch, path, flags, cause):
     assert cause in result.stderr
 
 
+def test_a_missing_output_folder_is_named_before_the_table_is_read(tmp_path):
+    assert "The folder of" in score("unread.csv", "-o", tmp_path / "no/out.csv").stderr
+
+
+def test_writing_a_block_does_not_move_the_bar(monkeypatch, tmp_path, table):
+    def frames():
+        for done in (0.1, 0.2):
+            progress.report(done)
+            yield table
+
+    monkeypatch.setattr(export_cells, "_BLOCK_CELLS", N)
+    heard = set()
+    with progress.listening(lambda done, _: heard.add(done)):
+        tables.write_blocks(frames(), tmp_path / "out.csv")
+    assert heard == {0, 0.1, 0.2}
+
+
 @pytest.fixture
 def earlier(path):
     """Flags that name two existing files, which must be all that is there afterwards."""
@@ -162,11 +179,13 @@ def test_a_full_disk_leaves_existing_files(path, earlier):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_leaves_existing_files(path, earlier, stop):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_leaves_existing_files(path, earlier, name):
+    stop = signal.Signals[name]
     stall = (
         "import os, signal, time; os.fsync = lambda file: time.sleep(60)\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler)"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL)"
     )
     process = start(stall, path, *earlier)
     while process.poll() is None and len(list(earlier[1].parent.glob("*.part"))) < 2:
