@@ -58,6 +58,11 @@ WRITERS = {
     "cp1252": lambda t: t.to_csv(index=False).encode("cp1252"),
     "gzip": lambda t: gzip.compress(t.to_csv(index=False).encode()),
     "framed": lambda t: f"Survey\n\n{t.to_csv(index=False)}\nSource: us\n".encode(),
+    "coloured": lambda t: t.to_csv(index=False).replace("Köln", "\x1b[32mKöln\x1b[0m").encode(),
+    "durations": lambda t: t.assign(wait=pd.to_timedelta(t["count"], "s")).to_parquet(),
+    "late objects": lambda t: t.assign(
+        at=[None] * (N - 50) + [{"depth": n / 4, "by": {"team": "a"}} for n in range(50)]
+    ).to_parquet(),
     "parquet": lambda t: t.to_parquet(row_group_size=4000),
     "categories": lambda t: t.astype({"count": "category"}).set_index("id").to_parquet(),
 }
@@ -125,6 +130,47 @@ def test_a_folder_is_matched_by_name_and_gains_its_keys(tmp_path, table):
     pd.testing.assert_frame_equal(frame, table.assign(year=[2023] * 4000 + [2024] * 5000))
 
 
+def test_linked_folders_are_read_and_broken_links_are_named(tmp_path, table):
+    for name in ("table", "elsewhere"):
+        (tmp_path / name).mkdir()
+        table.to_csv(tmp_path / name / "a.csv", index=False)
+    (tmp_path / "table/more").symlink_to(tmp_path / "elsewhere")
+    assert read_blocks(tmp_path / "table").n_rows == 2 * N
+    (tmp_path / "table/lost.csv").symlink_to(tmp_path / "nowhere")
+    with pytest.raises(InputError, match=r"lost\.csv does not exist"):
+        read_blocks(tmp_path / "table")
+
+
+@pytest.mark.parametrize("labelled", ["a", "c"])
+def test_row_labels_or_a_last_comma_in_only_some_files(tmp_path, table, labelled):
+    table.to_csv(tmp_path / "b.csv", index=False, lineterminator=",\n")
+    table.to_csv(tmp_path / "b2.csv", index=False)
+    table.iloc[[0, 1, 5]].to_parquet(tmp_path / f"{labelled}.parquet")
+    frame, notes = read(tmp_path)
+    assert frame["x"].count() == 2 * N + 3
+    assert ("index" in frame) != ("row labels were left out" in " ".join(notes))
+
+
+def test_lists_that_change_length_are_named_and_can_be_kept(tmp_path, table):
+    table.assign(v=[[1, 2]] * (N - 1) + [[1, 2, 3]]).to_parquet(tmp_path / "t")
+    with pytest.raises(InputError, match=r"'v' change shape.*type to text"):
+        read(tmp_path / "t")
+    assert assert_as_whole(tmp_path / "t", ReadOptions(types={"v": "text"}))["v"][0] == "1;2"
+
+
+def test_a_column_set_to_number_must_hold_one(tmp_path, table):
+    table.to_csv(tmp_path / "t", index=False)
+    with pytest.raises(InputError, match="'town' holds no numbers"):
+        read(tmp_path / "t", options=ReadOptions(types={"town": "number"}))
+
+
+def test_files_with_different_decimal_marks_are_refused(tmp_path, table):
+    (tmp_path / "a").write_bytes(WRITERS["parquet"](table))
+    (tmp_path / "b").write_bytes(WRITERS["european"](table[:50]))
+    with pytest.raises(InputError, match="'x' has decimal commas in b and decimal points in a"):
+        read(tmp_path)
+
+
 def test_skipped_rows_are_noted_once(tmp_path, table):
     text = table.to_csv(index=False).replace("\n004000", "\n,,,\n004000")
     (tmp_path / "t.csv").write_text(text + ",,,\n")
@@ -162,7 +208,7 @@ def test_bad_folders_are_named(tmp_path, table):
         read_blocks(tmp_path)
     table.to_csv(tmp_path / "a.csv", index=False)
     table.drop(columns="x").to_parquet(tmp_path / "b.parquet")
-    with pytest.raises(InputError, match=r"b\.parquet lacks 'x'"):
+    with pytest.raises(InputError, match=r"b\.parquet lacks 'x', unlike a\.csv"):
         read_blocks(tmp_path)
     (tmp_path / "b.parquet").write_bytes(table.to_parquet()[:-20])
     with pytest.raises(InputError, match=r"b\.parquet looks like a Parquet file"):

@@ -11,8 +11,8 @@ from typing import IO
 from mapcore.io.source import Source
 from mapcore.io.tables.delimited import TAIL_BYTES
 from mapcore.io.tables.dialect import Dialect, decide_dialect, open_quote
-from mapcore.io.tables.encoding import evident_encoding, is_wide, not_valid, to_utf8
-from mapcore.io.tables.formats import HEAD_BYTES
+from mapcore.io.tables.encoding import evident_encoding, is_wide, not_valid
+from mapcore.io.tables.formats import HEAD_BYTES, plain_text
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.records import count_lines
 
@@ -43,11 +43,11 @@ def runs(name: str, stream: IO[bytes], options: ReadOptions, size: int) -> Itera
     for following in chain(chunks, [None]):
         if dialect is None:
             lines = pending if following is None else pending[: _line_end(pending, len(pending))]
-            text, *_ = to_utf8(Source(name, lines), encoding)
+            text, *_ = plain_text(Source(name, lines), encoding)
             dialect = decide_dialect(Source(name, text), options)
         end = len(pending) if following is None else _record_end(pending, held, dialect.separator)
         if following is None or end > dialect.body_start:
-            text, used, found = to_utf8(Source(name, pending[:end]), encoding, line)
+            text, used, found = plain_text(Source(name, pending[:end]), encoding, line)
             # Plain ASCII says nothing of a code page, but once one shows it holds for the rest.
             encoding = encoding if used.startswith("utf-8") else used
             yield Run(Source(name, text), dialect, following is None, (*notes, *found))

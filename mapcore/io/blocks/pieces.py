@@ -59,15 +59,22 @@ def files_in(path: Path) -> list[Path]:
         if not path.is_dir():
             path.stat()
             return [path]
-        found = sorted(
-            file
-            for file in path.rglob("*")
-            if not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
-            if file.is_file() and file.stat().st_size
-        )
-    if not found:
+    if not (found := list(_files_below(path))):
         raise InputError(f"{path} has no files. Give a folder of CSV or Parquet files.")
     return found
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    """Not `rglob`, which passes over linked or unreadable folders and broken links in silence."""
+    with reading(folder):
+        entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
+    for path in entries:
+        with reading(path):
+            size = path.stat().st_size
+        if path.is_dir():
+            yield from _files_below(path)
+        elif size:
+            yield path
 
 
 def is_small(path: Path, size: int) -> bool:

@@ -10,15 +10,19 @@ import pandas as pd
 import pyarrow as pa
 
 from mapcore import progress
-from mapcore.errors import InputError, counted, quoted
+from mapcore.errors import InputError, counted
+from mapcore.io.blocks.layout import Layout
 from mapcore.io.blocks.pieces import Piece
 from mapcore.io.tables.column_types import odd_digits
 from mapcore.io.tables.convert import as_text
 from mapcore.io.tables.dialect import no_rows
+from mapcore.io.tables.marks import count_numbers, shown_mark
 from mapcore.io.tables.numbers import is_parsed
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.raw import RawColumn, RawTable, unique_names
-from mapcore.io.tables.sampling import SAMPLE_CELLS
+from mapcore.io.tables.raw import RawColumn, RawTable
+from mapcore.io.tables.sampling import SAMPLE_CELLS, sample_cells
+
+_MARK_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -26,41 +30,62 @@ class Survey:
     """A sample of each column's filled cells, and the number of rows in each piece."""
 
     sample: RawTable
+    layout: Layout
     sizes: tuple[int, ...]
 
 
 def survey(name: str, pieces: Iterable[Piece], options: ReadOptions) -> Survey:
     """Parse every piece, which also finds a bad one before any result is written."""
-    first, notes = None, _Notes()
+    first, layout, notes, marks = None, None, _Notes(), _Marks()
     sizes: list[int] = []
     samples: list[_CellSample] = []
     for piece in pieces:
         progress.report(piece.done)
         raw = piece.raw(options)
         if raw is not None:
-            if first is None:
-                first, samples = replace(raw, columns=[]), [_CellSample() for _ in raw.names]
-            for sample, column in zip(samples, in_order(piece, raw, first.names), strict=True):
+            if layout is None:
+                first, layout = replace(raw, columns=[]), Layout.of(piece.file, raw)
+                samples = [_CellSample() for _ in raw.names]
+            columns = layout.columns(piece.file, raw)
+            for sample, column in zip(samples, columns, strict=True):
                 sample.add(column)
-            notes.add(raw.notes, "" if piece.file == name else piece.file)
+            file = "" if piece.file == name else piece.file
+            if file:
+                marks.check(file, dict(zip(layout.names, columns, strict=True)), options)
+            notes.add([*raw.notes, *layout.notes(raw)], file)
         sizes.append(0 if raw is None else len(raw.columns[0]))
-    if first is None:
+    if first is None or layout is None:
         raise no_rows(name)
     columns = [sample.cells() for sample in samples]
-    return Survey(replace(first, columns=columns, notes=notes.merged()), tuple(sizes))
+    return Survey(replace(first, columns=columns, notes=notes.merged()), layout, tuple(sizes))
 
 
-def in_order(piece: Piece, raw: RawTable, names: list[str]) -> list[RawColumn]:
-    """The piece's columns, matched by name to those of the table's first file."""
-    own, wanted = dict(zip(unique_names(raw.names), raw.columns, strict=True)), unique_names(names)
-    lacking, extra = [n for n in wanted if n not in own], [n for n in own if n not in set(wanted)]
-    if lacking or extra:
-        fault = f"lacks {quoted(lacking)}" if lacking else f"also has {quoted(extra)}"
-        raise InputError(
-            f"{piece.file} {fault}, unlike the rows before it. Give all files the same columns, "
-            "or move this one out of the folder."
-        )
-    return [own[name] for name in wanted]
+class _Marks:
+    """Each column's decimal mark. One rule reads all files, and would misread another mark."""
+
+    def __init__(self) -> None:
+        self._file = ""
+        self._shown: dict[str, tuple[str, str]] = {}
+
+    def check(self, file: str, columns: dict[str, RawColumn], options: ReadOptions) -> None:
+        if file == self._file:
+            return
+        self._file = file
+        for name, cells in columns.items():
+            if name not in (options.types or {}) and (mark := _mark_of(cells)):
+                usual, source = self._shown.setdefault(name, (mark, file))
+                if mark != usual:
+                    comma, point = (file, source) if mark == "," else (source, file)
+                    raise InputError(
+                        f"'{name}' has decimal commas in {comma} and decimal points in {point}. "
+                        "Save all files with the same mark."
+                    )
+
+
+def _mark_of(cells: RawColumn) -> str | None:
+    if isinstance(cells, pd.Series) or is_parsed(cells):
+        return None if isinstance(cells, pd.Series) and cells.dtype.kind != "f" else "."
+    return shown_mark(count_numbers(sample_cells(cells[:_MARK_ROWS])))
 
 
 class _CellSample:
@@ -104,8 +129,11 @@ class _Notes:
     def add(self, notes: Iterable[str], file: str) -> None:
         for note in notes:
             kind = re.sub(r"[\d,]+|s\b|'.*'", "", note)
-            self._first.setdefault(kind, f"{file}: {note}" if file else note)
-            self._times[kind] += 1
+            said = f"{file}: {note}" if file else note
+            # A note that counts nothing is about the whole file already.
+            if self._first.get(kind) != said or re.search(r"\d", note):
+                self._times[kind] += 1
+            self._first.setdefault(kind, said)
 
     def merged(self) -> tuple[str, ...]:
         return tuple(

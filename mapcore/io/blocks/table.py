@@ -13,10 +13,11 @@ import pandas as pd
 from mapcore import progress, workers
 from mapcore.errors import InputError, check_number
 from mapcore.io import matching
+from mapcore.io.blocks.layout import Layout
 from mapcore.io.blocks.pieces import Piece, files_in, is_small, pieces
-from mapcore.io.blocks.survey import in_order, survey
+from mapcore.io.blocks.survey import Survey, survey
 from mapcore.io.blocks.tally import Tally
-from mapcore.io.tables.assemble import Plan, plan_columns
+from mapcore.io.tables.assemble import Plan, check_numbers_found, plan_columns
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.read import read_table
 from mapcore.io.tables.table import column_notes, count_gaps
@@ -99,14 +100,14 @@ class _OneBlock(Blocks):
 
 class _ManyBlocks(Blocks):
     def __init__(self, root: Path, options: ReadOptions, schema: Schema | None, size: int) -> None:
-        self._name = root.name or str(root)
+        self._name, self._set_types = root.name or str(root), options.types or {}
         self._pieces = partial(pieces, root, files_in(root), options, size)
         found = survey(self._name, self._pieces(), options)
         plan = plan_columns(self._name, found.sample, options)
         if schema:
             options = matching.fitted_options(schema, self._name, plan.columns, options)
             plan = plan_columns(self._name, found.sample, options)
-        self._reader = _Reader.of(plan, found.sample.names, options, schema)
+        self._reader = _Reader.of(plan, found, options, schema)
         self._sizes, self.n_rows = found.sizes, sum(found.sizes)
         self._tally: Tally | None = None
 
@@ -120,6 +121,7 @@ class _ManyBlocks(Blocks):
                 tally.add(found)
                 yield result
         next(results, None)  # closes the last file, and notices if it has grown
+        check_numbers_found(self._set_types, tally.filled)
         self._tally = self._tally or tally
 
     def notes(self, run: workers.Runner = workers.here) -> list[str]:
@@ -149,32 +151,36 @@ class _Reader:
     """All that a worker needs to turn a piece into a block."""
 
     plan: Plan
-    raw_names: list[str]
+    layout: Layout
     options: ReadOptions
     schema: Schema | None
     dtypes: dict[str, Any] | None = None
 
     @classmethod
     def of(
-        cls, plan: Plan, raw_names: list[str], options: ReadOptions, schema: Schema | None
+        cls, plan: Plan, found: Survey, options: ReadOptions, schema: Schema | None
     ) -> "_Reader":
         # A column with a set type stays text until its rule applies, whatever one piece looks like.
         types = {
-            raw_names[j]: rule.type
+            found.sample.names[j]: rule.type
             for j, rule in zip(plan.positions, plan.rules, strict=True)
             if (rule.type, rule.decimal) != ("number", ".")
         }
-        return cls(plan, raw_names, replace(options, types=types), schema)
+        types |= options.types or {}
+        return cls(plan, found.layout, replace(options, types=types), schema)
 
     def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, Tally]:
         raw = piece.raw(self.options)
         if raw is None or len(raw.columns[0]) != len(rows):
             raise _changed(piece.file)
         with progress.stage(0, 0):
-            frame, strays = self.plan.convert(in_order(piece, raw, self.raw_names), rows.start + 1)
+            frame, strays = self.plan.convert(self.layout.columns(piece.file, raw), rows.start + 1)
         frame = frame.astype(self.dtypes or {}).set_axis(pd.RangeIndex(rows.start, rows.stop))
         features = frame[[c.name for c in self.plan.columns if c.role == "feature"]]
         tally = Tally(strays, count_gaps(features), frame.dtypes.to_dict())
+        tally.filled = {
+            name for name in self.options.types or {} if name in frame and frame[name].count()
+        }
         if self.schema and self.schema.named:
             features = matching.model_columns(self.schema, frame)
             tally.unseen = matching.count_unseen(self.schema, features)

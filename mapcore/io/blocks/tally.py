@@ -18,12 +18,15 @@ class Tally:
     gaps: Counter[str] = field(default_factory=Counter)
     dtypes: dict[str, Any] = field(default_factory=dict)
     unseen: Counter[tuple[str, str]] = field(default_factory=Counter)
+    filled: set[str] = field(default_factory=set)
+    """Among the columns with a set type, those that have a cell."""
 
     def add(self, later: "Tally") -> None:
         for name, strays in later.strays.items():
             self.strays[name] = self.strays.get(name, Strays()) + strays
         for name, dtype in later.dtypes.items():
             self.dtypes[name] = _common(self.dtypes.get(name, dtype), dtype)
+        self.filled |= later.filled
         self.gaps.update(later.gaps)
         self.unseen.update(later.unseen)
         for name, count in Counter(name for name, _ in self.unseen).items():

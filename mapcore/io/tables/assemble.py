@@ -1,6 +1,6 @@
 """From any format's raw columns to a Table: names, then types, then roles."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -47,11 +47,17 @@ def assemble(name: str, raw: RawTable, options: ReadOptions, labels: Sequence[st
         plan = plan_columns(name, raw, options, labels)
     with progress.stage(0.3, 1):
         frame, strays = plan.convert(raw.columns)
-    for column, kind in (options.types or {}).items():
-        if kind == "number" and not frame[column].count():
-            raise InputError(f"Column '{column}' holds no numbers. Give it another type.")
+    types = options.types or {}
+    check_numbers_found(types, {column for column in types if frame[column].count()})
     notes = [note for column, found in strays.items() for note in found.notes(column)]
     return Table(name, frame, plan.detected, plan.columns, (*plan.notes, *notes))
+
+
+def check_numbers_found(types: Mapping[str, str], filled: Container[str]) -> None:
+    """Refuse a column that was set to number and lost all its cells by it."""
+    for column, kind in types.items():
+        if kind == "number" and column not in filled:
+            raise InputError(f"Column '{column}' holds no numbers. Give it another type.")
 
 
 def plan_columns(

@@ -45,10 +45,7 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
         if re.match(signature, file.data[:1000], re.DOTALL):
             return reader(file, options)
     _refuse(file, _OTHER_BINARY)
-    text, encoding, notes = to_utf8(file, options.encoding)
-    if _COLOR_CODE.search(text, 0, HEAD_BYTES):
-        text = _COLOR_CODE.sub(b"", text)
-        notes = [*notes, "A terminal's colour codes were removed."]
+    text, encoding, notes = plain_text(file, options.encoding)
     file = replace(file, data=text)
     _refuse(file, _OTHER_TEXT)
     if is_json(file):
@@ -58,6 +55,17 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
     return replace(
         raw, detected=replace(raw.detected, encoding=encoding), notes=(*notes, *raw.notes)
     )
+
+
+def plain_text(
+    file: Source, encoding: str | None, first_line: int = 1
+) -> tuple[bytes, str, list[str]]:
+    """Text as UTF-8 without a terminal's colour codes, its encoding, and notes on both."""
+    text, encoding, notes = to_utf8(file, encoding, first_line)
+    if b"\x1b" in text and _COLOR_CODE.search(text):
+        text = _COLOR_CODE.sub(b"", text)
+        notes = [*notes, "A terminal's colour codes were removed."]
+    return text, encoding, notes
 
 
 def kind_of(head: bytes) -> str:

@@ -106,11 +106,17 @@ def _columns(
 ) -> Iterator[tuple[str, RawColumn]]:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
-    if pa.types.is_nested(cells.type):
+    if not pa.types.is_nested(cells.type):
+        yield name, _flat_column(cells, options.decimal)
+    elif name in (options.types or {}):
+        yield name, to_column(cells.to_pylist(maps_as_pydicts="strict"), options.decimal)
+    elif pa.types.is_struct(cells.type) and cells.type.num_fields:
+        # By the type and not by the cells, so that rows without any give the same columns.
+        for field, part in zip(cells.type, cells.flatten(), strict=True):
+            yield from _columns(file, f"{name}.{field.name}", part, options)
+    else:
         for part, values in flatten(file, name, cells.to_pylist(maps_as_pydicts="strict"), options):
             yield part, to_column(values, options.decimal)
-    else:
-        yield name, _flat_column(cells, options.decimal)
 
 
 def _flat_column(cells: pa.ChunkedArray, decimal: str | None) -> RawColumn:
