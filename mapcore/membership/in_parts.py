@@ -4,6 +4,7 @@ import warnings
 from functools import reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mapcore.errors import counted, quoted
@@ -16,6 +17,8 @@ _ROWS_APART = 2**40  # A partition's first row is not known, so each gets a rang
 
 def extended(summary: Summary, X: Any) -> Summary:
     """The summary with a further block, whose columns take the types that they had so far."""
+    if isinstance(X, pd.DataFrame | np.ndarray) and X.ndim == 2 and not len(X):
+        return summary  # A filter may leave nothing of a block.
     table, types = summary.schema.aligned(X), summary.types
     if isinstance(table, pd.DataFrame):
         columns = zip(summary.schema.names, table.items(), strict=True)
@@ -37,6 +40,7 @@ def summary_of_partitions(frame: Any) -> Summary | None:
 
 def findings_of_partitions(model: Any, frame: Any) -> Any:
     """A fitted map's findings for a Dask DataFrame, computed when they are asked for."""
+    model.schema_.aligned(frame._meta_nonempty)  # names a missing column now, and not on a worker
     made_up = [[(column.categories or [0.0])[0] for column in model.schema_.columns]]
     none = model.findings(pd.DataFrame(made_up)).iloc[:0]
     return frame.map_partitions(_findings, model, none, meta=none.set_axis(frame._meta.index))

@@ -98,3 +98,16 @@ def test_a_saved_map_takes_no_more_rows():
     saved = load(to_bytes(MembershipMap().fit([[1.0], [2.0]])))
     with pytest.raises(InputError, match="Fit it anew"):
         saved.partial_fit([[3.0]])
+
+
+def test_an_empty_block_changes_nothing():
+    rows = pd.DataFrame({"x": [1.0, 1.0, 4.0]})
+    model = MembershipMap(n_concepts=2).partial_fit(rows).partial_fit(rows[:0])
+    assert model.centers_[0].tolist() == [1.0, 4.0]
+
+
+def test_a_dask_frame_that_lacks_a_column_is_refused_at_once():
+    rows = pd.DataFrame({"x": [1.0, 1.0, 4.0], "y": [1.0, 2.0, 3.0]})
+    frame = pytest.importorskip("dask.dataframe").from_pandas(rows[["x"]], npartitions=2)
+    with pytest.raises(InputError, match="lacks 'y'"):
+        MembershipMap().fit(rows).findings(frame)
