@@ -51,7 +51,7 @@ def eigh(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _by_columns(matrix: np.ndarray) -> np.ndarray:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"A matrix of shape {matrix.shape} is not square.")
-    return np.require(matrix, np.float32 if matrix.dtype == np.float32 else float, "FAW")
+    return np.require(matrix, np.float32 if matrix.dtype == np.float32 else float, ["F", "A", "W"])
 
 
 def _call(routine: str, *arguments: bytes | int | np.ndarray) -> None:

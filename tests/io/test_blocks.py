@@ -221,3 +221,10 @@ def test_a_file_that_grows_meanwhile_is_refused(tmp_path, table):
     table.to_csv(tmp_path / "t.csv", index=False, header=False, mode="a")
     with pytest.raises(InputError, match="changed while"):
         blocks.notes()
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+def test_parquet_timestamps_stay_timestamps(tmp_path, table, zone):
+    times = pd.Series(pd.date_range("2024-03-01", periods=N, freq="7min", tz=zone), name="at")
+    table.join(times).to_parquet(tmp_path / "t")
+    pd.testing.assert_series_equal(assert_as_whole(tmp_path / "t")["at"], times)

@@ -126,7 +126,7 @@ def _flat_column(cells: pa.ChunkedArray, decimal: str | None) -> RawColumn:
     elif pa.types.is_decimal(kind) and kind.scale > 0:
         cells = cells.cast(pa.string()).cast(pa.float64())
     elif pa.types.is_timestamp(kind):
-        cells = pa.chunked_array([pa.array(cells.to_pandas().astype("str"), from_pandas=True)])
+        return cells.to_pandas().rename(None)
     if pa.types.is_floating(cells.type):
         numbers = cells.cast(pa.float64())
         if pc.any(pc.is_inf(numbers)).as_py():
