@@ -8,6 +8,7 @@ import asyncio
 import ctypes
 import gc
 import importlib
+import logging
 import pkgutil
 import platform
 import time
@@ -61,16 +62,22 @@ def _load_libraries() -> None:
 
 async def _sweep_forever() -> None:
     resumable_seconds = max(1, st.get_option("server.disconnectedSessionTTL"))
-    blas, limit = ThreadpoolController().select(user_api="blas"), None
+    blas = ThreadpoolController().select(user_api="blas")
+    # Noted now: later, a job may have lowered the limit for a while, as k-means does.
+    at_start, crowded = blas.limit(limits=None), False
     for sweep in count(1):
         await asyncio.sleep(SWEEP_EVERY * resumable_seconds)
-        _release_closed_tabs(resumable_seconds)
+        try:
+            _release_closed_tabs(resumable_seconds)
+        except Exception:  # it relies on Streamlit's internals, and the chores must go on
+            logging.getLogger("mapcore").exception("Could not release a closed tab")
         # Linear algebra takes every core and spins on it, which suits a lone visitor only.
+        was_crowded = crowded
         crowded = sum(visitor.left_at is None for visitor in visitors.everyone()) > 1
-        if crowded and not limit:
-            limit = blas.limit(limits=1)
-        elif limit and not crowded:
-            limit = limit.restore_original_limits()
+        if crowded:
+            blas.limit(limits=1)
+        elif was_crowded:
+            at_start.restore_original_limits()
         gc.collect()  # in place of Streamlit's collection after every run: see config.toml
         if _GLIBC and (not crowded or sweep % CROWDED_SWEEPS_PER_TRIM == 0):
             _GLIBC.malloc_trim(0)

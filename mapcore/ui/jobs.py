@@ -103,9 +103,12 @@ def _watch(slot: str, label: str) -> None:
     ticket = visitors.current().get(slot)
     if ticket is None or not ticket.is_running or ticket.has_news:
         st.rerun()
-    status = literal(ticket.job.text)
+    status = " · ".join(filter(None, [label, literal(ticket.job.text)]))
     if position := tickets.queue.position(ticket.job):
-        status = f"The server is busy, and you are number {position} in the queue"
+        status = (
+            f"The server is busy, and you are **number {position} in the queue**. "
+            f"{label} will start by itself."
+        )
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):
-        st.progress(ticket.job.fraction, " · ".join(filter(None, [label, status])))
+        st.progress(ticket.job.fraction, status)
         st.button("Cancel", key=f"cancel-{slot}", on_click=_cancel, args=(slot,))

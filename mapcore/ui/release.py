@@ -9,9 +9,12 @@ import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from mapcore.ui import visitors
+
 
 def release_upload(data_key: str) -> None:
     """For an upload that another has replaced. Call it before the page draws its widgets."""
+    visitors.current().forget_about(data_key)
     for key in list(st.session_state):
         if str(key).endswith(f"{data_key}-files"):  # kept files that belong to it, such as a mask
             del st.session_state[key]

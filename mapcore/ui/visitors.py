@@ -1,5 +1,6 @@
 """Each browser tab's jobs, where the server can reach them once the tab has gone."""
 
+from collections.abc import Hashable
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -19,11 +20,21 @@ class Visitor(dict[str, Ticket]):
         if ticket := self.pop(slot, None):
             ticket.cancel()
 
+    def forget_about(self, data_key: str) -> None:
+        """Forget the jobs, on any page, whose keys name this data."""
+        for slot, ticket in self.copy().items():
+            if _mentions(ticket.key, data_key):
+                self.forget(slot)
+
     def stop_jobs(self) -> None:
         """Finished results stay. The rest start again by themselves if the tab comes back."""
         for slot, ticket in self.copy().items():
             if ticket.is_running:
                 self.forget(slot)
+
+
+def _mentions(key: Hashable, part: str) -> bool:
+    return any(_mentions(inner, part) for inner in key) if isinstance(key, tuple) else key == part
 
 
 _by_session: WeakValueDictionary[str, Visitor] = WeakValueDictionary()

@@ -6,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 from mapcore import InputError, progress
 from mapcore.ui import cache, jobs, tickets
 from mapcore.ui.job_queue import JobQueue
+from mapcore.ui.visitors import Visitor
 
 
 @pytest.fixture(autouse=True)
@@ -126,3 +127,13 @@ def test_a_job_stopped_for_a_lost_connection_starts_again_by_itself(slow):
     assert ticket.ended.wait(30)
     slow.release.set()
     assert (ticket.result, finish(app.run()).text[0].value) == (None, "done")
+
+
+def test_a_replaced_upload_takes_its_jobs_on_every_page_with_it(slow):
+    held = Visitor("tab")
+    for slot, data in {"old": "first", "new": "second"}.items():
+        held[slot] = tickets.Ticket((slot, ((data, "labels"), 5)), lambda: [slow()], shared=False)
+    old = held["old"]
+    held.forget_about("first")
+    assert old.ended.wait(30)
+    assert [slot for slot, ticket in held.items() if ticket.is_running] == ["new"]
