@@ -127,7 +127,7 @@ def _category_shares(concepts: CategoryConcepts, marked: float | None) -> go.Fig
         y=concepts.shares[order],
         customdata=[style.plain(name) for name in names],
         marker_color=[style.faded(style.GREY, 0.7 if marked in (None, k) else 0.25) for k in order],
-        hovertemplate="%{customdata}: %{y:.1%} of rows<extra></extra>",
+        hovertemplate="%{customdata}: %{y:.1%} of the filled cells<extra></extra>",
     )
     hidden = len(concepts.names) - len(order)
     title = f"and {hidden:,} rarer categories" if hidden else None
@@ -142,5 +142,5 @@ def _category_shares(concepts: CategoryConcepts, marked: float | None) -> go.Fig
             "ticktext": [style.plain(name, 16) for name in names],
             "title": title,
         },
-        yaxis={"tickformat": ".0%", "title": "share of rows", "nticks": 4},
+        yaxis={"tickformat": ".0%", "title": "share of filled cells", "nticks": 4},
     )

@@ -6,6 +6,7 @@ import streamlit as st
 
 from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
+from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import glossary
 from mapcore.ui.explore.analysis import MapSettings
 from mapcore.ui.text import literal
@@ -37,6 +38,7 @@ class RoleSettings:
 def ask(loaded: Loaded[Table]) -> tuple[MapSettings, RoleSettings]:
     st.markdown("**How many rows to single out**")
     limits = st.container()
+    st.markdown("**How finely to map**")
     n_concepts = st.slider(
         "Groups per column (sub-concepts)",
         2,
@@ -70,10 +72,10 @@ def noise_rule(noise_score: str) -> str:
 
 
 def _ask_shares() -> tuple[float, float, float]:
-    def share(role: str, label: str, score: str) -> float:
+    def share(role: str, score: str) -> float:
         key = f"explore-share-{role}"
         percent = st.slider(
-            label,
+            ROLE_TITLES[role].capitalize(),
             0.0,
             30.0,
             5.0,
@@ -85,11 +87,8 @@ def _ask_shares() -> tuple[float, float, float]:
         )
         return percent / 100
 
-    return (
-        share("seed", "Typical (seeds)", "typicality"),
-        share("noise", "Strange (noise)", "outlier_score"),
-        share("boundary", "In between (boundary)", "purity"),
-    )
+    seed, boundary = share("seed", "typicality"), share("boundary", "purity")
+    return seed, share("noise", "outlier_score"), boundary
 
 
 def _ask_thresholds(noise_score: str) -> tuple[float, float, float]:
@@ -99,11 +98,10 @@ def _ask_thresholds(noise_score: str) -> tuple[float, float, float]:
 
     usual_noise = 2.0 if noise_score == "outlier_score" else 0.25
     most_noise = 1.0 if noise_score == "typicality" else None
-    return (
-        threshold("seed", "Typical: typicality at least", 0.8),
-        threshold(noise_score, f"Strange: {noise_rule(noise_score)}", usual_noise, most_noise),
-        threshold("boundary", "In between: purity below", 0.55),
-    )
+    seed = threshold("seed", "Typical: typicality at least", 0.8)
+    boundary = threshold("boundary", "In between: purity below", 0.55)
+    noise = threshold(noise_score, f"Strange: {noise_rule(noise_score)}", usual_noise, most_noise)
+    return seed, noise, boundary
 
 
 def _ask_role_rules() -> tuple[str, str]:

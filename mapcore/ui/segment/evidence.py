@@ -7,6 +7,7 @@ from mapcore.errors import counted
 from mapcore.imaging import FEATURE_NAMES, ImageAnalysis
 from mapcore.io.images import Photo
 from mapcore.plots.images import role_picture, score_picture
+from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import widgets
 from mapcore.ui.segment import settings, work
 from mapcore.ui.segment.pictures import show_picture, show_scale
@@ -14,13 +15,13 @@ from mapcore.ui.uploads import Loaded
 
 _SUBJECTS = {
     "scores": "Typicality and purity",
-    "roles": "Seed, noise and boundary",
+    "roles": "Typical, in between and strange",
     "features": "The six features",
 }
 _ROLE_ABOUT = {
     "seed": "The most typical: good examples of the picture's common colours and textures.",
-    "noise": "The least typical: sharp edges, highlights and rare colours.",
     "boundary": "The least pure: halfway between two levels of a feature.",
+    "noise": "The least typical: sharp edges, highlights and rare colours.",
 }
 _FEATURE_WORDS = {
     "lightness": ("**Lightness** · L", "darkest", "lightest"),
@@ -47,9 +48,9 @@ def _show_scores(analysis: ImageAnalysis) -> None:
     )
     typicality, purity = st.columns(2)
     with typicality:
-        st.markdown("**How ordinary is the pixel?** · Typicality")
+        st.markdown("**How typical is the pixel?** · Typicality")
         show_picture(score_picture(analysis.typicality), "Each pixel's typicality")
-        show_scale("0, unusual", "1, typical")
+        show_scale("0, strange", "1, typical")
         st.caption("High when every feature is near the centre of one of its levels.")
     with purity:
         st.markdown("**How clear-cut is it?** · Purity")
@@ -69,7 +70,8 @@ def _show_roles(analysis: ImageAnalysis) -> None:
     for panel, (role, about) in zip(panels[1:], _ROLE_ABOUT.items(), strict=True):
         mask = getattr(roles, role)
         with panel:
-            st.markdown(f"**{role.capitalize()}** · {counted(int(mask.sum()), 'pixel')}")
+            title = ROLE_TITLES[role].capitalize()
+            st.markdown(f"**{title}** · {counted(int(mask.sum()), 'pixel')}")
             show_picture(role_picture(analysis.pixels, {role: mask}), f"The {role} pixels")
             st.caption(about)
 

@@ -8,6 +8,7 @@ from mapcore.imaging.analysis import ROLE_SHARE
 from mapcore.imaging.regions import DEFAULT_DETAIL
 from mapcore.imaging.segmentation import MAX_SEGMENTS, PAPER_SEGMENTS
 from mapcore.plots.images import OPACITY
+from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import glossary, widgets
 
 METHOD_TITLES = {
@@ -32,7 +33,7 @@ _VIEW_TITLES = {
     "mean": "Mean colour",
     "photo": "Photograph alone",
 }
-_ROLE_SCORES = {"seed": "typicality", "noise": "typicality", "boundary": "purity"}
+_ROLE_SCORES = {"seed": "typicality", "boundary": "purity", "noise": "typicality"}
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def choose_view() -> View:
 
 def choose_shares() -> tuple[float, ...]:
     """The shares of seed, noise and boundary pixels."""
-    return tuple(_share(role) for role in _ROLE_SCORES)
+    seed, boundary, noise = map(_share, _ROLE_SCORES)
+    return seed, noise, boundary
 
 
 def _choose_measure() -> str:
@@ -124,7 +126,7 @@ def _choose_detail() -> float:
 
 def _share(role: str) -> float:
     percent = st.slider(
-        f"{role.capitalize()} pixels",
+        f"{ROLE_TITLES[role].capitalize()} pixels",
         1 if role == "seed" else 0,
         30,
         round(100 * ROLE_SHARE),
