@@ -1,5 +1,7 @@
 """Figures of ATOM's centres."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -7,13 +9,13 @@ import plotly.graph_objects as go
 from mapcore.errors import counted
 from mapcore.multilabel.features import NO_LABEL
 from mapcore.multilabel.inspection import CenterMap
-from mapcore.plots.style import GREY, SERIES, faded, figure, plain
+from mapcore.plots.style import GREY, SERIES, faded, figure, plain, steady_colors
 
 MOST_BARS = 30
 _HIDDEN_AXIS = {"showticklabels": False, "showgrid": False, "showline": True, "mirror": True}
 
 
-def centers_before_and_after(layout: CenterMap) -> go.Figure:
+def centers_before_and_after(layout: CenterMap, commonest: Sequence[str]) -> go.Figure:
     """Two maps of the rows: with every centre, and with those that fusion keeps."""
     centers = layout.centers
     kept = centers[centers.kept]
@@ -24,7 +26,7 @@ def centers_before_and_after(layout: CenterMap) -> go.Figure:
     ]
     chart.set_subplots(1, 2, subplot_titles=titles, horizontal_spacing=0.04)
     chart.update_annotations(yshift=6, font_size=14)
-    colors = _group_colors(layout)
+    colors = _group_colors(layout, commonest)
     size = 10 if len(centers) <= 300 else 6
     for panel, shown in enumerate([centers, kept], start=1):
         traces = [_row_dots(layout.rows)]
@@ -38,10 +40,10 @@ def centers_before_and_after(layout: CenterMap) -> go.Figure:
     return chart.update_xaxes(matches="x", **frame).update_yaxes(matches="y", **frame)
 
 
-def centers_per_label(layout: CenterMap) -> go.Figure:
+def centers_per_label(layout: CenterMap, commonest: Sequence[str]) -> go.Figure:
     """Kept and fused centres of the labels that have the most."""
     counts = layout.counts.nlargest(MOST_BARS, "before")
-    colors = counts.index.map(_group_colors(layout)).fillna(GREY)
+    colors = counts.index.map(_group_colors(layout, commonest)).fillna(GREY)
     parts = {"kept": (counts.after, 1), "fused": (counts.before - counts.after, 0.35)}
     bars = [
         go.Bar(
@@ -104,10 +106,10 @@ def decision_graph(layout: CenterMap, cutoff: float) -> go.Figure:
     return chart
 
 
-def _group_colors(layout: CenterMap) -> dict[int, str]:
+def _group_colors(layout: CenterMap, commonest: Sequence[str]) -> dict[int, str]:
     """Colours for the groups with the most centres, so that no colour has two meanings."""
-    largest = layout.counts.nlargest(len(SERIES), "before").index
-    return dict(zip(sorted(largest), SERIES, strict=False))
+    largest = layout.counts.nlargest(len(SERIES), "before").label
+    return largest.map(steady_colors(largest, commonest)).to_dict()
 
 
 def _row_dots(rows: np.ndarray) -> go.Scatter:

@@ -8,7 +8,16 @@ import plotly.graph_objects as go
 
 from mapcore.multilabel.comparison import Comparison
 from mapcore.multilabel.metrics import ALL_METRICS
-from mapcore.plots.style import GREY, ROLE_COLORS, SERIES, faded, figure, plain, series_color
+from mapcore.plots.style import (
+    GREY,
+    ROLE_COLORS,
+    SERIES,
+    faded,
+    figure,
+    plain,
+    series_color,
+    steady_colors,
+)
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross")
@@ -64,22 +73,25 @@ def fold_scores(comparison: Comparison, metric: str) -> go.Figure:
         height=_height(len(means)),
         showlegend=False,
         xaxis={"title": f"{ALL_METRICS[metric].title} of each split", "showgrid": True},
+        xaxis_range=[-0.02, 1.02] if lines[metric].nunique() == 1 else None,  # else it passes 1
         yaxis={"range": [len(means) - 0.5, -0.5]},
     )
 
 
-def precision_recall(curves: Mapping[str, pd.DataFrame], scores: pd.DataFrame) -> go.Figure:
+def precision_recall(
+    curves: Mapping[str, pd.DataFrame], scores: pd.DataFrame, commonest: Sequence[str]
+) -> go.Figure:
     """Each label's curve, with a dot where its yes/no answers lie."""
-    traces = []
+    traces, colors = [], steady_colors(curves, commonest)
     for i, (label, curve) in enumerate(curves.items()):
-        shared = {"name": plain(label, 24), "legendgroup": str(i)}
+        shared = {"name": plain(label, 18), "legendgroup": str(i)}
         traces += [
             go.Scatter(
                 x=curve["recall"],
                 y=curve["precision"],
                 customdata=curve["threshold"],
                 mode="lines",
-                line_color=series_color(i),
+                line_color=colors[label],
                 hovertemplate="From %{customdata:.2f}: precision %{y:.2f}, recall %{x:.2f}",
                 **shared,
             ),
@@ -87,7 +99,7 @@ def precision_recall(curves: Mapping[str, pd.DataFrame], scores: pd.DataFrame) -
                 x=scores["recall"].loc[[label]],
                 y=scores["precision"].loc[[label]],
                 mode="markers",
-                marker={"color": series_color(i), "size": 11},
+                marker={"color": colors[label], "size": 11},
                 showlegend=False,
                 hovertemplate="As predicted: precision %{y:.2f}, recall %{x:.2f}",
                 **shared,
@@ -98,6 +110,9 @@ def precision_recall(curves: Mapping[str, pd.DataFrame], scores: pd.DataFrame) -
         *traces,
         height=340,
         showlegend=True,
+        # Beside the curves, since a legend that wraps anew on a resize can come to cover them.
+        legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "tracegroupgap": 0},
+        margin={"t": 24},
         xaxis={"title": "Recall", "range": span},
         yaxis={"title": "Precision", "range": span},
     )

@@ -5,6 +5,7 @@ they read on light and dark pages. Figures leave text and background colours to 
 """
 
 import html
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -52,6 +53,20 @@ def figure(*traces: Any, height: int = 380, **layout: Any) -> go.Figure:
 
 def series_color(index: int) -> str:
     return SERIES[index % len(SERIES)]
+
+
+def steady_colors(shown: Iterable[str], ranked: Sequence[str]) -> dict[str, str]:
+    """Distinct colours for at most ``len(SERIES)`` names.
+
+    The first of ``ranked`` have theirs in every chart, and any others take those left over.
+
+    >>> steady_colors(["other", "b"], ["a", "b"]) == {"b": SERIES[1], "other": SERIES[0]}
+    True
+    """
+    own = dict(zip(ranked, SERIES, strict=False))
+    wanted = {name: own.get(name) for name in shown}
+    spare = (color for color in SERIES if color not in wanted.values())
+    return {name: color or next(spare) for name, color in wanted.items()}
 
 
 def faded(color: str, opacity: float) -> str:

@@ -34,35 +34,31 @@ def take_files(uploader: str) -> tuple[Source, ...]:
     return tuple(Source(file.name, file.getvalue()) for file in files)
 
 
-def choose_file(key: str, label: str, about: str | None = None) -> Upload | None:
-    """The one file kept under ``key``."""
-    if not (files := choose_files(label, key, about)):
-        st.session_state.pop(f"{key}-upload", None)
-        return None
-    upload = st.session_state.get(f"{key}-upload")
-    if upload is None or upload.file is not files[0]:
-        upload = st.session_state[f"{key}-upload"] = Upload(files[0], Request(files).digest)
-    return upload
+def choose_file(label: str, key: str, about: str | None = None) -> Upload | None:
+    """The one file kept under ``key``, which the next upload replaces."""
+    return next(iter(_choose(label, key, about, several=False)), None)
 
 
-def choose_files(
-    label: str, key: str, about: str | None, *, several: bool = False
-) -> tuple[Source, ...]:
-    """The files kept under ``key``. An upload replaces them, or with ``several`` adds to them."""
+def choose_files(label: str, key: str, about: str | None = None) -> tuple[Source, ...]:
+    """The files kept under ``key``, to which each upload adds."""
+    return tuple(upload.file for upload in _choose(label, key, about, several=True))
+
+
+def _choose(label: str, key: str, about: str | None, several: bool) -> tuple[Upload, ...]:
     state, kept, round_ = st.session_state, f"{key}-files", f"{key}-round"
     uploader = f"{key}-{state.setdefault(round_, 0)}"
 
     def on_upload() -> None:
-        if new := take_files(uploader):
+        if new := tuple(Upload(file, Request((file,)).digest) for file in take_files(uploader)):
             state[kept] = (*state.get(kept, ()), *new) if several else new
             state[round_] += 1  # a new key empties the uploader
 
     st.file_uploader(
         label, accept_multiple_files=several, key=uploader, on_change=on_upload, help=about
     )
-    files = state.get(kept, ())
-    if files:
+    uploads = state.get(kept, ())
+    if uploads:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(literal(quoted(file.name for file in files)))
+            st.caption(literal(quoted(upload.file.name for upload in uploads)))
             st.button("Remove", key=f"{key}-remove", on_click=state.pop, args=(kept, None))
-    return files
+    return uploads

@@ -81,11 +81,21 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, config=_CHART_CONFIG, **options)
 
 
+def file_name(source: str, ending: str) -> str:
+    """The name of a file made from ``source``.
+
+    >>> file_name("sales.2024.v2.xlsx", "scores.csv"), file_name("yeast.csv.gz", "map.csv")
+    ('sales.2024.v2-scores.csv', 'yeast-map.csv')
+    """
+    stem = PurePath(re.sub(r"(?i)\.gz$", "", source)).stem
+    safe = re.sub(r"[^\w\-. ]+", "_", stem).strip(". ")
+    return f"{safe or 'mapcore'}-{ending}"
+
+
 def download(label: str, make: Callable[[], bytes], source: str, ending: str) -> None:
     """A button for a file named after ``source``, made on the click and without session state."""
-    stem = re.sub(r"[^\w\- ]+", "_", PurePath(source).name.split(".")[0]) or "mapcore"
     st.download_button(
-        label, make, f"{stem}-{ending}", on_click="ignore", icon=":material/download:"
+        label, make, file_name(source, ending), on_click="ignore", icon=":material/download:"
     )
 
 

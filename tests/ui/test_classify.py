@@ -12,8 +12,8 @@ from mapcore.multilabel import comparison
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.inspection import map_centers
 from mapcore.paths import APP_ROOT
-from mapcore.plots import multilabel, multilabel_data
-from mapcore.ui import jobs
+from mapcore.plots import multilabel, multilabel_data, multilabel_scores
+from mapcore.ui import download_limits, jobs
 from mapcore.ui.cache import SizedCache
 from mapcore.ui.classify import analysis
 from mapcore.ui.classify.analysis import AtomOptions, Data, Plan, Upload
@@ -238,12 +238,35 @@ def test_a_tiny_table_gets_fewer_folds(page):
     visit_every_view(page)
 
 
+@pytest.mark.parametrize("tab", ["Compare", "Inside ATOM"])
+def test_a_download_too_large_for_excel_says_so(own, monkeypatch, tab):
+    monkeypatch.setattr(download_limits, "MOST_EXCEL_CELLS", 100)
+    assert "limit for Excel" not in words(change(own, tab=tab))
+    own.session_state["table-format"] = "xlsx"
+    assert "limit for Excel" in words(change(own, tab=tab))
+
+
+def test_a_label_has_one_colour_in_every_chart():
+    X = pd.DataFrame({"x": np.arange(40)})
+    Y = pd.DataFrame({"rare": X.x < 8, "common": X.x > 9, "middling": X.x % 2 == 0}).astype(int)
+    commonest = ["common", "middling", "rare"]
+    layout = map_centers(AtomOptions().features().fit(X, Y), X)
+    centers = multilabel.centers_before_and_after(layout, commonest).data
+    curve = pd.DataFrame({"recall": [1.0], "precision": [1.0], "threshold": [0.5]})
+    curves = dict.fromkeys(["rare", "common"], curve)
+    scores = pd.DataFrame(1.0, commonest, ["recall", "precision"])
+    lines = multilabel_scores.precision_recall(curves, scores, commonest).data[::2]
+    assert {line.name: line.line.color for line in lines} == {
+        dots.name: dots.marker.color for dots in centers if dots.name in curves
+    }
+
+
 def test_charts_show_markup_as_text():
     X, Y = pd.DataFrame({"x": np.arange(4)}), pd.DataFrame({"<b>a</b>": [1, 1, 0, 0], "b": 1})
     layout = map_centers(AtomOptions().features().fit(X, Y), X)
     charts = [
-        multilabel.centers_before_and_after(layout),
-        multilabel.centers_per_label(layout),
+        multilabel.centers_before_and_after(layout, list(Y)),
+        multilabel.centers_per_label(layout, list(Y)),
         multilabel.decision_graph(layout, 0.1),
         multilabel_data.label_frequencies(Y.sum(), 4),
         multilabel_data.frequency_tail(Y.sum()),

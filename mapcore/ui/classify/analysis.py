@@ -35,6 +35,11 @@ class Data:
     def X(self) -> pd.DataFrame:
         return self.table.features
 
+    @property
+    def commonest(self) -> list[str]:
+        """The labels, commonest first, which also settles their colours."""
+        return list(self.Y.sum().sort_values(ascending=False, kind="stable").index)
+
 
 @dataclass(frozen=True)
 class AtomOptions:

@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from mapcore import progress
-from mapcore.limits import check_table_size
 from mapcore.multilabel import inspection
 from mapcore.multilabel.features import ATOMFeatures
 from mapcore.plots import multilabel as plots
 from mapcore.plots.multilabel_data import feature_matrix
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import AtomOptions, Data, features_table
+from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import show_notes
 
 _BLOCK_TITLES = {"distance": "Distance to each centre", "weight": "Weight on each centre"}
@@ -24,6 +24,7 @@ class _Opened:
     features: ATOMFeatures
     layout: inspection.CenterMap
     blocks: dict[str, pd.DataFrame]
+    commonest: list[str]
 
 
 def show(data: Data, options: AtomOptions) -> None:
@@ -38,11 +39,11 @@ def show(data: Data, options: AtomOptions) -> None:
     views[view](opened)
     show_notes(opened.features.notes_, "the centres")
     n_rows, n_features = len(data.Y), len(opened.features.get_feature_names_out())
-    check_table_size("The table of ATOM features", n_rows, n_features)
+    shape = n_rows, data.table.frame.shape[1] - data.X.shape[1] + n_features
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.table_format(n_rows)
         make = partial(features_table, data.table, opened.features)
-        widgets.download_table("ATOM features", make, data.table.name, "atom-features")
+        one_button(data.table, "ATOM features", "atom-features", shape, make)
     st.caption(
         "These features were learned from every row's labels, so a model tested on these same "
         "rows will look better than it is."
@@ -54,11 +55,13 @@ def _open(data: Data, options: AtomOptions) -> _Opened:
         features = options.features().fit(data.X, data.Y)
     with progress.stage(0.9, 1):
         blocks = inspection.feature_blocks(features, data.X, data.Y)
-        return _Opened(features, inspection.map_centers(features, data.X), blocks)
+        return _Opened(features, inspection.map_centers(features, data.X), blocks, data.commonest)
 
 
 def _centers(opened: _Opened) -> None:
-    widgets.chart(plots.centers_before_and_after(opened.layout), "classify-centers")
+    widgets.chart(
+        plots.centers_before_and_after(opened.layout, opened.commonest), "classify-centers"
+    )
     st.caption(
         "ATOM sums up each label's rows by a few centres, fuses those that nearly coincide, and "
         "describes every row by where it lies among the rest. Small grey dots are the rows, up to "
@@ -68,7 +71,7 @@ def _centers(opened: _Opened) -> None:
 
 
 def _counts(opened: _Opened) -> None:
-    widgets.chart(plots.centers_per_label(opened.layout), "classify-counts")
+    widgets.chart(plots.centers_per_label(opened.layout, opened.commonest), "classify-counts")
     cut = len(opened.layout.counts) > plots.MOST_BARS
     st.caption(
         "A label with more rows gets more centres. Every label's learner uses all that are kept."

@@ -45,7 +45,7 @@ def show(data: Data, settings: Settings) -> None:
 
 def _by_label(data: Data, outcomes: Outcomes) -> None:
     scores = diagnosis.per_label(outcomes)
-    left, right = widgets.stacking("classify-labels", [1, 1.1])
+    left, right = widgets.stacking("classify-labels", [1, 1.3])
     with left:
         shares = {
             name: st.column_config.NumberColumn(name.capitalize(), format="%.2f")
@@ -59,7 +59,7 @@ def _by_label(data: Data, outcomes: Outcomes) -> None:
         )
     with right:
         place = st.container()
-        commonest = list(data.Y.sum().sort_values(ascending=False, kind="stable").index)
+        commonest = data.commonest
         chosen = st.multiselect(
             "Curves",
             commonest,
@@ -73,7 +73,7 @@ def _by_label(data: Data, outcomes: Outcomes) -> None:
         drawn = [label for label in chosen if scores["rows"][label]]
         curves = {label: diagnosis.label_curve(outcomes, label) for label in drawn}
         with place:
-            widgets.chart(plots.precision_recall(curves, scores), "classify-curves")
+            widgets.chart(plots.precision_recall(curves, scores, commonest), "classify-curves")
 
 
 def _by_role(study: Study, outcomes: Outcomes) -> None:

@@ -23,6 +23,7 @@ from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Data, Entry, Settings
 from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import NO_METHOD
+from mapcore.ui.download_limits import one_button
 from mapcore.ui.kept_files import choose_file
 from mapcore.ui.text import literal, show_notes
 
@@ -54,7 +55,7 @@ def show(data: Data, settings: Settings) -> None:
         model = _saved() if use_saved else _trained(data, settings)
     with right:
         upload = choose_file(
-            "classify-new", "New rows", "Columns are matched by name. Labels are not needed."
+            "New rows", "classify-new", "Columns are matched by name. Labels are not needed."
         )
         if not upload:
             _ask_for_rows(model, None if use_saved else data)
@@ -118,7 +119,7 @@ def _fit(data: Data, entry: Entry) -> Any:
 
 
 def _saved() -> _Model | None:
-    upload = choose_file("classify-model", "Saved model (.mapcore)")
+    upload = choose_file("Saved model (.mapcore)", "classify-model")
     if not upload:
         return None
     model = jobs.run(
@@ -184,4 +185,5 @@ def _result(predicted: _Predicted) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.table_format(n_rows)
         make = partial(export.with_columns, table.frame, predictions)
-        widgets.download_table("Predictions", make, table.name, "predictions")
+        shape = n_rows, table.frame.shape[1] + predictions.shape[1]
+        one_button(table, "Predictions", "predictions", shape, make)

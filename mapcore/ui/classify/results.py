@@ -15,6 +15,7 @@ from mapcore.ui import widgets
 from mapcore.ui.classify.analysis import Data, Settings, Study, predictions_table
 from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import run_comparison
+from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import literal, show_notes
 
 MOST_METHODS_ACROSS = 5
@@ -108,6 +109,8 @@ def _downloads(study: Study, comparison: Comparison) -> None:
         widgets.download("LaTeX table", partial(results.to_latex, comparison), name, "scores.tex")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = choose_method("Tested rows, as predicted by", list(comparison.folds), "tested")
-        widgets.table_format(sum(len(fold.test) for fold in comparison.folds[title]))
+        n_rows = sum(len(fold.test) for fold in comparison.folds[title])
+        shape = n_rows, study.tested.frame.shape[1] + 1 + 2 * study.Y.shape[1]
+        widgets.table_format(n_rows)
         make = partial(predictions_table, study, comparison.folds[title])
-        widgets.download_table("Predictions", make, name, "predictions")
+        one_button(study.tested, "Predictions", "predictions", shape, make)

@@ -124,7 +124,7 @@ def _choose_plan() -> Plan:
     if scheme == TEST_FILE:
         return Plan(
             scheme,
-            test_file=choose_file("classify-test", "Test file", "The same columns and labels."),
+            test_file=choose_file("Test file", "classify-test", "The same columns and labels."),
         )
     left, right = st.columns(2)
     if scheme == "halves":

@@ -14,8 +14,9 @@ from mapcore.io.matching import read_for
 from mapcore.io.source import Source
 from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
 from mapcore.ui import jobs, widgets
+from mapcore.ui.download_limits import one_button
+from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.explore.download_limits import TableButtons
 from mapcore.ui.explore.downloads import N_FINDINGS
 from mapcore.ui.kept_files import Upload, choose_file
 from mapcore.ui.text import literal, note_list
@@ -28,7 +29,6 @@ _SLOT = "explore-apply"
 class _Scored:
     """``map_key`` names the map that did the scoring."""
 
-    key: str
     map_key: object
     table: Table
     X: pd.DataFrame
@@ -46,9 +46,9 @@ def show(analysis: Analysis, marks: Marks) -> None:
     use_saved = widgets.choice("Score with", maps, f"{_SLOT}-with") == "saved"
     left, right = st.columns(2)
     with left:
-        table = choose_file("explore-new-table", "New table")
+        table = choose_file("New table", "explore-new-table")
     with right:
-        saved = choose_file("explore-new-map", "Saved map (.mapcore)") if use_saved else None
+        saved = choose_file("Saved map (.mapcore)", "explore-new-map") if use_saved else None
     if not table or (use_saved and not saved):
         return
 
@@ -69,7 +69,7 @@ def _score(upload: Upload, fitted: Source | MembershipMap, map_key: object) -> _
     with progress.stage(0, 0.6, "reading"):
         table, X = read_for(model.schema_, upload.file)
     with progress.stage(0.6, 1):
-        return _Scored(upload.key, map_key, table, X, model, model.scores(X))
+        return _Scored(map_key, table, X, model, model.scores(X))
 
 
 def _result(scored: _Scored, roles: Roles, rule: str) -> None:
@@ -82,17 +82,9 @@ def _result(scored: _Scored, roles: Roles, rule: str) -> None:
     rows = rows[np.argsort(-score[rows], kind="stable")]
     own_roles = Roles(roles.seed[rows], roles.noise[rows], roles.boundary[rows])
     findings = scored.model.findings(scored.X.iloc[rows], own_roles)
-    shown = export.with_columns(findings[["outlier_score", "role", "reason"]], frame.iloc[rows])
-    widgets.table(
-        shown.set_axis(rows + 1).rename_axis("row"),
-        column_config={
-            "outlier_score": st.column_config.NumberColumn("score", format="%.1f"),
-            "reason": st.column_config.TextColumn(width=680),
-        },
-    )
+    listing.show(findings, frame, rows)
     st.caption(f"The highest outlier scores first. The cut-offs are {rule}.")
     note_list(scored.table.notes)
-    buttons = TableButtons(scored.table.name, scored.key, frame)
     shape = (len(frame), frame.shape[1] + N_FINDINGS)
-    buttons.add("Scored new rows", "scores", shape, partial(scored.with_findings, roles))
-    buttons.explain()
+    make = partial(scored.with_findings, roles)
+    one_button(scored.table, "Scored new rows", "scores", shape, make)

@@ -14,6 +14,7 @@ from mapcore.membership.clustering import RowClusters, agreement, cluster_rows
 from mapcore.membership.projection import project
 from mapcore.plots import groups
 from mapcore.ui import jobs, widgets
+from mapcore.ui.download_limits import one_button
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.checks import class_columns
 
@@ -108,11 +109,13 @@ def _draw(
         "explore-cluster-map",
     )
     added = {f"cluster_{r.basis}_{r.strategy}": r.labels + 1 for r in results}
-    widgets.download_table(
+    frame = analysis.table.frame
+    one_button(
+        analysis.table,
         "Table with clusters",
-        lambda: export.with_columns(analysis.table.frame, pd.DataFrame(added)),
-        analysis.table.name,
         "clusters",
+        (len(frame), frame.shape[1] + len(added)),
+        lambda: export.with_columns(frame, pd.DataFrame(added)),
     )
 
 

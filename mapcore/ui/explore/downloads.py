@@ -10,8 +10,8 @@ from mapcore.membership import KINDS
 from mapcore.membership.sampling import representative_sample
 from mapcore.plots.report import Report, to_html
 from mapcore.ui import widgets
+from mapcore.ui.download_limits import TableButtons
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.explore.download_limits import TableButtons
 from mapcore.ui.explore.script import python_lines
 
 N_FINDINGS = 5
@@ -24,7 +24,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Download**", width="stretch")
             widgets.table_format(len(frame))
-        buttons = TableButtons(name, analysis.key, frame)
+        buttons = TableButtons(analysis.table)
         with st.container(horizontal=True):
             _rows(analysis, marks, buttons)
         with st.container(horizontal=True):

@@ -8,12 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.io import export
 from mapcore.membership import Roles, Scores, query
 from mapcore.membership.concepts import is_informative
-from mapcore.plots import style
-from mapcore.ui import widgets
-from mapcore.ui.explore import charts, details
+from mapcore.ui.explore import charts, details, listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection
 
@@ -50,27 +47,18 @@ def _table(analysis: Analysis, marks: Marks, selection: Selection) -> None:
     st.markdown(
         f"**{title}** &nbsp; :gray[:small[Click a row to see why, keep or drop it.{extent}]]"
     )
-    score = st.column_config.NumberColumn(format="%.2f")
-    listing = _listing(analysis, marks, selection, rows)
-    widgets.table(
-        listing,
+    listing.show(
+        _findings(analysis, marks, selection, rows),
+        analysis.table.frame,
+        rows,
         key=key,
         height=213,
         on_select=on_select,
         selection_mode=["multi-row", "single-cell"],
-        column_config=dict.fromkeys(["outlier score", "typicality", "purity"], score)
-        | {
-            "role": st.column_config.MultiselectColumn(
-                options=list(style.ROLE_COLORS),
-                color=[style.faded(color, 0.3) for color in style.ROLE_COLORS.values()],
-                width=90,
-            ),
-            "reason": st.column_config.TextColumn(width=560),
-        },
     )
 
 
-def _listing(
+def _findings(
     analysis: Analysis, marks: Marks, selection: Selection, rows: np.ndarray
 ) -> pd.DataFrame:
     """Only the listed rows get a reason, which keeps a rerun quick on any table."""
@@ -82,11 +70,7 @@ def _listing(
         ["kept by you", "dropped by you", "dropped"],
         "kept",
     )
-    results = found.assign(cleaning=fates, role=[[role] for role in found["role"]])[
-        ["role", "reason", "cleaning", "outlier_score", "typicality", "purity"]
-    ].rename(columns={"outlier_score": "outlier score"})
-    listing = export.with_columns(results, analysis.table.frame.iloc[rows])
-    return listing.set_axis(rows + 1).rename_axis("row")
+    return found.assign(cleaning=fates)
 
 
 def _part(whole: PerRow, rows: np.ndarray) -> PerRow:

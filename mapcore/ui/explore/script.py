@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import PurePath
 from pprint import pformat
 from textwrap import indent
 
@@ -11,6 +10,7 @@ import numpy as np
 from mapcore.paths import APP_ROOT
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.uploads import Request
+from mapcore.ui.widgets import file_name
 
 
 def python_lines(analysis: Analysis, marks: Marks, request: Request) -> str:
@@ -43,8 +43,8 @@ def python_lines(analysis: Analysis, marks: Marks, request: Request) -> str:
         *by_hand,
         "cleaned = table.frame[~dropped]",
         "",
-        f"export.write_table(scored, {_beside(analysis, 'scores')!r})",
-        f"export.write_table(cleaned, {_beside(analysis, 'cleaned')!r})",
+        f"export.write_table(scored, {file_name(analysis.table.name, 'scores.csv')!r})",
+        f"export.write_table(cleaned, {file_name(analysis.table.name, 'cleaned.csv')!r})",
     ]
     return "\n".join(lines) + "\n"
 
@@ -59,10 +59,6 @@ def _reading(analysis: Analysis, request: Request) -> list[str]:
         f"options = {_call('ReadOptions', given)}",
         f"table = read_table({path}{label_file}, options=options)",
     ]
-
-
-def _beside(analysis: Analysis, what: str) -> str:
-    return f"{PurePath(analysis.table.name).stem}-{what}.csv"
 
 
 def _call(name: str, arguments: Mapping[str, object]) -> str:

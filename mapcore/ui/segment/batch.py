@@ -14,7 +14,7 @@ from mapcore.io.images import Photo
 from mapcore.io.source import Source
 from mapcore.plots.images import color_table, overlay_picture, segment_colors
 from mapcore.ui import jobs, widgets
-from mapcore.ui.kept_files import choose_files
+from mapcore.ui.kept_files import choose_file, choose_files
 from mapcore.ui.segment import exports, painting, pictures, settings
 from mapcore.ui.text import literal
 from mapcore.ui.uploads import Loaded
@@ -60,7 +60,7 @@ def show(loaded: Loaded[Photo]) -> None:
 
     with result_panel:
         st.markdown("Segment many photographs alike, and get a label map and an overlay for each.")
-        files = choose_files("Images", "batch", "Each upload adds to the list.", several=True)
+        files = choose_files("Images", "batch", "Each upload adds to the list.")
         label = f"Segment {counted(len(files), 'image')}" if files else "Segment the images"
         ready = bool(files and make_labeler)
         if st.button(label, type="primary", disabled=not ready) and make_labeler:
@@ -84,14 +84,14 @@ def _choose_labeler(loaded: Loaded[Photo]) -> Callable[[], Labeler] | None:
         cut = settings.choose_cut()
         return partial(image_batch.automatic_labeler, cut.method, cut.n_segments, cut.detail)
     if way == "saved":
-        saved = choose_files(
+        saved = choose_file(
             "What strokes taught",
             "taught",
             "Saved from the Paint tab with What the strokes taught.",
         )
         if not saved:
             return None
-        return lambda: image_batch.taught_labeler(image_batch.load_stroke_model(saved[0]))
+        return lambda: image_batch.taught_labeler(image_batch.load_stroke_model(saved.file))
     model = painting.taught(loaded)
     if model is None:
         st.info("First paint at least two classes on this photograph, in the Paint tab.")

@@ -1,7 +1,5 @@
 """The Compare tab: every method side by side, timed, and scored against a mask if there is one."""
 
-import hashlib
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -10,10 +8,9 @@ from mapcore.errors import counted
 from mapcore.imaging.comparison import Trial, compare_methods, score_trials
 from mapcore.io.images import Photo
 from mapcore.io.masks import read_mask
-from mapcore.io.source import Source
 from mapcore.plots import images
 from mapcore.ui import jobs, widgets
-from mapcore.ui.kept_files import choose_files
+from mapcore.ui.kept_files import Upload, choose_file
 from mapcore.ui.segment import pictures, settings, work
 from mapcore.ui.segment.pictures import Preview, duration_text
 from mapcore.ui.uploads import Loaded
@@ -40,7 +37,7 @@ def show(loaded: Loaded[Photo]) -> None:
             persist_state="session",
         )
         n_segments = settings.choose_count() if same else None
-        masks = choose_files(
+        mask = choose_file(
             "Ground-truth mask",
             f"mask-{loaded.key}",
             "The right answer, to score the methods against: a PNG or TIFF of the photograph's "
@@ -53,8 +50,8 @@ def show(loaded: Loaded[Photo]) -> None:
     with result_panel:
         if compared := _compare(loaded, n_segments, shares):
             trials, previews = compared
-            if masks:
-                _show_scores(loaded, trials, masks[0], (n_segments, shares))
+            if mask:
+                _show_scores(loaded, trials, mask, (n_segments, shares))
             _show_trials(trials, previews, view)
 
 
@@ -92,16 +89,15 @@ def _show_trials(
 
 
 def _show_scores(
-    loaded: Loaded[Photo], trials: dict[str, Trial], mask: Source, chosen: tuple[object, ...]
+    loaded: Loaded[Photo], trials: dict[str, Trial], mask: Upload, chosen: tuple[object, ...]
 ) -> None:
     def score() -> tuple[pd.DataFrame, int, np.ndarray]:
-        truth = read_mask(mask, loaded.data.pixels.shape)
+        truth = read_mask(mask.file, loaded.data.pixels.shape)
         step = max(1, max(truth.shape) // pictures.SMALL)
         picture = images.segment_colors().take(truth[::step, ::step], axis=0, mode="wrap")
         return score_trials(trials, truth), int(truth.max()) + 1, picture
 
-    key = loaded.key, chosen, mask.name, hashlib.sha256(mask.data).digest()
-    scored = jobs.run("segment-scores", key, score, "Scoring")
+    scored = jobs.run("segment-scores", (loaded.key, chosen, mask), score, "Scoring")
     if scored is None:
         return
     scores, n_regions, picture = scored

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mapcore import limits
+from mapcore.io import Table
 from mapcore.ui import widgets
 
 MOST_EXCEL_COLUMNS = 16_384
@@ -35,12 +36,12 @@ def obstacle(n_rows: int, n_columns: int, ending: str, longest_text: int = 0) ->
 
 
 class TableButtons:
-    """Download buttons for tables made from ``frame``. Call `explain` after the last."""
+    """Download buttons for tables made from ``table``. Call `explain` after the last."""
 
-    def __init__(self, name: str, key: str, frame: pd.DataFrame) -> None:
-        self._name = name
+    def __init__(self, table: Table) -> None:
+        self._name = table.name
         self._ending = st.session_state.get("table-format") or "csv"
-        self._longest = _longest_text(key, frame) if self._ending == "xlsx" else 0
+        self._longest = _longest_text(table.frame) if self._ending == "xlsx" else 0
         self._refusals: list[str] = []
 
     def add(
@@ -59,7 +60,15 @@ class TableButtons:
             st.caption(refusal)
 
 
-@st.cache_data(max_entries=32, show_spinner=False)
-def _longest_text(key: str, _frame: pd.DataFrame) -> int:
-    texts = (cells for _, cells in _frame.items() if isinstance(cells.dtype, pd.StringDtype))
+def one_button(
+    table: Table, label: str, what: str, shape: tuple[int, int], make: Callable[[], pd.DataFrame]
+) -> None:
+    """`TableButtons` for a single download."""
+    buttons = TableButtons(table)
+    buttons.add(label, what, shape, make)
+    buttons.explain()
+
+
+def _longest_text(frame: pd.DataFrame) -> int:
+    texts = (cells for _, cells in frame.items() if isinstance(cells.dtype, pd.StringDtype))
     return max((int(cells.str.len().max()) for cells in texts if cells.count()), default=0)
