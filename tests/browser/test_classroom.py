@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -25,6 +26,12 @@ def url():
     command = [sys.executable, "-m", "streamlit", "run", str(script)]
     with serve([*command, "--server.disconnectedSessionTTL", "4", "--server.port"]) as address:
         yield address
+
+
+def run_apart(coroutine):
+    """In a thread, since Playwright keeps an event loop running in this one for the session."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, coroutine).result()
 
 
 def wait_until_held(url, expected):
@@ -79,7 +86,7 @@ def test_visitors_see_only_their_own_data_even_under_one_file_name(url):
             assert b"private" not in await show(guest, "segment")
             assert len({tab.all("imgs")[0].imgs[0].url for tab in (ann, bob, guest)}) == 3
 
-    asyncio.run(check())
+    run_apart(check())
 
 
 def test_a_new_upload_releases_the_last_and_a_closed_tab_releases_all(url):
@@ -93,5 +100,5 @@ def test_a_new_upload_releases_the_last_and_a_closed_tab_releases_all(url):
             await tab.type_number("Repeats", 20)
             assert tab.is_busy
 
-    asyncio.run(check())
+    run_apart(check())
     wait_until_held(url, NOTHING)

@@ -44,7 +44,7 @@ def test_an_upload_and_its_settings_survive_a_page_switch_and_a_bad_file(app):
 def test_names_show_literally(app, tmp_path):
     names = ["**a** $b$ <b>x</b>", "![w](w.png) %{x} `w`", ":smile: www.a.org -> a@b.org :red[c]"]
     path = tmp_path / "names.csv"
-    pd.DataFrame([[1.5, 2.5, 3.5], [2.5, 7.5, 1.5], [9.5, 4.5, 2.5]], columns=names).to_csv(
+    pd.DataFrame([[1.5, 2.5, 3.5], [2.5, 6.5, 1.5], [3.5, 4.5, 2.5]], columns=names).to_csv(
         path, index=False
     )
     app.open("/explore")
