@@ -19,7 +19,7 @@ from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.downloads import N_FINDINGS
 from mapcore.ui.kept_files import Upload, choose_file
-from mapcore.ui.text import literal, note_list
+from mapcore.ui.text import literal, show_notes
 
 MOST_ROWS = 10
 _SLOT = "explore-apply"
@@ -84,7 +84,7 @@ def _result(scored: _Scored, roles: Roles, rule: str) -> None:
     findings = scored.model.findings(scored.X.iloc[rows], own_roles)
     listing.show(findings, frame, rows)
     st.caption(f"The highest outlier scores first. The cut-offs are {rule}.")
-    note_list(scored.table.notes)
+    show_notes(scored.table.notes, "reading the new rows")
     shape = (len(frame), frame.shape[1] + N_FINDINGS)
     make = partial(scored.with_findings, roles)
     one_button(scored.table, "Scored new rows", "scores", shape, make)
