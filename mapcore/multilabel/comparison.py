@@ -41,7 +41,7 @@ class Lead:
             return f"{lead}. One split cannot tell whether that is more than noise."
         p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
         verdict = "beyond" if self.is_clear else "within"
-        return f"{lead}, which is {verdict} the noise between folds ({p_value})."
+        return f"{lead}, which is {verdict} the noise between splits ({p_value})."
 
 
 @dataclass(frozen=True)
