@@ -54,7 +54,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         serve() as url,
         launch_chromium() as browser,
-        visit(browser, url, guarded=False) as app,
+        visit(browser, url) as app,
     ):
         path = Path(folder) / "large.csv"
         middle = write_table(path, options.rows, options.columns)

@@ -56,7 +56,7 @@ def main() -> None:
     repeats = parser.parse_args().repeats
 
     rows = []
-    with serve() as url, launch_chromium() as browser, visit(browser, url, guarded=False) as app:
+    with serve() as url, launch_chromium() as browser, visit(browser, url) as app:
         app.page.set_viewport_size({"width": 1280, "height": 720})
         for lesson, slider in CONTROLS:
             app.open(f"/learn?lesson={lesson}")

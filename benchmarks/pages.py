@@ -30,8 +30,7 @@ _RESULT_IS_DRAWN = """() => {
 
 def seconds_to_result(browser: Browser, url: str, path: str) -> list[float]:
     """Seconds until a chart or an image is drawn and the page is idle, for two visits."""
-    # The tests' guard against other hosts would turn the browser's cache off.
-    with visit(browser, url, guarded=False) as app:
+    with visit(browser, url) as app:
         seconds = []
         for _ in range(2):
             app.page.goto("about:blank")

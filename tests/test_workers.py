@@ -110,7 +110,8 @@ def test_a_cluster_without_workers_is_named(monkeypatch):
         pass
 
 
-def test_a_scheduler_that_stops_is_named():
+def test_a_scheduler_that_stops_is_named(monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 3)
     with local_cluster(1) as own, workers.connected(own.scheduler_address) as run:
         results = run([partial(time.sleep, 0.1)] * 50)
         next(results)

@@ -5,7 +5,14 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import NO_CHROMIUM, find_chromium, launch_chromium, serve, visit
+from tests.browser.driver import (
+    NO_CHROMIUM,
+    find_chromium,
+    launch_chromium,
+    new_profile,
+    new_tab,
+    serve,
+)
 
 expect.set_options(timeout=30_000)
 
@@ -26,8 +33,15 @@ def server_url():
         yield url
 
 
+@pytest.fixture(scope="session")
+def profile(browser):
+    """Shared, so that the pages' scripts are loaded and compiled once."""
+    with new_profile(browser) as shared:
+        yield shared
+
+
 @pytest.fixture
-def app(browser, server_url):
-    with visit(browser, server_url) as visitor:
+def app(profile, server_url):
+    with new_tab(profile, server_url) as visitor:
         yield visitor
         visitor.check()

@@ -8,7 +8,6 @@ From the checkout::
 """
 
 import os
-import re
 import shutil
 import socket
 import subprocess
@@ -20,7 +19,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, Page, Route, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
 
 from mapcore.paths import APP_ROOT
 
@@ -116,7 +115,13 @@ def launch_chromium() -> Iterator[Browser]:
     if executable is None:
         raise RuntimeError(NO_CHROMIUM)
     with sync_playwright() as playwright:
-        arguments = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+        arguments = [
+            "--disable-background-networking",
+            "--enable-unsafe-swiftshader",
+            "--disable-gpu-compositing",
+            # Refused here, since Playwright's own way of refusing turns the cache off.
+            f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
+        ]
         with playwright.chromium.launch(executable_path=executable, args=arguments) as browser:
             yield browser
 
@@ -124,15 +129,13 @@ def launch_chromium() -> Iterator[Browser]:
 class App:
     """One visitor's tab. ``page`` is Playwright's, for whatever the methods don't cover."""
 
-    def __init__(self, page: Page, url: str, downloads: Path, guarded: bool) -> None:
+    def __init__(self, page: Page, url: str, downloads: Path) -> None:
         self.page = page
         self.url = url
         self.foreign_requests: list[str] = []
         self._downloads = downloads
-        elsewhere = re.compile(rf"^(?!{re.escape(url)}/)https?://")
-        if guarded:
-            page.context.route(elsewhere, self._refuse)
-        page.on("websocket", lambda connection: self._note_socket(connection.url))
+        page.on("request", lambda request: self._note(request.url))
+        page.on("websocket", lambda connection: self._note(connection.url))
 
     def open(self, path: str = "/") -> None:
         """Load an address afresh, which starts a new session."""
@@ -188,26 +191,32 @@ class App:
         if self.foreign_requests:
             raise AssertionError(f"The page asked another host for {self.foreign_requests}")
 
-    def _refuse(self, route: Route) -> None:
-        self.foreign_requests.append(route.request.url)
-        route.abort()
-
-    def _note_socket(self, url: str) -> None:
-        if urlsplit(url).netloc != urlsplit(self.url).netloc:
+    def _note(self, url: str) -> None:
+        if urlsplit(url).netloc not in ("", urlsplit(self.url).netloc):
             self.foreign_requests.append(url)
 
 
 @contextmanager
-def visit(
-    browser: Browser, url: str, *, width: int = 1440, dark: bool = False, guarded: bool = True
-) -> Iterator[App]:
-    """A new visitor with an empty cache. Its downloads are deleted when the block ends."""
-    with (
-        tempfile.TemporaryDirectory() as downloads,
-        browser.new_context(
-            viewport={"width": width, "height": WINDOW_HEIGHT},
-            color_scheme="dark" if dark else "light",
-        ) as context,
-    ):
-        context.set_default_timeout(TIMEOUT_S * 1000)
-        yield App(context.new_page(), url, Path(downloads), guarded)
+def new_profile(
+    browser: Browser, width: int = 1440, dark: bool = False
+) -> Iterator[BrowserContext]:
+    """A browser profile with an empty cache."""
+    with browser.new_context(
+        viewport={"width": width, "height": WINDOW_HEIGHT}, color_scheme="dark" if dark else "light"
+    ) as profile:
+        profile.set_default_timeout(TIMEOUT_S * 1000)
+        yield profile
+
+
+@contextmanager
+def new_tab(profile: BrowserContext, url: str) -> Iterator[App]:
+    """A new visitor to the server. Its downloads are deleted when the block ends."""
+    with tempfile.TemporaryDirectory() as downloads, profile.new_page() as page:
+        yield App(page, url, Path(downloads))
+
+
+@contextmanager
+def visit(browser: Browser, url: str, *, width: int = 1440, dark: bool = False) -> Iterator[App]:
+    """A new visitor with an empty cache."""
+    with new_profile(browser, width, dark) as profile, new_tab(profile, url) as app:
+        yield app
