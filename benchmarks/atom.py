@@ -1,4 +1,4 @@
-"""How fast ATOM and Blend fit, and how they scale. benchmarks/paper.py measures their accuracy."""
+"""How fast ATOM and Blend fit, and ATOM's two learners. benchmarks/paper.py compares methods."""
 
 import argparse
 import resource
@@ -80,6 +80,20 @@ def ten_folds(options: argparse.Namespace) -> str:
     return markdown_table(["Ten folds of emotions", "Seconds", "Average precision"], rows)
 
 
+def both_learners(options: argparse.Namespace) -> str:
+    """Ten-fold average precision of ATOM's default learner and of the paper's."""
+    learners, rows = ("ridge", "svm"), []
+    for name in ("emotions", "scene", "yeast"):
+        X, Y = load_set(options.data, name)
+        row: list[object] = [name]
+        for learner in learners:
+            model = make_model("atom", learner=learner)
+            folds = cross_validate(model, X, Y, k_fold_splits(len(Y), 10))
+            row.append(float(np.mean([fold.scores["average_precision"] for fold in folds])))
+        rows.append(row)
+    return markdown_table(["Set", *(f"`{learner}`" for learner in learners)], rows)
+
+
 def synthetic_set(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Columns and labels that both follow twenty hidden factors; the k-th label has 1/k's share."""
     random = np.random.default_rng(0)
@@ -116,7 +130,12 @@ def at_scale(options: argparse.Namespace) -> str:
     return markdown_table([title, "Rows", "Fit (s)", "Peak memory (GB)", "Average precision"], rows)
 
 
-PARTS = {"yeast": against_plain_svms, "emotions": ten_folds, "scale": at_scale}
+PARTS = {
+    "yeast": against_plain_svms,
+    "emotions": ten_folds,
+    "learners": both_learners,
+    "scale": at_scale,
+}
 
 
 def main() -> None:
@@ -128,7 +147,7 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", type=int, default=[22_000], help="sizes for scale")
     options = parser.parse_args()
     if options.data is None and set(options.parts) != {"scale"}:
-        parser.error("the yeast and emotions parts need --data")
+        parser.error("every part but scale needs --data")
     for part in options.parts:
         print(PARTS[part](options), end="\n\n", flush=True)
     print(f"{hardware_line()}.")
