@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
@@ -67,31 +68,29 @@ def against_plain_svms(options: argparse.Namespace) -> str:
     )
 
 
+def ten_fold_precision(model: Any, X: Any, Y: Any) -> float:
+    folds = cross_validate(model, X, Y, k_fold_splits(len(Y), 10))
+    return float(np.mean([fold.scores["average_precision"] for fold in folds]))
+
+
 def ten_folds(options: argparse.Namespace) -> str:
     """Fitting, predicting and scoring ten folds of emotions."""
     X, Y = load_set(options.data, "emotions")
-    splits, rows = k_fold_splits(len(Y), 10), []
+    rows = []
     for key in options.methods:
-        began = time.perf_counter()
-        folds = list(cross_validate(make_model(key), X, Y, splits))
-        seconds = time.perf_counter() - began
-        mean = float(np.mean([fold.scores["average_precision"] for fold in folds]))
+        seconds, mean = timed(partial(ten_fold_precision, make_model(key), X, Y))
         rows.append([METHODS[key].title, f"{seconds:.1f}", mean])
     return markdown_table(["Ten folds of emotions", "Seconds", "Average precision"], rows)
 
 
 def both_learners(options: argparse.Namespace) -> str:
     """Ten-fold average precision of ATOM's default learner and of the paper's."""
-    learners, rows = ("ridge", "svm"), []
+    models = {f"`{learner}`": make_model("atom", learner=learner) for learner in ("ridge", "svm")}
+    rows = []
     for name in ("emotions", "scene", "yeast"):
         X, Y = load_set(options.data, name)
-        row: list[object] = [name]
-        for learner in learners:
-            model = make_model("atom", learner=learner)
-            folds = cross_validate(model, X, Y, k_fold_splits(len(Y), 10))
-            row.append(float(np.mean([fold.scores["average_precision"] for fold in folds])))
-        rows.append(row)
-    return markdown_table(["Set", *(f"`{learner}`" for learner in learners)], rows)
+        rows.append([name, *(ten_fold_precision(model, X, Y) for model in models.values())])
+    return markdown_table(["Set", *models], rows)
 
 
 def synthetic_set(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
