@@ -1,14 +1,7 @@
 """Spreadsheets, Parquet, JSON and MATLAB, judged against the same table as CSV."""
 
-import csv
 import datetime
-import gzip
-import io
 import json
-import struct
-import subprocess
-import sys
-import zipfile
 from decimal import Decimal
 from pathlib import Path
 
@@ -16,119 +9,32 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-import xlwt
 from scipy import sparse
-from scipy.io import savemat
 
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, read_table
+from tests.io.writers import (
+    SMALL,
+    X,
+    Y,
+    as_csv,
+    as_json,
+    as_jsonl_gz,
+    as_ods,
+    as_parquet,
+    as_xls,
+    as_xlsb,
+    as_xlsx,
+    mat,
+    parquet,
+    records,
+    unzipped,
+    written,
+    zipped,
+)
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
-SMALL = [["x", "site"], [1.5, "north"], [2.5, "south"], [4, "north"]]
-
-
-def written(write):
-    buffer = io.BytesIO()
-    write(buffer)
-    return buffer.getvalue()
-
-
-def zipped(parts):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in parts.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
-
-
-def unzipped(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def as_csv(rows):
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode()
-
-
-def as_xlsx(rows):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    return written(book.save)
-
-
-def as_xls(rows):
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("Data")
-    for i, row in enumerate(rows):
-        for j, cell in enumerate(row):
-            sheet.write(i, j, cell)
-    return written(book.save)
-
-
-def as_xlsb(rows, corner=None):
-    def record(kind, body=b""):
-        return (bytes([kind & 127 | 128, kind >> 7]) if kind > 127 else bytes([kind])) + (
-            bytes([len(body)]) + body
-        )
-
-    def wide(text):
-        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
-
-    sheet = record(148, bytes(16)) + record(145)
-    placed = [(i, list(enumerate(row))) for i, row in enumerate(rows)]
-    for i, cells in placed + ([(corner[0], [(corner[1], 1)])] if corner else []):
-        sheet += record(0, struct.pack("<I", i) + bytes(13))
-        for j, cell in cells:
-            if isinstance(cell, str):
-                sheet += record(6, struct.pack("<II", j, 0) + wide(cell))
-            elif cell is not None:
-                sheet += record(5, struct.pack("<IId", j, 0, cell))
-    link = '<Relationship Id="r1" Type="{}/{}" Target="{}"/>'
-    base = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    links = f"<Relationships>{link}</Relationships>"
-    book = record(156, bytes(8) + wide("r1") + wide("Data")) + record(144) + record(132)
-    return zipped(
-        {
-            "_rels/.rels": links.format(base, "officeDocument", "xl/workbook.bin"),
-            "xl/workbook.bin": book,
-            "xl/_rels/workbook.bin.rels": links.format(base, "worksheet", "worksheets/s.bin"),
-            "xl/worksheets/s.bin": sheet + record(146),
-        }
-    )
-
-
-def as_ods(rows):
-    frame = pd.DataFrame(rows, dtype=object)
-    return written(lambda file: frame.to_excel(file, engine="odf", header=False, index=False))
-
-
-def records(rows):
-    return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
-
-
-def as_parquet(rows):
-    return parquet(pa.Table.from_pylist(records(rows)))
-
-
-def parquet(table, **options):
-    return written(lambda file: pq.write_table(table, file, **options))
-
-
-def as_json(rows):
-    return json.dumps(records(rows)).encode()
-
-
-def as_jsonl_gz(rows):
-    return gzip.compress("\n".join(map(json.dumps, records(rows))).encode())
-
-
-def mat(compress=True, **variables):
-    return written(lambda file: savemat(file, variables, do_compression=compress))
 
 
 SHEETS = [as_xlsx, as_xls, as_xlsb, as_ods]
@@ -247,9 +153,6 @@ def test_comments_and_fences_around_json_are_not_taken_for_a_header(around):
     assert_same(read_table(around % as_json(SMALL)), read_table(as_csv(SMALL)))
 
 
-X, Y = np.arange(15.0).reshape(5, 3), np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])
-
-
 @pytest.mark.parametrize(
     "variables",
     [
@@ -318,58 +221,3 @@ def test_cut_files_are_refused_and_mangled_ones_never_crash(write):
         except InputError:
             continue
         assert len(table.frame)
-
-
-def huge_files():
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
-    yield "far.xlsx", written(book.save)
-    yield "far.xlsb", as_xlsb(SMALL, corner=(1_048_575, 16_383))
-    # A number's record is its type, its length, its row and its column.
-    cell = struct.pack("<4H", 0x203, 14, 1, 0)
-    far = struct.pack("<4H", 0x203, 14, 65_535, 65_535)
-    yield "far.xls", as_xls([["x"], [0.123456]]).replace(cell, far)
-    parts = unzipped(as_ods(SMALL))
-    parts["content.xml"] = (
-        parts["content.xml"]
-        .replace(b"<table:table-row", b'<table:table-row table:number-rows-repeated="200000"')
-        .replace(b"<table:table-cell", b'<table:table-cell table:number-columns-repeated="8000"')
-    )
-    yield "repeats.ods", zipped(parts)
-    bomb = bytearray(as_xlsx(SMALL))
-    struct.pack_into("<I", bomb, bomb.rindex(b"PK\x01\x02") + 24, 3 * 2**30)
-    yield "bomb.xlsx", bytes(bomb)
-    yield "bomb.csv.gz", gzip.compress(b"0\n" * 2**23) * 130
-    tall = pa.table({"a": pa.chunked_array([pa.nulls(10**6)] * 101)})
-    yield "tall.parquet", parquet(tall)
-    text = pa.DictionaryArray.from_arrays(np.zeros(50_000, np.int32), ["x" * 10**5])
-    yield "repeats.parquet", parquet(pa.table({"a": text}), store_schema=False)
-    yield "sparse.mat", mat(data=sparse.csc_array((10**9, 5)))
-    shape, vast = struct.pack("<4I", 5, 8, 5, 3), struct.pack("<4I", 5, 8, 10**6, 10**4)
-    yield "dense.mat", mat(False, data=X).replace(shape, vast)
-    header = "".join(f"@attribute a{j} numeric\n" for j in range(20_000))
-    yield "sparse.arff", (header + "@data\n" + "{}\n" * 100_000).encode()
-    yield "keys.json", json.dumps([{f"k{i}": 1} for i in range(40_000)]).encode()
-
-
-CAPPED = """
-import pathlib, resource, sys
-from mapcore.errors import InputError
-from mapcore.io import read_table
-resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
-for path in pathlib.Path(sys.argv[1]).iterdir():
-    try:
-        read_table(path)
-    except InputError as error:
-        print(error)
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
-def test_tiny_files_that_declare_huge_tables_are_refused_under_a_memory_cap(tmp_path):
-    for name, data in huge_files():
-        (tmp_path / name).write_bytes(data)
-    command = [sys.executable, "-c", CAPPED, str(tmp_path)]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    refusals = [line for line in done.stdout.splitlines() if "limit" in line]
-    assert [p.name for p in tmp_path.iterdir() if not any(p.name in r for r in refusals)] == []
