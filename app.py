@@ -8,6 +8,6 @@ from importlib.resources import files
 
 import streamlit as st
 
-from mapcore.ui.housekeeping import lifespan
+from mapcore.ui.server.housekeeping import lifespan
 
 app = st.App(str(files("mapcore") / "ui" / "shell.py"), lifespan=lifespan)

@@ -17,8 +17,8 @@ from sklearn.svm import SVC
 
 from benchmarks.multilabel_sets import load_set
 from benchmarks.report import hardware_line, markdown_table
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.evaluation import cross_validate
-from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.methods import METHODS, make_model
 from mapcore.multilabel.metrics import multilabel_scores
 from mapcore.multilabel.splits import k_fold_splits

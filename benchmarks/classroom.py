@@ -19,11 +19,11 @@ import pandas as pd
 import psutil
 from PIL import Image
 
-from benchmarks.classroom_client import Tab, open_tab
 from benchmarks.report import hardware_line, markdown_table
-from mapcore.io.samples import IMAGE_SAMPLES, TABLE_SAMPLES, load_photo
+from harness.driver import start_server
+from harness.websocket_client import Tab, open_tab
+from mapcore.datasets.samples import IMAGE_SAMPLES, TABLE_SAMPLES, load_photo
 from mapcore.ui.learn.lessons import TITLES
-from tests.browser.driver import start_server
 
 ARRIVAL_SECONDS = 10
 TARGET_SECONDS = 3

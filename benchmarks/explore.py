@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.report import hardware_line, markdown_table
-from tests.browser.driver import App, launch_chromium, serve, visit
-from tests.browser.lasso import trace
+from harness.driver import App, launch_chromium, serve, visit
+from harness.lasso import trace
 
 REPEATS = 5
 

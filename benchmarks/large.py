@@ -22,7 +22,7 @@ from distributed import Client, LocalCluster
 from benchmarks.report import hardware_line, markdown_table
 from mapcore import MembershipMap, load
 from mapcore.io import export
-from mapcore.membership.summary import Summary
+from mapcore.membership.summary.mergeable import Summary
 
 _GROUP_ROWS = 500_000
 _WHOLE = """

@@ -1,6 +1,6 @@
 """Learn the two networks of `regions` from BSDS500's training images.
 
-python -m benchmarks.learn_regions --data DIR             # writes mapcore/imaging/weights.json
+python -m benchmarks.learn_regions --data DIR             # writes regions/weights.json
 python -m benchmarks.learn_regions --data DIR --folds 4   # only scores each cut height
 """
 
@@ -21,12 +21,12 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.bsds import Example, read_examples
 from benchmarks.report import markdown_table
-from mapcore.imaging.cues import CHANCE, Cues, edges_at, measure, patch_graph
 from mapcore.imaging.graph import RegionGraph, border_sides, merge_order, sum_rows
-from mapcore.imaging.merging import SIZE_POWER, merge_costs, pair_features
 from mapcore.imaging.metrics import overlap_scores
-from mapcore.imaging.network import WEIGHTS_FILE, Network
 from mapcore.imaging.regions import join_patches
+from mapcore.imaging.regions.cues import CHANCE, Cues, edges_at, measure, patch_graph
+from mapcore.imaging.regions.merging import SIZE_POWER, merge_costs, pair_features
+from mapcore.imaging.regions.network import WEIGHTS_FILE, Network
 from mapcore.imaging.scaling import resize
 from mapcore.imaging.upscaling import sample_labels
 

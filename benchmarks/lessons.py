@@ -8,7 +8,7 @@ import argparse
 from statistics import median
 
 from benchmarks.report import hardware_line, markdown_table
-from tests.browser.driver import App, launch_chromium, serve, visit
+from harness.driver import App, launch_chromium, serve, visit
 
 # What follows "/learn?lesson=", and the slider to move there.
 CONTROLS = (

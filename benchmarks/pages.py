@@ -11,7 +11,7 @@ from statistics import median
 from playwright.sync_api import Browser
 
 from benchmarks.report import hardware_line, markdown_table
-from tests.browser.driver import launch_chromium, serve, visit
+from harness.driver import launch_chromium, serve, visit
 
 PAGES = {
     "Home": "/",

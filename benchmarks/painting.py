@@ -13,9 +13,9 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.report import hardware_line, markdown_table
-from mapcore.io.samples import load_photo
-from tests.browser.brush import Painter
-from tests.browser.driver import App, launch_chromium, serve, visit
+from harness.brush import Painter
+from harness.driver import App, launch_chromium, serve, visit
+from mapcore.datasets.samples import load_photo
 
 LARGE = (4242, 2828)
 

@@ -1,5 +1,7 @@
 """See what is typical, strange or on a boundary in tables and photographs."""
 
+import sys
+
 from mapcore.errors import InputError
 from mapcore.imaging import segment
 from mapcore.imaging.strokes import segment_strokes
@@ -9,10 +11,13 @@ from mapcore.io.images import read_image
 from mapcore.io.models import load, save
 from mapcore.membership import MembershipMap, MembershipOutlierDetector
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend import BlendClassifier
-from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.metrics import multilabel_scores
 from mapcore.multilabel.peers import LIFTClassifier, MLkNNClassifier
+from mapcore.old_paths import OldPaths
+
+sys.meta_path.append(OldPaths())
 
 __all__ = [
     "ATOMClassifier",

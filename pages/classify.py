@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from mapcore.ui import sources, widgets
+from mapcore.ui import widgets
 from mapcore.ui.classify import inside, mistakes, overview, predict, results, running, settings
+from mapcore.ui.data import sources
 
 loaded = sources.choose_table(
     "Classify", "Find the method that predicts your labels best, and apply it to new rows.", "films"

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from mapcore.ui import sources, widgets
+from mapcore.ui import widgets
+from mapcore.ui.data import sources
 from mapcore.ui.explore import apply, checks, clusters, downloads, findings, settings, views
 from mapcore.ui.explore.analysis import analyze
 from mapcore.ui.explore.selection import selection_of

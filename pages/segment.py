@@ -1,6 +1,7 @@
 """Segment: divide a photograph into regions, automatically or by painting on it."""
 
-from mapcore.ui import sources, widgets
+from mapcore.ui import widgets
+from mapcore.ui.data import sources
 from mapcore.ui.segment import automatic, batch, compare, evidence, painting
 
 loaded = sources.choose_photo(

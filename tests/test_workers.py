@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster
 
 from mapcore import InputError, MembershipMap, paths, read_blocks, workers
 from mapcore.cli import main
-from mapcore.io import scoring
+from mapcore.io.blocks import scoring
 from mapcore.membership import find_cutoffs
 
 N = 30_000

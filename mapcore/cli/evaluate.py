@@ -10,8 +10,9 @@ from mapcore import workers
 from mapcore.cli import labelled, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
-from mapcore.io import ReadOptions, export, results
-from mapcore.io.matching import read_for
+from mapcore.io import ReadOptions, export
+from mapcore.io.export import results
+from mapcore.io.tables.matching import read_for
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.methods import INPUTS, METHODS, make_model, title_of
 from mapcore.multilabel.splits import SCHEMES, make_splits, with_test_rows

@@ -8,7 +8,7 @@ from mapcore.cli import tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, export, models
-from mapcore.io.matching import read_for
+from mapcore.io.tables.matching import read_for
 from mapcore.multilabel.applying import doubts
 from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.evaluation import predict_table

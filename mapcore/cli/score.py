@@ -11,9 +11,9 @@ from mapcore import workers
 from mapcore.cli import tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, check_count, check_number
-from mapcore.io import ReadOptions, models, scoring
-from mapcore.io.blocks import BLOCK_MB, read_blocks
-from mapcore.io.drafts import drafting
+from mapcore.io import ReadOptions, models
+from mapcore.io.atomic import drafting
+from mapcore.io.blocks import BLOCK_MB, read_blocks, scoring
 from mapcore.membership import MembershipMap, find_cutoffs
 
 _FILE = click.Path(path_type=Path)

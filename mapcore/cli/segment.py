@@ -8,8 +8,8 @@ from mapcore import imaging
 from mapcore.cli import tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, counted
-from mapcore.io import image_batch
-from mapcore.io.image_export import LABEL_FORMATS
+from mapcore.io.images import batch
+from mapcore.io.images.write import LABEL_FORMATS
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -42,15 +42,15 @@ def segment(
     if model and any(flag is not None for flag in (method, segments, detail)):
         raise InputError("--model sets the classes. Leave out --method, --segments and --detail.")
     if model:
-        labeler = image_batch.taught_labeler(image_batch.load_stroke_model(model))
+        labeler = batch.taught_labeler(batch.load_stroke_model(model))
     else:
-        labeler = image_batch.automatic_labeler(method or "regions", segments, detail)
+        labeler = batch.automatic_labeler(method or "regions", segments, detail)
     tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
     from mapcore.plots.images import overlay_picture, segment_colors  # Plotly is slow to load
 
-    recipe = image_batch.Recipe(labeler, overlay_picture, segment_colors(), label_format)
+    recipe = batch.Recipe(labeler, overlay_picture, segment_colors(), label_format)
     with progress_bar("Segmenting"):
-        outcomes = image_batch.segment_to_folder(images, recipe, output, [model] if model else [])
+        outcomes = batch.segment_to_folder(images, recipe, output, [model] if model else [])
     for path, outcome in zip(images, outcomes, strict=True):
         tables.print_notes(f"{path}: {note}" for note in outcome.notes)
         if outcome.n_segments is None:

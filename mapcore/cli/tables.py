@@ -15,7 +15,7 @@ import pandas as pd
 
 from mapcore import progress
 from mapcore.errors import InputError
-from mapcore.io import ReadOptions, drafts, export
+from mapcore.io import ReadOptions, atomic, export
 from mapcore.io.tables.options import TYPES
 
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
@@ -84,7 +84,7 @@ def on_disk(path: Path) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(prefix="mapcore-") as folder:
         copy = Path(folder, "The input")
-        with drafts.drafting(copy) as file, click.open_file(path, "rb") as pipe:
+        with atomic.drafting(copy) as file, click.open_file(path, "rb") as pipe:
             shutil.copyfileobj(pipe, file)
         yield copy
 
@@ -100,7 +100,7 @@ def check_output(output: Path, *inputs: Path) -> None:
         return
     export.format_of(output)
     check_not_input(output, *inputs)
-    drafts.check_writable(output)
+    atomic.check_writable(output)
 
 
 def check_not_input(output: Path, *inputs: Path) -> None:
@@ -144,7 +144,7 @@ def _write(frames: Iterable[pd.DataFrame], output: Path) -> None:
     except BrokenPipeError:
         raise  # The reader has seen enough, as `head` does; click ends quietly.
     except OSError as error:
-        raise drafts.unwritable("Standard output", error) from error
+        raise atomic.unwritable("Standard output", error) from error
 
 
 def _column_and_type(text: str) -> tuple[str, str]:

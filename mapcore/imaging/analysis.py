@@ -10,9 +10,9 @@ from mapcore import progress
 from mapcore.imaging.features import FEATURE_WEIGHTS, pixel_features
 from mapcore.imaging.scaling import as_rgb, shrink
 from mapcore.membership import Roles, Scores, find_cutoffs
-from mapcore.membership.bins import Bins
 from mapcore.membership.extraction import numeric_concepts
 from mapcore.membership.scores import purity, typicality
+from mapcore.membership.summary.bins import Bins
 
 ROLE_SHARE = 0.05  # the paper's share of seed, of noise and of boundary pixels
 TILE = 16  # pixels along the side of a tile that gets seeds of its own

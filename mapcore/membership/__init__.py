@@ -1,8 +1,8 @@
 """Frigui's MembershipMap: sub-concepts per column, the three maps and their scores."""
 
 from mapcore.membership.concepts import KINDS
-from mapcore.membership.detector import MembershipOutlierDetector
 from mapcore.membership.estimator import MembershipMap
+from mapcore.membership.outliers.detector import MembershipOutlierDetector
 from mapcore.membership.roles import ROLES, Cutoffs, Roles, find_cutoffs
 from mapcore.membership.scores import Scores
 

@@ -14,15 +14,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, quoted
-from mapcore.membership import in_parts
-from mapcore.membership import reasons as wording
 from mapcore.membership import scores as row_scores
-from mapcore.membership.bins import Bins
 from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts, NumericConcepts
 from mapcore.membership.extraction import METHODS, numeric_concepts
-from mapcore.membership.outliers import OutlierModel
+from mapcore.membership.outliers import reasons as wording
+from mapcore.membership.outliers.model import OutlierModel
 from mapcore.membership.roles import Roles, find_cutoffs
-from mapcore.membership.summary import ColumnSummary, Summary
+from mapcore.membership.summary import streaming
+from mapcore.membership.summary.bins import Bins
+from mapcore.membership.summary.mergeable import ColumnSummary, Summary
 from mapcore.schema import Column, as_table, is_partitioned
 
 BLOCK_ROWS = 16_384
@@ -90,7 +90,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         """Find each column's sub-concepts. A Dask DataFrame is summarised part by part."""
         self._check_parameters()
         with progress.stage(0, 0.6):
-            summary = in_parts.summary_of_partitions(X) if is_partitioned(X) else None
+            summary = streaming.summary_of_partitions(X) if is_partitioned(X) else None
             summary = summary or Summary.of(X)
         with progress.stage(0.6, 1):
             return self.fit_summary(summary)
@@ -108,7 +108,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
             return self.fit(X)
         if not hasattr(self, "_summary"):
             raise InputError("A saved map keeps too little of its rows to take more. Fit it anew.")
-        return self.fit_summary(in_parts.extended(self._summary, X))
+        return self.fit_summary(streaming.extended(self._summary, X))
 
     def fit_summary(self, summary: Summary) -> Self:
         """Fit on a table's `Summary`, which may have been merged from blocks."""
@@ -218,7 +218,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         ``scores`` if you have them already. A Dask DataFrame gives a lazy one.
         """
         if is_partitioned(X):
-            return in_parts.findings_of_partitions(self.without_summary(), X)
+            return streaming.findings_of_partitions(self.without_summary(), X)
         codes = self._codes(X)
         scores = scores or self._scores_of(codes)
         roles = roles or find_cutoffs(self.reference_scores_).apply(scores)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mapcore.membership import fcm
-from mapcore.membership.bins import Bins
 from mapcore.membership.concepts import KINDS, NumericConcepts
-from mapcore.membership.far_out import far_out
+from mapcore.membership.summary.bins import Bins
+from mapcore.membership.summary.far_out import far_out
 from mapcore.membership.thresholding import run_means
 
 METHODS = ("fcm", "histogram")

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from mapcore.errors import counted, quoted
-from mapcore.multilabel.scaling import dense
+from mapcore.multilabel.numerics.scaling import dense
 from mapcore.multilabel.thresholds import UNTUNED
 from mapcore.schema import Schema
 

@@ -10,9 +10,9 @@ from mapcore.errors import check_choice
 from mapcore.membership import MembershipMap
 from mapcore.multilabel import peers
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.baseline import FrequencyClassifier
 from mapcore.multilabel.blend import BlendClassifier
-from mapcore.multilabel.features import ATOMFeatures
 
 
 @dataclass(frozen=True)

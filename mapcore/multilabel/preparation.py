@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mapcore.errors import quoted
-from mapcore.multilabel.scaling import Scaling
+from mapcore.multilabel.numerics.scaling import Scaling
 from mapcore.schema import Matrix, Schema
 
 

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from mapcore.membership import ROLES
 from mapcore.membership.concepts import Concepts, NumericConcepts
 from mapcore.plots import style
-from mapcore.plots.concepts import drawn_range
+from mapcore.plots.explore.concepts import drawn_range
 from mapcore.schema import Column
 
 MOST_SVG_POINTS = 4_000

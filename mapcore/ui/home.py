@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mapcore import ATOMClassifier, MembershipMap, segment
-from mapcore.io.samples import load_photo, load_table
+from mapcore.datasets.samples import load_photo, load_table
 from mapcore.plots import images, scatter, style
 from mapcore.ui import widgets
 from mapcore.ui.cache import shared

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from mapcore.ui import tickets, visitors
+from mapcore.ui.jobs import tickets, visitors
 from mapcore.ui.navigation import PAGES, page
 from mapcore.ui.text import guarded
 

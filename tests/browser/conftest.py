@@ -5,14 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import (
-    NO_CHROMIUM,
-    find_chromium,
-    launch_chromium,
-    new_profile,
-    new_tab,
-    serve,
-)
+from harness.driver import NO_CHROMIUM, find_chromium, launch_chromium, new_profile, new_tab, serve
 
 expect.set_options(timeout=30_000)
 

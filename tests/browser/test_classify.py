@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mapcore import load
-from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.atom.features import ATOMFeatures
 
 
 def open_tab(app, name):

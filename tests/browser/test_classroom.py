@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from benchmarks.classroom_client import open_tab
-from tests.browser.driver import TIMEOUT_S, serve
+from harness.driver import TIMEOUT_S, serve
+from harness.websocket_client import open_tab
 
 NOTHING = {"files": [], "raw_files": 0, "jobs": 0}
 

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
+from harness.lasso import lasso, on_screen
 from mapcore import MembershipMap
-from tests.browser.lasso import lasso, on_screen
 
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 

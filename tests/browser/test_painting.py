@@ -7,8 +7,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import mapcore
+from harness.brush import Painter
 from mapcore.io.strokes import read_strokes
-from tests.browser.brush import Painter
 
 
 def saved(app):

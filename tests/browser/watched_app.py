@@ -10,8 +10,8 @@ from starlette.routing import Route
 from mapcore.io import Table
 from mapcore.io.images import Photo
 from mapcore.io.source import Source
-from mapcore.ui.housekeeping import lifespan
-from mapcore.ui.job_queue import Job
+from mapcore.ui.jobs.queue import Job
+from mapcore.ui.server.housekeeping import lifespan
 
 
 async def held(_request):

@@ -15,7 +15,8 @@ from click.testing import CliRunner
 
 from mapcore import MembershipMap, progress, read_table
 from mapcore.cli import main, tables
-from mapcore.io import export_cells, scoring
+from mapcore.io.blocks import scoring
+from mapcore.io.export import cells as export_cells
 
 N = 20_000
 SMALL = ("--block-mb", 0.1)

@@ -3,10 +3,10 @@ import pytest
 from sklearn.metrics import rand_score
 
 from mapcore import InputError, segment
+from mapcore.datasets.samples import load_photo
 from mapcore.imaging import analyze_image
 from mapcore.imaging.claims import weigh_claims
 from mapcore.imaging.scaling import shrink
-from mapcore.io.samples import load_photo
 from mapcore.membership.strategies import cluster_seeds
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 from scipy import ndimage
 
-from mapcore.imaging.edges import blur, halve, slopes
-from mapcore.imaging.network import Network
+from mapcore.imaging.regions.edges import blur, halve, slopes
+from mapcore.imaging.regions.network import Network
 
 PLANE = np.random.default_rng(0).random((5, 8))
 

@@ -15,8 +15,8 @@ from sklearn.linear_model import LogisticRegression
 from mapcore import InputError, load, save
 from mapcore.io.models import to_bytes
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend import BlendClassifier
-from mapcore.multilabel.features import ATOMFeatures
 from tests.data.models.make import CLASSIFIERS, labelled_plants
 from tests.io.test_models import DATA, PLANTS, npy, rewritten, state
 

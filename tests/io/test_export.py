@@ -9,7 +9,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from mapcore.errors import InputError
-from mapcore.io import export_cells, read_table
+from mapcore.io import read_table
 from mapcore.io.export import (
     FORMATS,
     to_csv,
@@ -19,6 +19,7 @@ from mapcore.io.export import (
     write_file,
     write_table,
 )
+from mapcore.io.export import cells as export_cells
 
 
 def rows(frame):

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from mapcore import progress
-from mapcore.io.image_batch import Recipe, automatic_labeler, segment_files, segment_to_zip
-from mapcore.io.image_export import picture_png
+from mapcore.io.images.batch import Recipe, automatic_labeler, segment_files, segment_to_zip
+from mapcore.io.images.write import picture_png
 from mapcore.io.source import Source
 from mapcore.plots.images import overlay_picture, segment_colors
 

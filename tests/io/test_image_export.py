@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from mapcore.errors import InputError
-from mapcore.io.image_export import LABEL_FORMATS, cutout_png, label_png, picture_png
 from mapcore.io.images import read_image
+from mapcore.io.images.write import LABEL_FORMATS, cutout_png, label_png, picture_png
 
 COLORS = np.array([[10, 20, 30], [200, 100, 0]], np.uint8)
 

@@ -6,7 +6,7 @@ import pytest
 
 from mapcore import InputError, read_table
 from mapcore.io import ReadOptions
-from mapcore.io.tables import delimited
+from mapcore.io.tables.text import delimited
 
 N_ROWS = 15_000
 

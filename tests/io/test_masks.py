@@ -6,7 +6,7 @@ import tifffile
 from PIL import Image
 
 from mapcore.errors import InputError
-from mapcore.io.masks import read_mask
+from mapcore.io.images.masks import read_mask
 
 LABELS = np.array([[0, 1, 1], [2, 2, 0]])
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from mapcore import InputError
-from mapcore.io.samples import IMAGE_SAMPLES, TABLE_SAMPLES, load_photo, load_table
+from mapcore.datasets.samples import IMAGE_SAMPLES, TABLE_SAMPLES, load_photo, load_table
 from mapcore.paths import APP_ROOT
 
 FOLDER = APP_ROOT / "sample_data"

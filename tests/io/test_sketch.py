@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mapcore.errors import InputError
-from mapcore.io import sketch
-from mapcore.io.strokes import Stroke
+from mapcore.io.strokes import Stroke, sketch
 
 places = st.tuples(st.floats(-10, 80), st.floats(-10, 80))
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from mapcore.errors import InputError
 from mapcore.io import strokes
-from mapcore.io.stroke_raster import rasterize
 from mapcore.io.strokes import Drawing, PaintClass, Stroke, read_strokes, strokes_json
+from mapcore.io.strokes.raster import rasterize
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "strokes" / "version-1.json"
 SKY = PaintClass(1, "Sky", "#56B4E9")

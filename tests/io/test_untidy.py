@@ -9,7 +9,7 @@ import pytest
 
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, read_table
-from mapcore.io.image_tones import eight_bit
+from mapcore.io.images.tones import eight_bit
 
 
 def read(text, labels=None, **options):

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import load_digits, load_iris, make_blobs
 
 from mapcore import InputError, MembershipMap
-from mapcore.membership.clustering import agreement, cluster_rows
+from mapcore.membership.inspection.clustering import agreement, cluster_rows
 from mapcore.membership.validation import check_against_classes
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from mapcore import InputError, MembershipMap, load
 from mapcore.io.models import to_bytes
-from mapcore.membership.bins import FINE, Bins
-from mapcore.membership.row_sample import REFERENCE_ROWS
-from mapcore.membership.summary import Summary
+from mapcore.membership.summary.bins import FINE, Bins
+from mapcore.membership.summary.mergeable import Summary
+from mapcore.membership.summary.row_sample import REFERENCE_ROWS
 
 
 def fitted_in_blocks(table, size):

@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mapcore import InputError, MembershipMap, MembershipOutlierDetector
-from mapcore.membership.correlation import Correlation
-from mapcore.membership.neighbors import Panels
+from mapcore.membership.outliers.correlation import Correlation
+from mapcore.membership.outliers.neighbors import Panels
 
 
 def people(n=500):

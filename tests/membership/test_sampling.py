@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mapcore import MembershipMap
-from mapcore.membership.sampling import representative_sample
+from mapcore.membership.inspection.sampling import representative_sample
 
 RNG = np.random.default_rng(0)
 CLUSTER = np.repeat(range(4), [1500, 400, 80, 20])

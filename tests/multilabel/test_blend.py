@@ -9,10 +9,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mapcore import load, progress, save
 from mapcore.errors import InputError
 from mapcore.membership import MembershipMap
-from mapcore.multilabel import kernels
 from mapcore.multilabel.blend import BlendClassifier, merge_copies
-from mapcore.multilabel.blend_mixing import Mixer, mixing_weights
-from mapcore.multilabel.blend_views import PackedRows, SoftMap
+from mapcore.multilabel.blend.mixing import Mixer, mixing_weights
+from mapcore.multilabel.blend.views import PackedRows, SoftMap
+from mapcore.multilabel.numerics import kernels
 
 X, Y = make_multilabel_classification(200, 12, n_classes=4, length=100, random_state=0)
 WORDS, TOPICS = make_multilabel_classification(150, 200, length=8, sparse=True, random_state=0)

@@ -6,7 +6,7 @@ from sklearn.datasets import make_multilabel_classification
 from sklearn.metrics import f1_score
 
 from mapcore import InputError
-from mapcore.io import results
+from mapcore.io.export import results
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.evaluation import Fold, evaluate_split, predict_table, prepared
 from mapcore.multilabel.methods import INPUTS, METHODS, make_model

@@ -6,11 +6,11 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import precision_recall_fscore_support
 
 from mapcore.membership import Roles
-from mapcore.multilabel import diagnosis
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.evaluation import Fold
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.inspection import Neighborhood, feature_blocks, map_centers
-from mapcore.multilabel.portrait import co_occurrence, portray
+from mapcore.multilabel.inspection import diagnosis
+from mapcore.multilabel.inspection.centers import Neighborhood, feature_blocks, map_centers
+from mapcore.multilabel.inspection.label_statistics import co_occurrence, portray
 
 Y = pd.DataFrame({"a": [1, 1, 0, 0], "b": [1, 1, 1, 0], "never": 0})
 

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.multilabel.atom import ATOMClassifier
-from mapcore.multilabel.features import ATOMFeatures
+from mapcore.multilabel.atom.features import ATOMFeatures
 
 X, Y = make_multilabel_classification(150, 12, n_classes=4, length=100, random_state=0)
 LEARNERS = ["ridge", "svm", LinearSVC(dual=False), RandomForestClassifier(10)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import linalg
 
-from mapcore.multilabel import lapack
+from mapcore.multilabel.numerics import lapack
 
 
 def assert_close(ours, theirs):

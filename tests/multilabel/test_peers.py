@@ -172,7 +172,7 @@ def test_categories_and_missing_cells(model):
 
 
 def test_progress_only_moves_forward(model, monkeypatch):
-    monkeypatch.setattr("mapcore.multilabel.distances.BLOCK_CELLS", 5000)
+    monkeypatch.setattr("mapcore.multilabel.numerics.distances.BLOCK_CELLS", 5000)
     seen = []
     with progress.listening(lambda fraction, _: seen.append(fraction)):
         model.fit(X, Y)

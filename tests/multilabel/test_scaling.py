@@ -4,7 +4,7 @@ from scipy import sparse
 
 from mapcore import ATOMClassifier
 from mapcore.multilabel.methods import METHODS, make_model
-from mapcore.multilabel.scaling import Scaling, dense
+from mapcore.multilabel.numerics.scaling import Scaling, dense
 
 
 def test_one_typo_does_not_flatten_its_column():

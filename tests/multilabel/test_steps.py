@@ -12,15 +12,16 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVC
 
-from mapcore.multilabel import blocks, distances, ridge
 from mapcore.multilabel.atom import ATOMClassifier
-from mapcore.multilabel.calibration import fit_sigmoids
-from mapcore.multilabel.centers import cluster_groups, k_means, label_groups
-from mapcore.multilabel.embedding import REGULARIZATION, Embedding
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.fusion import fuse
-from mapcore.multilabel.learners import ridge_model, svm_model
-from mapcore.multilabel.ridge import fit_ridge
+from mapcore.multilabel.atom.centers import cluster_groups, k_means, label_groups
+from mapcore.multilabel.atom.embedding import REGULARIZATION, Embedding
+from mapcore.multilabel.atom.features import ATOMFeatures
+from mapcore.multilabel.atom.fusion import fuse
+from mapcore.multilabel.atom.learners import ridge_model, svm_model
+from mapcore.multilabel.numerics import distances, ridge
+from mapcore.multilabel.numerics import lazy_rows as blocks
+from mapcore.multilabel.numerics.calibration import fit_sigmoids
+from mapcore.multilabel.numerics.ridge import fit_ridge
 
 
 def normal(*shape, seed=0):

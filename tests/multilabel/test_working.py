@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from mapcore import InputError, multilabel_scores
+from mapcore.multilabel.inspection.metric_terms import show_working
 from mapcore.multilabel.metrics import METRICS
-from mapcore.multilabel.working import show_working
 
 
 @pytest.mark.parametrize("metric", METRICS)

@@ -10,9 +10,11 @@ from mapcore.io.source import Source
 from mapcore.membership import MembershipMap
 from mapcore.multilabel import comparison
 from mapcore.multilabel.atom import ATOMClassifier
-from mapcore.multilabel.inspection import map_centers
+from mapcore.multilabel.inspection.centers import map_centers
 from mapcore.paths import APP_ROOT
-from mapcore.plots import multilabel, multilabel_data, multilabel_scores
+from mapcore.plots.classify import centers as multilabel
+from mapcore.plots.classify import labels as multilabel_data
+from mapcore.plots.classify import scores as multilabel_scores
 from mapcore.ui import download_limits, jobs
 from mapcore.ui.cache import SizedCache
 from mapcore.ui.classify import analysis

@@ -8,7 +8,8 @@ from streamlit.testing.v1 import AppTest
 from mapcore.io import ReadOptions, export
 from mapcore.io.source import Source
 from mapcore.membership import find_cutoffs
-from mapcore.ui import download_limits, uploads
+from mapcore.ui import download_limits
+from mapcore.ui.data import uploads
 from mapcore.ui.explore import downloads
 from mapcore.ui.explore.analysis import Analysis, MapSettings, Marks
 from mapcore.ui.explore.script import python_lines

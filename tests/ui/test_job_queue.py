@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from mapcore import progress
-from mapcore.ui import job_queue
-from mapcore.ui.job_queue import Job, JobQueue
+from mapcore.ui.jobs import queue as job_queue
+from mapcore.ui.jobs.queue import Job, JobQueue
 
 
 class Work:

@@ -4,9 +4,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mapcore import InputError, progress
-from mapcore.ui import cache, jobs, tickets
-from mapcore.ui.job_queue import JobQueue
-from mapcore.ui.visitors import Visitor
+from mapcore.ui import cache, jobs
+from mapcore.ui.jobs import tickets
+from mapcore.ui.jobs.queue import JobQueue
+from mapcore.ui.jobs.visitors import Visitor
 
 
 @pytest.fixture(autouse=True)

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mapcore.datasets.samples import IMAGE_SAMPLES, load_photo
 from mapcore.imaging.strokes import prepare_strokes
-from mapcore.io.samples import IMAGE_SAMPLES, load_photo
-from mapcore.io.stroke_raster import rasterize
 from mapcore.io.strokes import ERASER, Stroke, to_fields
+from mapcore.io.strokes.raster import rasterize
 from mapcore.ui.brush import Board, new_drawing
 from mapcore.ui.segment.painting_examples import example_drawing
 from mapcore.ui.segment.painting_result import follow, full_labels, layers

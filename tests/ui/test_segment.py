@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from mapcore.io.image_export import picture_png
-from mapcore.io.samples import load_photo
+from mapcore.datasets.samples import load_photo
+from mapcore.io.images.write import picture_png
 from mapcore.ui.segment import automatic, work
 
 HALVES = np.tile(np.arange(60) >= 30, (40, 1)).astype(np.uint8)

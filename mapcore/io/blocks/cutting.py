@@ -9,12 +9,12 @@ from itertools import chain
 from typing import IO
 
 from mapcore.io.source import Source
-from mapcore.io.tables.delimited import TAIL_BYTES
-from mapcore.io.tables.dialect import Dialect, decide_dialect, open_quote
-from mapcore.io.tables.encoding import evident_encoding, is_wide, not_valid
 from mapcore.io.tables.formats import HEAD_BYTES, plain_text
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.records import count_lines
+from mapcore.io.tables.text.delimited import TAIL_BYTES
+from mapcore.io.tables.text.dialect import Dialect, decide_dialect, open_quote
+from mapcore.io.tables.text.encoding import evident_encoding, is_wide, not_valid
+from mapcore.io.tables.text.records import count_lines
 
 _LONGEST_RECORD = 2**26
 _LONGEST_FOOTER_LINE = 2**10

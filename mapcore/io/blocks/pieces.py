@@ -15,13 +15,13 @@ import pyarrow.parquet as pq
 from mapcore.errors import InputError
 from mapcore.io.blocks.cutting import Run, runs
 from mapcore.io.source import open_source, reading
-from mapcore.io.tables.delimited import read_body
-from mapcore.io.tables.dialect import NoRows
 from mapcore.io.tables.formats import GZIP, HEAD_BYTES, kind_of, read_raw
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.readers.guards import damaged, decoding
 from mapcore.io.tables.readers.parquet import from_arrow
+from mapcore.io.tables.text.delimited import read_body
+from mapcore.io.tables.text.dialect import NoRows
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _CELL_BYTES = 8

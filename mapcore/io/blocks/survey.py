@@ -13,14 +13,14 @@ from mapcore import progress
 from mapcore.errors import InputError, counted
 from mapcore.io.blocks.layout import Layout
 from mapcore.io.blocks.pieces import Piece
-from mapcore.io.tables.column_types import odd_digits
-from mapcore.io.tables.convert import as_text
-from mapcore.io.tables.dialect import no_rows
-from mapcore.io.tables.marks import count_numbers, shown_mark
-from mapcore.io.tables.numbers import is_parsed
+from mapcore.io.tables.columns.convert import as_text
+from mapcore.io.tables.columns.marks import count_numbers, shown_mark
+from mapcore.io.tables.columns.numbers import is_parsed
+from mapcore.io.tables.columns.rules import odd_digits
+from mapcore.io.tables.columns.sampling import SAMPLE_CELLS, sample_cells
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawColumn, RawTable
-from mapcore.io.tables.sampling import SAMPLE_CELLS, sample_cells
+from mapcore.io.tables.text.dialect import no_rows
 
 _MARK_ROWS = 200
 

@@ -12,11 +12,11 @@ import pandas as pd
 
 from mapcore import progress, workers
 from mapcore.errors import InputError, check_number
-from mapcore.io import matching
 from mapcore.io.blocks.layout import Layout
 from mapcore.io.blocks.pieces import Piece, files_in, is_small, pieces
 from mapcore.io.blocks.survey import Survey, survey
 from mapcore.io.blocks.tally import Tally
+from mapcore.io.tables import matching
 from mapcore.io.tables.assemble import Plan, check_numbers_found, plan_columns
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.read import read_table

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mapcore import limits
-from mapcore.io.tables.convert import Strays
+from mapcore.io.tables.columns.convert import Strays
 
 
 @dataclass

@@ -3,8 +3,8 @@
 from mapcore.io.models import classifier_checks
 from mapcore.io.models.checks import numbers, require
 from mapcore.multilabel.blend import BlendClassifier
-from mapcore.multilabel.blend_mixing import Mixer
-from mapcore.multilabel.blend_parts import AtomPart, KernelParts
+from mapcore.multilabel.blend.mixing import Mixer
+from mapcore.multilabel.blend.parts import AtomPart, KernelParts
 
 
 def blend_classifier(model: BlendClassifier) -> None:

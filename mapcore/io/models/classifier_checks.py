@@ -7,10 +7,10 @@ import pandas as pd
 
 from mapcore.io.models.checks import numbers, require
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.features import ATOMFeatures
+from mapcore.multilabel.atom.fusion import Fusion
 from mapcore.multilabel.base import MultiLabelClassifier
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.fusion import Fusion
-from mapcore.multilabel.scaling import Scaling
+from mapcore.multilabel.numerics.scaling import Scaling
 from mapcore.schema import Schema
 
 

@@ -7,22 +7,22 @@ from mapcore.imaging.strokes import StrokeModel
 from mapcore.io.models import blend_checks, checks, classifier_checks
 from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts
-from mapcore.membership.correlation import Correlation
-from mapcore.membership.neighbors import Panels
-from mapcore.membership.outliers import OutlierModel
-from mapcore.membership.space import Space
+from mapcore.membership.outliers.correlation import Correlation
+from mapcore.membership.outliers.model import OutlierModel
+from mapcore.membership.outliers.neighbors import Panels
+from mapcore.membership.outliers.space import Space
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.centers import Centers
+from mapcore.multilabel.atom.embedding import Embedding
+from mapcore.multilabel.atom.features import ATOMFeatures
+from mapcore.multilabel.atom.fusion import Fusion
+from mapcore.multilabel.atom.learners import LinearModel
 from mapcore.multilabel.blend import BlendClassifier
-from mapcore.multilabel.blend_mixing import Context, Mixer
-from mapcore.multilabel.blend_parts import AtomPart, KernelParts
-from mapcore.multilabel.blend_views import PackedRows, SoftMap
-from mapcore.multilabel.centers import Centers
-from mapcore.multilabel.embedding import Embedding
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.fusion import Fusion
-from mapcore.multilabel.kernels import KernelModel
-from mapcore.multilabel.learners import LinearModel
-from mapcore.multilabel.scaling import Scaling
+from mapcore.multilabel.blend.mixing import Context, Mixer
+from mapcore.multilabel.blend.parts import AtomPart, KernelParts
+from mapcore.multilabel.blend.views import PackedRows, SoftMap
+from mapcore.multilabel.numerics.kernels import KernelModel
+from mapcore.multilabel.numerics.scaling import Scaling
 from mapcore.multilabel.targets import Targets
 from mapcore.schema import Column, Schema
 

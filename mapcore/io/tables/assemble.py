@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
-from mapcore.io.tables.column_types import Rule, decide_rules
-from mapcore.io.tables.convert import Strays, apply_rule, is_day_first
+from mapcore.io.tables.columns.convert import Strays, apply_rule, is_day_first
+from mapcore.io.tables.columns.rules import Rule, decide_rules
 from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
 from mapcore.io.tables.raw import RawColumn, RawTable, unique_names
 from mapcore.io.tables.table import ASIDE, Table, check_known

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.errors import counted
+from mapcore.io.tables.columns.numbers import is_number, is_parsed
 from mapcore.io.tables.header import Row, is_missing, is_value, value_columns
-from mapcore.io.tables.numbers import is_number, is_parsed
 
 MOST_FOOTER_LINES = 30
 _MOST_HEADER_ROWS = 4

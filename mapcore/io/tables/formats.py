@@ -8,16 +8,16 @@ from dataclasses import replace
 
 from mapcore.errors import InputError
 from mapcore.io.source import Source, open_source
-from mapcore.io.tables.arff import is_arff, read_arff
-from mapcore.io.tables.delimited import read_delimited
-from mapcore.io.tables.encoding import evident_encoding, to_utf8
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawTable
+from mapcore.io.tables.readers.arff import is_arff, read_arff
 from mapcore.io.tables.readers.guards import check_unpacked
 from mapcore.io.tables.readers.json_table import is_json, read_json
 from mapcore.io.tables.readers.matlab import read_matlab
 from mapcore.io.tables.readers.parquet import read_parquet
 from mapcore.io.tables.readers.spreadsheet import read_spreadsheet
+from mapcore.io.tables.text.delimited import read_delimited
+from mapcore.io.tables.text.encoding import evident_encoding, to_utf8
 
 _COLOR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 HEAD_BYTES = 2**16

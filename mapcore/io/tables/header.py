@@ -5,8 +5,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from mapcore.io.tables.numbers import is_number
-from mapcore.io.tables.spellings import DATE, MISSING_NUMBER
+from mapcore.io.tables.columns.numbers import is_number
+from mapcore.io.tables.columns.spellings import DATE, MISSING_NUMBER
 
 Row = list[str]
 _BODY_ROWS = 30

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mapcore.errors import counted
-from mapcore.io.tables.numbers import is_number
+from mapcore.io.tables.columns.numbers import is_number
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 

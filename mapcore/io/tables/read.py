@@ -8,9 +8,9 @@ from mapcore import progress
 from mapcore.errors import InputError, counted
 from mapcore.io.source import open_source
 from mapcore.io.tables.assemble import assemble
-from mapcore.io.tables.declared_labels import label_file_beside, mulan_labels
 from mapcore.io.tables.formats import read_raw
 from mapcore.io.tables.options import ReadOptions
+from mapcore.io.tables.readers.declared_labels import label_file_beside, mulan_labels
 from mapcore.io.tables.table import Table
 
 

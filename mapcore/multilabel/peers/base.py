@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from mapcore import progress
 from mapcore.multilabel.base import MultiLabelClassifier
-from mapcore.multilabel.calibration import fit_sigmoids
-from mapcore.multilabel.distances import row_blocks
+from mapcore.multilabel.numerics.calibration import fit_sigmoids
+from mapcore.multilabel.numerics.distances import row_blocks
 from mapcore.multilabel.preparation import prepare_rows
 from mapcore.schema import Matrix
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from mapcore import progress
 from mapcore.errors import check_count, check_number
-from mapcore.multilabel.centers import center_counts, cluster_rows
-from mapcore.multilabel.distances import distances
+from mapcore.multilabel.atom.centers import center_counts, cluster_rows
+from mapcore.multilabel.numerics.distances import distances
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm, held_out_margins
 from mapcore.multilabel.preparation import row_identities

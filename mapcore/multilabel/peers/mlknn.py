@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import euclidean_distances
 
 from mapcore.errors import check_count, check_number, counted
-from mapcore.multilabel.distances import row_blocks
+from mapcore.multilabel.numerics.distances import row_blocks
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.schema import Matrix
 

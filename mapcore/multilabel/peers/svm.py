@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from mapcore.multilabel.folds import inner_outputs
+from mapcore.multilabel.numerics.folds import inner_outputs
 from mapcore.multilabel.peers.base import with_short_indices
 from mapcore.schema import Matrix
 

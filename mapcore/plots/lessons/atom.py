@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.base import MultiLabelClassifier
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.inspection import center_names
+from mapcore.multilabel.inspection.centers import center_names
 from mapcore.plots.animation import Step, animate
 from mapcore.plots.lessons.panels import AXIS_FONTS, broken_line
 from mapcore.plots.style import GREY, faded, figure, series_color

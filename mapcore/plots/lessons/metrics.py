@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mapcore.multilabel.inspection.metric_terms import Working
 from mapcore.multilabel.metrics import METRICS
-from mapcore.multilabel.working import Working
 from mapcore.plots import style
 
 _FONT = 15

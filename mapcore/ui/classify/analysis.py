@@ -9,15 +9,15 @@ import pandas as pd
 
 from mapcore.errors import counted
 from mapcore.io import Table, export
-from mapcore.io.matching import read_for
+from mapcore.io.tables.matching import read_for
+from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.evaluation import Fold, held_out_predictions
-from mapcore.multilabel.features import ATOMFeatures
 from mapcore.multilabel.methods import make_model, title_of
 from mapcore.multilabel.splits import Split, make_splits, with_test_rows
 from mapcore.schema import Schema
 from mapcore.ui.cache import SizedCache
-from mapcore.ui.kept_files import Upload
+from mapcore.ui.data.kept_files import Upload
 
 TEST_FILE = "file"
 

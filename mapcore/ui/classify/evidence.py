@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from mapcore.io import export
-from mapcore.multilabel import diagnosis
-from mapcore.multilabel.diagnosis import Outcomes
-from mapcore.multilabel.inspection import Neighborhood
+from mapcore.multilabel.inspection import diagnosis
+from mapcore.multilabel.inspection.centers import Neighborhood
+from mapcore.multilabel.inspection.diagnosis import Outcomes
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Entry, Study
 

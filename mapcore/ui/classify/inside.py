@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from mapcore import progress
-from mapcore.multilabel import inspection
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.plots import multilabel as plots
-from mapcore.plots.multilabel_data import feature_matrix
+from mapcore.multilabel.atom.features import ATOMFeatures
+from mapcore.multilabel.inspection import centers as inspection
+from mapcore.plots.classify import centers as plots
+from mapcore.plots.classify.labels import feature_matrix
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import AtomOptions, Data, features_table
 from mapcore.ui.download_limits import one_button

@@ -5,9 +5,9 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.membership import MembershipMap
-from mapcore.multilabel import diagnosis
-from mapcore.multilabel.diagnosis import Outcomes
-from mapcore.plots import multilabel_scores as plots
+from mapcore.multilabel.inspection import diagnosis
+from mapcore.multilabel.inspection.diagnosis import Outcomes
+from mapcore.plots.classify import scores as plots
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.plots.style import SERIES
 from mapcore.ui import jobs, widgets

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.multilabel.portrait import Portrait, co_occurrence, portray
-from mapcore.plots import multilabel_data as plots
+from mapcore.multilabel.inspection.label_statistics import Portrait, co_occurrence, portray
+from mapcore.plots.classify import labels as plots
 from mapcore.ui import widgets
 from mapcore.ui.classify.analysis import Data
 

@@ -12,19 +12,19 @@ import streamlit as st
 from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io import Table, export, models
-from mapcore.io.matching import read_for
 from mapcore.io.source import Source
+from mapcore.io.tables.matching import read_for
 from mapcore.multilabel.applying import doubts, schema_of, training_target
 from mapcore.multilabel.base import MultiLabelClassifier
-from mapcore.multilabel.diagnosis import label_lists
 from mapcore.multilabel.evaluation import notes_of, predict_table
+from mapcore.multilabel.inspection.diagnosis import label_lists
 from mapcore.multilabel.methods import METHODS
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Data, Entry, Settings
 from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import NO_METHOD
+from mapcore.ui.data.kept_files import choose_file
 from mapcore.ui.download_limits import one_button
-from mapcore.ui.kept_files import choose_file
 from mapcore.ui.text import literal, show_notes
 
 MOST_ROWS = 1000

@@ -6,11 +6,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mapcore.io import export, results
+from mapcore.io import export
+from mapcore.io.export import results
 from mapcore.multilabel.comparison import Comparison
 from mapcore.multilabel.methods import title_of
 from mapcore.multilabel.metrics import ALL_METRICS
-from mapcore.plots import multilabel_scores as plots
+from mapcore.plots.classify import scores as plots
 from mapcore.ui import widgets
 from mapcore.ui.classify.analysis import Data, Settings, Study, predictions_table
 from mapcore.ui.classify.inputs import choose_method

@@ -6,13 +6,13 @@ import streamlit as st
 
 from mapcore.errors import counted, quoted
 from mapcore.io import Table
-from mapcore.multilabel.distances import DISTANCES
 from mapcore.multilabel.methods import INPUTS, METHODS
+from mapcore.multilabel.numerics.distances import DISTANCES
 from mapcore.ui import glossary, jobs
 from mapcore.ui.classify.analysis import TEST_FILE, AtomOptions, Data, Plan, Settings, make_entries
-from mapcore.ui.kept_files import choose_file
+from mapcore.ui.data.kept_files import choose_file
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.text import literal, show_error, show_notes
-from mapcore.ui.uploads import Loaded
 
 SLOTS = ("study", "compare", "roles", "neighbors", "train", "load", "predict", "atom")
 SCHEMES = {

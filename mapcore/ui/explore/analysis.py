@@ -10,9 +10,9 @@ from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.io import Table
 from mapcore.membership import Cutoffs, MembershipMap, Roles, Scores
-from mapcore.membership.query import groups_of
+from mapcore.membership.inspection.query import groups_of
 from mapcore.ui import jobs
-from mapcore.ui.uploads import Loaded, Request
+from mapcore.ui.data.uploads import Loaded, Request
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ import streamlit as st
 from mapcore import progress
 from mapcore.errors import counted
 from mapcore.io import Table, export, models
-from mapcore.io.matching import read_for
 from mapcore.io.source import Source
+from mapcore.io.tables.matching import read_for
 from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
 from mapcore.ui import jobs, widgets
+from mapcore.ui.data.kept_files import Upload, choose_file
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.downloads import N_FINDINGS
-from mapcore.ui.kept_files import Upload, choose_file
 from mapcore.ui.text import literal, show_notes
 
 MOST_ROWS = 10

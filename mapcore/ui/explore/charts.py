@@ -7,8 +7,8 @@ import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.membership import query
-from mapcore.membership.projection import project
+from mapcore.membership.inspection import query
+from mapcore.membership.inspection.projection import project
 from mapcore.plots import scatter
 from mapcore.plots.scatter import Axis
 from mapcore.ui import jobs, widgets

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from mapcore.errors import InputError, counted
 from mapcore.membership.validation import MOST_CLASSES, ClassCheck, check_against_classes
-from mapcore.plots import groups
+from mapcore.plots.explore import groups
 from mapcore.ui import jobs, widgets
 from mapcore.ui.explore.analysis import Analysis
 

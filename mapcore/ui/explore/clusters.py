@@ -10,9 +10,9 @@ import streamlit as st
 
 from mapcore.io import export
 from mapcore.membership import Roles
-from mapcore.membership.clustering import RowClusters, agreement, cluster_rows
-from mapcore.membership.projection import project
-from mapcore.plots import groups
+from mapcore.membership.inspection.clustering import RowClusters, agreement, cluster_rows
+from mapcore.membership.inspection.projection import project
+from mapcore.plots.explore import groups
 from mapcore.ui import jobs, widgets
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.explore.analysis import Analysis, Marks

@@ -5,9 +5,10 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.membership import ROLES
-from mapcore.membership.contrast import contrast
-from mapcore.membership.reasons import boundary_reasons
-from mapcore.plots import concepts, scatter, style
+from mapcore.membership.inspection.contrast import contrast
+from mapcore.membership.outliers.reasons import boundary_reasons
+from mapcore.plots import scatter, style
+from mapcore.plots.explore import concepts
 from mapcore.ui import widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection

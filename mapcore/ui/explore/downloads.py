@@ -7,8 +7,8 @@ import streamlit as st
 
 from mapcore.io import export, models
 from mapcore.membership import KINDS
-from mapcore.membership.sampling import representative_sample
-from mapcore.plots.report import Report, to_html
+from mapcore.membership.inspection.sampling import representative_sample
+from mapcore.plots.explore.report import Report, to_html
 from mapcore.ui import widgets
 from mapcore.ui.download_limits import TableButtons
 from mapcore.ui.explore.analysis import Analysis, Marks

@@ -8,8 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.membership import Roles, Scores, query
+from mapcore.membership import Roles, Scores
 from mapcore.membership.concepts import is_informative
+from mapcore.membership.inspection import query
 from mapcore.ui.explore import charts, details, listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection

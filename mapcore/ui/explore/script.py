@@ -8,8 +8,8 @@ from textwrap import indent
 import numpy as np
 
 from mapcore.paths import APP_ROOT
+from mapcore.ui.data.uploads import Request
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.uploads import Request
 from mapcore.ui.widgets import file_name
 
 

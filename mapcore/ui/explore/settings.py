@@ -8,9 +8,9 @@ from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import glossary
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.explore.analysis import MapSettings
 from mapcore.ui.text import literal
-from mapcore.ui.uploads import Loaded
 
 _NOISE_SCORES = {
     "outlier_score": "High outlier score",

@@ -4,8 +4,10 @@ import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.membership import ROLES, Cutoffs, Roles, query
-from mapcore.plots import concepts, scatter
+from mapcore.membership import ROLES, Cutoffs, Roles
+from mapcore.membership.inspection import query
+from mapcore.plots import scatter
+from mapcore.plots.explore import concepts
 from mapcore.ui import glossary, widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.selection import Selection

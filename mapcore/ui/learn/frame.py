@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from mapcore.ui import glossary, sources, widgets
+from mapcore.ui import glossary, widgets
+from mapcore.ui.data import sources
 from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import Exercise, Lesson, Practice, Takeaway
 from mapcore.ui.learn.lessons import TITLES

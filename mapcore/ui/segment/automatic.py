@@ -11,9 +11,9 @@ from mapcore.imaging.scaling import WORKING_PIXELS
 from mapcore.io.images import Photo
 from mapcore.plots import images
 from mapcore.ui import widgets
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import exports, pictures, settings, work
 from mapcore.ui.segment.settings import Cut
-from mapcore.ui.uploads import Loaded
 
 
 def show(loaded: Loaded[Photo]) -> None:

@@ -8,16 +8,16 @@ import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.io import image_batch
-from mapcore.io.image_batch import Labeler, Outcome, Recipe
 from mapcore.io.images import Photo
+from mapcore.io.images import batch as image_batch
+from mapcore.io.images.batch import Labeler, Outcome, Recipe
 from mapcore.io.source import Source
 from mapcore.plots.images import color_table, overlay_picture, segment_colors
 from mapcore.ui import jobs, widgets
-from mapcore.ui.kept_files import choose_file, choose_files
+from mapcore.ui.data.kept_files import choose_file, choose_files
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import exports, painting, pictures, settings
 from mapcore.ui.text import literal
-from mapcore.ui.uploads import Loaded
 
 _SLOT, _ORDER = "segment-batch", "segment-batch-order"
 _MOST_PREVIEWS = 6

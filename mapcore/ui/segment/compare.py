@@ -7,13 +7,13 @@ import streamlit as st
 from mapcore.errors import counted
 from mapcore.imaging.comparison import Trial, compare_methods, score_trials
 from mapcore.io.images import Photo
-from mapcore.io.masks import read_mask
+from mapcore.io.images.masks import read_mask
 from mapcore.plots import images
 from mapcore.ui import jobs, widgets
-from mapcore.ui.kept_files import Upload, choose_file
+from mapcore.ui.data.kept_files import Upload, choose_file
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import pictures, settings, work
 from mapcore.ui.segment.pictures import Preview, duration_text
-from mapcore.ui.uploads import Loaded
 
 _SCORE_TITLES = {
     "covering": "Overlap (covering)",

@@ -9,9 +9,9 @@ from mapcore.io.images import Photo
 from mapcore.plots.images import role_picture, score_picture
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import widgets
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import settings, work
 from mapcore.ui.segment.pictures import show_picture, show_scale
-from mapcore.ui.uploads import Loaded
 
 _SUBJECTS = {
     "scores": "Typicality and purity",

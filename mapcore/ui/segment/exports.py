@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.imaging.measurements import measure_regions
-from mapcore.io.image_export import LABEL_FORMATS, MOST_INDEXED, cutout_png, picture_png
 from mapcore.io.images import Photo
+from mapcore.io.images.write import LABEL_FORMATS, MOST_INDEXED, cutout_png, picture_png
 from mapcore.plots import images
 from mapcore.ui import widgets
 

@@ -10,12 +10,12 @@ from mapcore.io import models
 from mapcore.io.images import Photo
 from mapcore.io.strokes import MAX_BYTES, read_strokes, strokes_json
 from mapcore.ui import brush, jobs, widgets
-from mapcore.ui.kept_files import take_files
+from mapcore.ui.data.kept_files import take_files
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import exports
 from mapcore.ui.segment.painting_examples import EXAMPLES, example_drawing
 from mapcore.ui.segment.painting_result import Painted, follow, full_labels, layers
 from mapcore.ui.text import explain, guarded, show_error
-from mapcore.ui.uploads import Loaded
 
 FIRST_CLASSES = ("Subject", "Background")
 _BY_LOOKS = "paint-by-looks"

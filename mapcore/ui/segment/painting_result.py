@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapcore.imaging.strokes import StrokeCanvas, StrokeModel, StrokeSegmentation, segment_strokes
-from mapcore.io.stroke_raster import rasterize
 from mapcore.io.strokes import Drawing
+from mapcore.io.strokes.raster import rasterize
 from mapcore.plots.images import score_picture
 from mapcore.ui.brush import Layer
 from mapcore.ui.brush.pictures import indexed_url

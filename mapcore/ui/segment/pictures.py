@@ -7,7 +7,7 @@ import streamlit as st
 from PIL import Image
 
 from mapcore.imaging import Segmentation
-from mapcore.io.image_export import picture_png
+from mapcore.io.images.write import picture_png
 from mapcore.plots import images
 from mapcore.ui.segment.settings import View
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 from mapcore.imaging import ImageAnalysis, RegionTree, analyze_image, build_tree
 from mapcore.io.images import Photo
 from mapcore.ui import jobs
-from mapcore.ui.uploads import Loaded
+from mapcore.ui.data.uploads import Loaded
 
 T = TypeVar("T")
 

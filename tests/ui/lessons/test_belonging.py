@@ -1,7 +1,7 @@
 import pytest
 
 from mapcore import MembershipMap
-from mapcore.io.samples import load_table
+from mapcore.datasets.samples import load_table
 
 
 @pytest.mark.parametrize(("x", "m", "eta"), [(3.0, 3.0, 2.0), (5.5, 1.5, 1.0)])

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from mapcore.io.samples import load_table
+from mapcore.datasets.samples import load_table
 
 POINTS = load_table("clusters").frame.to_numpy()
 

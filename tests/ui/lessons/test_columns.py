@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from mapcore import MembershipMap
-from mapcore.io import sketch, toy_data
+from mapcore.datasets import toy_data
+from mapcore.io.strokes import sketch
 
 
 def labels(page):

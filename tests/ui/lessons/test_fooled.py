@@ -1,5 +1,5 @@
 from mapcore import MembershipMap
-from mapcore.io import toy_data
+from mapcore.datasets import toy_data
 
 
 def said(page):

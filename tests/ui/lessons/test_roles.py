@@ -3,7 +3,7 @@ import re
 import numpy as np
 
 from mapcore import MembershipMap
-from mapcore.io import toy_data
+from mapcore.datasets import toy_data
 
 
 def counts(page):

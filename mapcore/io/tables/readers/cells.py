@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from mapcore import limits
 from mapcore.errors import counted
-from mapcore.io.tables.dialect import no_rows
+from mapcore.io.tables.columns.numbers import NUMBER
 from mapcore.io.tables.labels import LABEL_NAME
-from mapcore.io.tables.numbers import NUMBER
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawColumn
+from mapcore.io.tables.text.dialect import no_rows
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 

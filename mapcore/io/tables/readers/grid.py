@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from mapcore.errors import InputError
-from mapcore.io.tables.dialect import no_rows
 from mapcore.io.tables.extra_rows import (
     MOST_FOOTER_LINES,
     count_extra_headers,
@@ -19,6 +18,7 @@ from mapcore.io.tables.notes import head_notes, total_notes
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.readers.cells import name_text, to_column, without_empty_rows
+from mapcore.io.tables.text.dialect import no_rows
 
 _HEAD_ROWS = 200
 

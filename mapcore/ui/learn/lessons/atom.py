@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.special import logit
 from streamlit.delta_generator import DeltaGenerator
 
+from mapcore.datasets.toy_labels import LABELS, disc_and_corner
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.centers import label_groups
+from mapcore.multilabel.atom.features import ATOMFeatures
+from mapcore.multilabel.atom.learners import LinearModel
 from mapcore.multilabel.base import MultiLabelClassifier
-from mapcore.multilabel.centers import label_groups
-from mapcore.multilabel.features import ATOMFeatures
-from mapcore.multilabel.learners import LinearModel
 from mapcore.multilabel.peers import BRClassifier
-from mapcore.multilabel.toy import LABELS, disc_and_corner
 from mapcore.plots.lessons import atom as plots
 from mapcore.ui import glossary, widgets
 from mapcore.ui.cache import shared
@@ -66,7 +66,7 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
         # A new chart for new settings, so that no frame of the old animation plays on in it.
         widgets.chart(view.picture, f"atom-{settings}" if shown == "fusion" else f"atom-{shown}")
     code = (
-        "import mapcore\nfrom mapcore.multilabel.toy import disc_and_corner\n\n"
+        "import mapcore\nfrom mapcore.datasets.toy_labels import disc_and_corner\n\n"
         f"X, Y = disc_and_corner(seed={settings.seed})\n{view.code}"
     )
     table = pd.concat(disc_and_corner(settings.seed), axis=1)

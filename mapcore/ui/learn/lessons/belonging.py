@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from streamlit.delta_generator import DeltaGenerator
 
-from mapcore.io.samples import load_table
+from mapcore.datasets.samples import load_table
 from mapcore.membership import MembershipMap
 from mapcore.membership.concepts import NumericConcepts
 from mapcore.plots.lessons.belonging import three_labels
@@ -57,7 +57,7 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
         f" = {typical:.2f}",
         f"""
 from mapcore import MembershipMap
-from mapcore.io.samples import load_table
+from mapcore.datasets.samples import load_table
 from mapcore.membership import fcm
 
 petals = load_table("iris").frame[["{COLUMN}"]]

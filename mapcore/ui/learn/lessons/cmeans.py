@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mapcore.io.samples import load_table
+from mapcore.datasets.samples import load_table
 from mapcore.membership import fcm
 from mapcore.plots.lessons.cmeans import steps_of_c_means
 from mapcore.ui import glossary, widgets
@@ -67,7 +67,7 @@ def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
         rf"{second.objective:.1f} \to \dots \to {last.objective:.1f}",
         f"""
 from itertools import islice
-from mapcore.io.samples import load_table
+from mapcore.datasets.samples import load_table
 from mapcore.membership import fcm
 
 points = load_table("clusters").frame.to_numpy()

@@ -7,7 +7,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore import MembershipMap
-from mapcore.io import sketch, toy_data
+from mapcore.datasets import toy_data
+from mapcore.io.strokes import sketch
 from mapcore.membership.concepts import KINDS
 from mapcore.plots.lessons.columns import columns_figure
 from mapcore.ui import brush, glossary, widgets

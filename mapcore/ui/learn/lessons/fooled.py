@@ -5,7 +5,7 @@ import pandas as pd
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore import MembershipMap
-from mapcore.io import toy_data
+from mapcore.datasets import toy_data
 from mapcore.plots.lessons.fooled import verdict_figure
 from mapcore.ui import glossary, widgets
 from mapcore.ui.learn.controls import Controls
@@ -13,7 +13,7 @@ from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, 
 
 _TRAPS = {"typo": "A typo", "pair": "An unheard-of combination", "columns": "Many columns"}
 _SHARE, _THRESHOLD = 0.05, 0.25
-_IMPORTS = "from mapcore import MembershipMap\nfrom mapcore.io import toy_data\n"
+_IMPORTS = "from mapcore import MembershipMap\nfrom mapcore.datasets import toy_data\n"
 
 
 def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mapcore.io import toy_data
+from mapcore.datasets import toy_data
+from mapcore.multilabel.inspection.metric_terms import Working, show_working
 from mapcore.multilabel.metrics import METRICS, multilabel_scores
-from mapcore.multilabel.working import Working, show_working
 from mapcore.plots.lessons.metrics import working_figure
 from mapcore.ui import glossary, widgets
 from mapcore.ui.learn.controls import Controls

@@ -3,7 +3,7 @@
 from streamlit.delta_generator import DeltaGenerator
 
 from mapcore import MembershipMap
-from mapcore.io import samples, toy_data
+from mapcore.datasets import samples, toy_data
 from mapcore.membership.validation import check_against_classes
 from mapcore.plots.lessons.roles import figure_one, figure_two
 from mapcore.ui import glossary, widgets
@@ -43,7 +43,7 @@ def _four_clusters(controls: Controls) -> Takeaway:
         rf"\underbrace{{P < {boundary:.2f}}}_{{\text{{boundary: {n_between}}}}}",
         code=f"""
 from mapcore import MembershipMap
-from mapcore.io import toy_data
+from mapcore.datasets import toy_data
 
 table = toy_data.four_clusters({seed=})
 model = MembershipMap(n_concepts=2, m={m:g}).fit(table)

@@ -2,10 +2,10 @@
 
 from streamlit.delta_generator import DeltaGenerator
 
+from mapcore.datasets.samples import IMAGE_SAMPLES, load_photo
 from mapcore.imaging import ImageAnalysis, analyze_image
 from mapcore.imaging.claims import Evidence, weigh_claims
 from mapcore.imaging.scaling import shrink
-from mapcore.io.samples import IMAGE_SAMPLES, load_photo
 from mapcore.plots.lessons import seeding as plots
 from mapcore.ui import glossary, widgets
 from mapcore.ui.cache import shared
@@ -46,7 +46,7 @@ def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
         widgets.chart(view.picture, "learn-seeding")
     code = f"""
 from mapcore.imaging import analyze_image, claims, scaling
-from mapcore.io.samples import load_photo
+from mapcore.datasets.samples import load_photo
 
 analysis = analyze_image(scaling.shrink(load_photo("{photo}").pixels, {PIXELS}))
 {view.code}"""

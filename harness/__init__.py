@@ -1,0 +1,1 @@
+"""Start the real server and drive it, for both the tests and the benchmarks."""

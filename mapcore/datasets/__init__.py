@@ -1,0 +1,1 @@
+"""The samples that ship with mapcore, and the lessons' synthetic data."""

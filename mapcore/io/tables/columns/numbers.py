@@ -1,0 +1,103 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, signs and units."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mapcore.io.tables.columns.spellings import MISSING_NUMBER
+
+UNIT = r"(?:US\$|R\$|[$€£¥₹₩₽₺%]|USD|EUR|GBP|CHF|kr|zł)"
+TRAILING_MINUS = r"^(.*\d[^\d.,]*)[-−](\D*)$"
+_NO_CENTS = "[-–—]{1,2}"
+_BLANKS = " \u00a0\u202f\u2009"
+
+
+def _pattern(decimal: str) -> str:
+    point, group = re.escape(decimal), f"[{',' if decimal == '.' else '.'}'’{_BLANKS}]"
+    western, indian = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+", r"[1-9]\d?(?:,\d\d)+,\d{3}"
+    whole = rf"\d+|{western}" + (f"|{indian}" if decimal == "." else "")
+    digits = rf"(?:(?:{whole})(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?"
+    before, after = f"(?:{UNIT}[{_BLANKS}]?)?", f"(?:[{_BLANKS}]?{UNIT})?"
+    forms = (
+        f"(?:[-+−]?{before}|{before}[-−])(?:{digits}|(?:{whole}){point}{_NO_CENTS}){after}",
+        rf"{before}\({before}{digits}{after}\)",
+        f"{before}{digits}(?:[-−]{after}|{after}[-−])",
+    )
+    return f"^(?:{'|'.join(forms)})$"
+
+
+NUMBER = {decimal: _pattern(decimal) for decimal in ".,"}
+"""For each decimal mark, the pattern of a cell that holds a number."""
+
+
+def is_number(cell: str) -> bool:
+    """Whether one cell is a number with either decimal mark.
+
+    >>> is_number("€ 1.234,50"), is_number("1.2.3")
+    (True, False)
+    """
+    return any(re.match(pattern, cell) for pattern in NUMBER.values())
+
+
+def is_parsed(column: object) -> bool:
+    """Whether Arrow has read a column as decimals already, instead of as text."""
+    return isinstance(column, pa.ChunkedArray) and pa.types.is_floating(column.type)
+
+
+def plain_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
+    """The cells as floats if a programming language would take each one as it is, else None."""
+    try:
+        return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def is_spelled(text: pa.ChunkedArray, spellings: tuple[str, ...]) -> pa.ChunkedArray:
+    """Which cells are one of the lower-case ``spellings``, in any letter case."""
+    cased = any(spelling != spelling.upper() for spelling in spellings)
+    return pc.is_in(pc.ascii_lower(text) if cased else text, value_set=pa.array(spellings))
+
+
+def blank(text: pa.ChunkedArray, where: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells, missing wherever ``where`` is true."""
+    if not pc.any(where).as_py():
+        return text
+    return pc.if_else(where, pa.scalar(None, text.type), text)
+
+
+def parse_numbers(text: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """Floats, NaN where missing, and the rows whose cells are neither missing nor finite numbers.
+
+    >>> values, stray = parse_numbers(pa.chunked_array([["1.234,5", "n/a", "(2 €)", "x"]]), ",")
+    >>> values.tolist(), stray.tolist()
+    ([1234.5, nan, -2.0, nan], [3])
+    """
+    # The head is tried first because a cast is slow to fail.
+    plain = decimal == "." and plain_numbers(text[:100]) is not None
+    values = plain_numbers(text) if plain else None
+    if values is not None and not np.isinf(values).any():
+        return values, np.empty(0, dtype=int)
+    text = pc.utf8_trim_whitespace(text)
+    text = blank(text, is_spelled(text, MISSING_NUMBER))
+    if decimal == "." or not pc.any(pc.match_substring(text, ".")).as_py():
+        pointed = text if decimal == "." else pc.replace_substring(text, ",", ".")
+        values = None if plain_numbers(pointed[:100]) is None else plain_numbers(pointed)
+    if values is None:
+        values = _decorated_numbers(text, decimal)
+    finite = np.isfinite(values)
+    stray = np.flatnonzero(~finite & pc.is_valid(text).to_numpy(zero_copy_only=False))
+    return np.where(finite, values, np.nan), stray
+
+
+def _decorated_numbers(text: pa.ChunkedArray, decimal: str) -> np.ndarray:
+    text = blank(text, pc.invert(pc.match_substring_regex(text, NUMBER[decimal])))
+    if pc.any(pc.match_substring_regex(text, r"[-−–—]\D*$")).as_py():
+        text = pc.replace_substring_regex(text, f"[{decimal}]{_NO_CENTS}", "")
+        text = pc.replace_substring_regex(text, TRAILING_MINUS, r"-\1\2")
+    text = pc.replace_substring_regex(text, "[(−]", "-")
+    text = pc.replace_substring_regex(text, rf"{UNIT}|[^-+\deE{decimal}]", "")
+    return pc.cast(pc.replace_substring(text, ",", "."), pa.float64()).to_numpy(
+        zero_copy_only=False
+    )

@@ -1,0 +1,60 @@
+"""The cells by which a column of text is judged."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mapcore.io.tables.columns.numbers import is_spelled, plain_numbers
+from mapcore.io.tables.columns.spellings import MISSING
+
+SAMPLE_CELLS = 5000
+_GLANCE_CELLS = 200
+_PLAIN_POINT = r"^-?0\.|\.(\d\d?|\d{4,})$"  # A point that cannot be parting thousands.
+
+
+def sample_cells(text: pa.ChunkedArray) -> pa.Array:
+    """Trimmed cells from the whole length of a column, none of them empty."""
+    text = text.drop_null()
+    if len(text) <= _GLANCE_CELLS:
+        return _spread(text, _GLANCE_CELLS)
+    # Plain measurements are known at a glance, which keeps wide tables quick.
+    glance = _spread(text, _GLANCE_CELLS)
+    if are_plain_decimals(glance):
+        return glance
+    cells = _spread(text, SAMPLE_CELLS)
+    if len(text) > SAMPLE_CELLS and len(without(cells, MISSING)) < SAMPLE_CELLS / 10:
+        return _spread(without(text, MISSING), SAMPLE_CELLS)  # Look past the gaps.
+    return cells
+
+
+def are_plain_decimals(cells: pa.Array) -> bool:
+    """Whether every cell is a plain number, and one of the first shows a decimal point."""
+    pointed = pc.any(pc.match_substring_regex(cells[:_GLANCE_CELLS], _PLAIN_POINT)).as_py()
+    return bool(pointed) and plain_numbers(cells) is not None
+
+
+def without(cells: pa.Array, spellings: tuple[str, ...]) -> pa.Array:
+    """The cells that are none of the lower-case ``spellings``."""
+    return cells.filter(pc.invert(is_spelled(cells, spellings)))
+
+
+def matches(cells: pa.Array, pattern: str) -> int:
+    """How many cells have the pattern."""
+    return pc.sum(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
+
+
+def matching(cells: pa.Array, pattern: str) -> pa.Array:
+    """The cells that have the pattern."""
+    return cells.filter(pc.match_substring_regex(cells, pattern))
+
+
+def _spread(text: pa.ChunkedArray, count: int) -> pa.Array:
+    if len(text) > count:
+        # Runs, not every n-th cell, which could fall in step with a repeating pattern.
+        run = max(20, count // 50)
+        starts = np.linspace(0, len(text) - run, count // run).astype(int)
+        text = pa.chunked_array(
+            [part for start in starts for part in text.slice(start, run).chunks]
+        )
+    cells = pc.utf8_trim_whitespace(text.combine_chunks())
+    return cells.filter(pc.not_equal(cells, ""))

@@ -1,0 +1,1 @@
+"""Ways to look at a fitted map's rows: pick, project, contrast, cluster and sample them."""

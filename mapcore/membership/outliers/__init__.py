@@ -1,0 +1,1 @@
+"""The outlier score, which is ours and not the paper's."""

@@ -1,0 +1,170 @@
+"""The outlier score, which is ours and not the paper's. It is a soft maximum of four parts.
+
+Rarity: the row's values lie in small sub-concepts, or far from any.
+Worst cell: the same for its one rarest value, which many ordinary columns would drown.
+Isolation: few rows resemble it.
+Mismatch: the same, measured so that breaking a relation between columns counts most.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mapcore.membership.concepts import Concepts, is_informative
+from mapcore.membership.outliers.correlation import Correlation
+from mapcore.membership.outliers.neighbors import Panels
+from mapcore.membership.outliers.space import Space
+
+MOST_WHITENED_AXES = 1_000
+"""Beyond this, mismatch is left out: it would cost the square of the width for every row."""
+ORDINARY_SHARE = 0.9
+_SOFTNESS = 2.0
+_WORST_CELL_HANDICAP = 4.0  # a maximum is noisy, so it counts only when it is extreme
+_MOST_SPREAD = 3.0  # median absolute deviations
+_RELATED = 0.15  # partial correlation
+_PLAIN_EXCESS = 0.5  # of rarity, below which a value is nothing special by itself
+_LEAST_SPREAD = 0.05  # keeps a part on which all training rows agree from dividing by zero
+
+
+@dataclass(frozen=True)
+class Blame:
+    """Columns × rows: how much of a row's score is owed to a value alone, and to its company.
+
+    ``related`` marks the pairs of columns that vary together in ordinary rows.
+    """
+
+    alone: np.ndarray
+    combined: np.ndarray
+    related: np.ndarray | None
+
+
+@dataclass(frozen=True)
+class OutlierModel:
+    """``middle`` and ``spread`` put the parts on one scale; ``floor`` softens their logarithms."""
+
+    space: Space
+    plain: Panels
+    correlation: Correlation | None
+    whitened: Panels | None
+    usual_rarity: np.ndarray
+    floor: np.ndarray
+    middle: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def fit(cls, concepts: Sequence[Concepts], codes: np.ndarray) -> "OutlierModel":
+        space = Space.of(concepts)
+        points = space.points(codes)
+        correlation = whitened = None
+        filled = np.nan_to_num(points)
+        if 0 < len(points) <= MOST_WHITENED_AXES:
+            filled = Correlation.of(filled).fill(points)
+            # Learn the relations from ordinary rows, or the outliers would pass for one of them.
+            isolation = Panels.draw(filled, seed=0).distance(filled)
+            ordinary = filled[:, isolation <= np.quantile(isolation, ORDINARY_SHARE) * (1 + 1e-9)]
+            correlation = Correlation.of(ordinary)
+            whitened = Panels.draw(correlation.whiten(ordinary), seed=1)
+        rarity = _rarity(concepts, codes)
+        usual = np.nansum(rarity, axis=1) / np.maximum((~np.isnan(rarity)).sum(axis=1), 1)
+        blank = np.zeros(0)
+        model = cls(
+            space, Panels.draw(filled, 0), correlation, whitened, usual, blank, blank, blank
+        )
+        distances = model._distances(model._points(codes))
+        model = replace(model, floor=0.1 * distances.mean(axis=1, keepdims=True) + 1e-3)
+        parts = model._parts(codes, distances)
+        middle = np.median(parts, axis=1, keepdims=True)
+        spread = np.array([[_spread(offsets)] for offsets in np.abs(parts - middle)])
+        middle[1] += _WORST_CELL_HANDICAP * spread[1]
+        return replace(model, middle=middle, spread=spread)
+
+    def score(self, codes: np.ndarray) -> np.ndarray:
+        """About 0 for the median training row; a unit is a part's mean absolute deviation."""
+        parts = self._standard_parts(codes, self._points(codes))
+        return parts.max(axis=0) + _SOFTNESS * np.log(_weights(parts).mean(axis=0))
+
+    def blame(self, codes: np.ndarray) -> Blame:
+        """Share out each part's weight in the score among the columns."""
+        points = self._points(codes)
+        weights = _weights(self._standard_parts(codes, points))
+        excess = self._excess_rarity(codes)
+        alone = weights[0] * _shares(excess) + weights[1] * _shares(
+            excess * (excess == excess.max(0))
+        )
+        apart = weights[2] * _shares(self._gaps(self.plain, points, None))
+        if self.correlation and self.whitened:
+            apart += weights[3] * _shares(self._gaps(self.whitened, points, self.correlation))
+        apart[np.isnan(codes.T)] = 0
+        # A value that is rare by itself would set the row apart in any company.
+        combined = apart * np.exp(-(excess - _PLAIN_EXCESS).clip(0))
+        return Blame(alone + apart - combined, combined, self._related())
+
+    def _related(self) -> np.ndarray | None:
+        if not self.correlation:
+            return None
+        precision = self.correlation.whitening @ self.correlation.whitening
+        scale = np.sqrt(np.diag(precision))
+        linked = (np.abs(precision) > _RELATED * np.outer(scale, scale)).astype(float)
+        return self.space.by_column(self.space.by_column(linked).T) > 0
+
+    def _points(self, codes: np.ndarray) -> np.ndarray:
+        points = self.space.points(codes)
+        return self.correlation.fill(points) if self.correlation else np.nan_to_num(points)
+
+    def _distances(self, points: np.ndarray) -> np.ndarray:
+        distances = [self.plain.distance(points)]
+        if self.correlation and self.whitened:
+            distances.append(self.whitened.distance(self.correlation.whiten(points)))
+        return np.array(distances)
+
+    def _excess_rarity(self, codes: np.ndarray) -> np.ndarray:
+        excess = _rarity(self.space.concepts, codes) - self.usual_rarity[:, None]
+        excess[np.isnan(excess)] = 0
+        return excess
+
+    def _parts(self, codes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        excess = self._excess_rarity(codes)
+        return np.vstack(
+            [excess.sum(axis=0), excess.max(axis=0, initial=0), np.log(distances + self.floor)]
+        )
+
+    def _standard_parts(self, codes: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return (self._parts(codes, self._distances(points)) - self.middle) / self.spread
+
+    def _gaps(self, panels: Panels, points: np.ndarray, metric: Correlation | None) -> np.ndarray:
+        """Columns × rows: each column's part of the squared distances to the nearest members.
+
+        The whitening is symmetric, so a whitened axis still belongs to its own column.
+        """
+        points = metric.whiten(points) if metric else points
+        total = np.zeros_like(points)
+        for members, nearest in zip(panels.members, panels.nearest(points), strict=True):
+            total += np.square(points - members[nearest].T)
+        return self.space.by_column(total)
+
+
+def _rarity(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:
+    """Columns × rows: −log of how common each value is; NaN where missing."""
+    common = np.ones((len(concepts), len(codes)))
+    for j, (column, cells) in enumerate(zip(concepts, codes.T, strict=True)):
+        if is_informative(column):
+            common[j] = column.commonness(cells)
+    return -np.log(np.maximum(common, 1e-300))
+
+
+def _spread(offsets: np.ndarray) -> float:
+    """The mean offset, unless a block of sentinels has blown it up."""
+    typical = float(np.median(offsets))
+    most = _MOST_SPREAD * typical if typical > _LEAST_SPREAD else np.inf
+    return max(min(float(offsets.mean()), most), _LEAST_SPREAD)
+
+
+def _weights(parts: np.ndarray) -> np.ndarray:
+    """A plain mean would let two ordinary parts water down a third that is far out."""
+    return np.exp((parts - parts.max(axis=0)) / _SOFTNESS)
+
+
+def _shares(amounts: np.ndarray) -> np.ndarray:
+    positive = amounts.clip(0)
+    return positive / positive.sum(axis=0).clip(1e-300)

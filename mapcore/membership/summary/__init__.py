@@ -1,0 +1,1 @@
+"""A table in a size that does not grow with its rows, which is all that a fit needs."""

@@ -1,0 +1,82 @@
+"""ATOM's first step (section 3.1): k-means on each label's rows and on the rows with no label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mapcore import progress
+from mapcore.multilabel.numerics.distances import nearest
+from mapcore.multilabel.numerics.scaling import dense
+from mapcore.multilabel.preparation import row_identities
+from mapcore.schema import Matrix
+
+MAX_ITERATIONS = 30
+
+
+@dataclass(frozen=True)
+class Centers:
+    """Every group's centres (centres × columns) and the group that each came from.
+
+    Groups are numbered as the labels are, and the rows with no label come last.
+    """
+
+    points: np.ndarray
+    group: np.ndarray
+
+
+def label_groups(present: np.ndarray) -> np.ndarray:
+    """Eq. 1: rows × (labels + 1); the last column marks the rows with no label."""
+    return np.column_stack([present, ~present.any(axis=1)])
+
+
+def center_counts(group_sizes: np.ndarray, beta: float) -> np.ndarray:
+    """Eq. 2: ⌈β·|G|⌉, without rounding 0.07 × 100 up to 8.
+
+    >>> center_counts(np.array([100, 3, 0]), beta=0.07).tolist()
+    [7, 1, 0]
+    """
+    return np.ceil(beta * group_sizes * (1 - 1e-12)).astype(int)
+
+
+def k_means(rows: Matrix, start: np.ndarray) -> np.ndarray:
+    """Lloyd's iterations from ``start``. A centre that loses all its rows stays where it is.
+
+    scikit-learn's version sums in thread order, and its last digits would decide fusion's ties.
+    """
+    centers, n_rows, previous = start.copy(), rows.shape[0], np.empty(0)
+    for step in range(MAX_ITERATIONS):
+        with progress.stage(step / MAX_ITERATIONS, (step + 1) / MAX_ITERATIONS):
+            owner = nearest(rows, centers)
+        if np.array_equal(owner, previous):
+            break
+        members = sparse.csr_array(
+            (np.ones(n_rows), (owner, np.arange(n_rows))), shape=(len(centers), n_rows)
+        )
+        sizes = np.bincount(owner, minlength=len(centers))[:, None]
+        np.divide(dense(members @ rows), sizes, out=centers, where=sizes > 0)
+        previous = owner
+    return centers
+
+
+def cluster_groups(rows: Matrix, groups: np.ndarray, beta: float, seed: int) -> Centers:
+    """Cluster each non-empty group."""
+    random = np.random.default_rng(seed)
+    identity = row_identities(rows)
+    counts = center_counts(groups.sum(axis=0), beta)
+    used = np.flatnonzero(counts)
+    found = []
+    for done, group in enumerate(used):
+        with progress.stage(done / len(used), (done + 1) / len(used)):
+            found.append(cluster_rows(rows, groups[:, group], identity, counts[group], random))
+    return Centers(np.vstack(found), np.repeat(used, [len(points) for points in found]))
+
+
+def cluster_rows(
+    rows: Matrix, chosen: np.ndarray, identity: np.ndarray, count: int, random: np.random.Generator
+) -> np.ndarray:
+    """Up to ``count`` centres of the ``chosen`` rows, from distinct ones drawn at random."""
+    members = np.flatnonzero(chosen)
+    distinct = members[np.unique(identity[members], return_index=True)[1]]
+    start = random.choice(distinct, min(count, len(distinct)), replace=False)
+    return k_means(rows[members], dense(rows[start]))

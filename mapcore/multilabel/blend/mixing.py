@@ -1,0 +1,145 @@
+"""From the parts' leave-one-out outputs to each label's probability."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize, nnls
+from scipy.special import expit, logit
+
+from mapcore import progress
+from mapcore.multilabel.metrics import multilabel_scores
+from mapcore.multilabel.numerics.calibration import fit_sigmoids
+
+SHARED_PENALTY = 1.0
+CONTEXT_PENALTY = 15.0
+CONTEXT_STEPS = 25
+LEAST_SPREAD = 0.2
+"""Scores that hardly vary hold little but leave-one-out's own bias, so they are not magnified."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Corrections to each label's log-odds from the rest of its row.
+
+    ``shared`` weighs the `shared_terms`, alike for all labels. ``coef`` is labels × labels.
+    """
+
+    frequency: np.ndarray
+    shared: np.ndarray
+    coef: np.ndarray
+    intercept: np.ndarray
+
+    @classmethod
+    def learn(cls, scores: np.ndarray, odds: np.ndarray, present: np.ndarray) -> "Context":
+        frequency = (present.sum(axis=0) + 0.5) / (len(present) + 1)
+        terms = np.array(list(shared_terms(scores, odds, frequency)))
+        with progress.stage(0, 0.4):
+            shared = _fit_shared(terms.reshape(len(terms), -1), odds.ravel(), present.ravel())
+        # One scale for all labels: a rare label's scores vary little, and so get little say.
+        mean, spread = scores.mean(axis=0), max(scores.std(axis=0).max(), LEAST_SPREAD)
+        inputs = np.column_stack([(scores - mean) / spread, np.ones(len(scores))])
+        with progress.stage(0.4, 1):
+            fitted = _fit_per_label(inputs, odds + np.tensordot(shared, terms, axes=1), present)
+        coef = fitted[:-1] / spread
+        return cls(frequency, shared, coef, fitted[-1] - mean @ coef)
+
+    def correction(self, scores: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        terms = zip(self.shared, shared_terms(scores, odds, self.frequency), strict=True)
+        return scores @ self.coef + self.intercept + sum(weight * term for weight, term in terms)
+
+
+@dataclass(frozen=True)
+class Mixer:
+    """The parts' ``weights``, each label's sigmoid and, where it helps, a `Context`."""
+
+    weights: np.ndarray
+    slope: np.ndarray
+    level: np.ndarray
+    context: Context | None = None
+
+    @classmethod
+    def learn(cls, outputs: np.ndarray, present: np.ndarray) -> "Mixer":
+        """Learn from rows × labels × parts of leave-one-out outputs for ±1 targets."""
+        weights = mixing_weights(outputs, present)
+        scores = outputs @ weights
+        plain = cls(weights, *fit_sigmoids(scores, present))
+        if present.shape[1] < 2:
+            return plain
+        context = Context.learn(scores, scores * plain.slope + plain.level, present)
+        full = replace(plain, context=context)
+        # With very rare labels the context can lower the log loss and still spoil the ranking.
+        spoils = full._precision(outputs, present) < plain._precision(outputs, present)
+        return plain if spoils else full
+
+    def probabilities(self, outputs: np.ndarray) -> np.ndarray:
+        scores = outputs @ self.weights
+        odds = scores * self.slope + self.level
+        return expit(odds + self.context.correction(scores, odds) if self.context else odds)
+
+    def _precision(self, outputs: np.ndarray, present: np.ndarray) -> float:
+        chance = self.probabilities(outputs)
+        return multilabel_scores(present, chance, chance > 0.5)["average_precision"]
+
+
+def mixing_weights(outputs: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Non-negative least squares on rows × labels × parts, scaled to a sum of one."""
+    centered = (outputs - outputs.mean(axis=0)).reshape(present.size, -1)
+    weights = nnls(centered, (present - present.mean(axis=0)).ravel())[0]
+    return weights / weights.sum() if weights.any() else np.full(len(weights), 1 / len(weights))
+
+
+def shared_terms(
+    scores: np.ndarray, odds: np.ndarray, frequency: np.ndarray
+) -> Iterator[np.ndarray]:
+    """Rows × labels of each quantity that means the same for every label.
+
+    Their weights are learned from all labels together, so rare labels gain from common ones.
+    """
+    own, chance = (scores + 1) / 2, expit(odds)
+    second, first = np.hsplit(np.partition(own, -2, axis=1)[:, -2:], 2)
+    yield np.ones(own.shape)
+    yield odds
+    yield np.broadcast_to(logit(frequency) - logit(frequency).mean(), own.shape)
+    # Squared loss leaves scores near zero too close together; these let the sigmoid bend there.
+    yield own
+    yield np.arcsinh(10 * own)
+    yield np.arcsinh(3 * (own - frequency) / np.sqrt(frequency * (1 - frequency)))
+    # The strongest rival, and how many other labels the row is expected to have.
+    yield np.where(own == first, second, first)
+    yield np.log(chance.sum(axis=1, keepdims=True) - chance + 0.05)
+
+
+def _log_loss(odds: np.ndarray, present: np.ndarray) -> float:
+    return float((np.logaddexp(0, odds) - present * odds).sum())
+
+
+def _fit_shared(terms: np.ndarray, odds: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Logistic regression on terms × cells, added to ``odds``, which scikit-learn cannot do."""
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        progress.report()
+        total, pull = odds + weights @ terms, SHARED_PENALTY * weights
+        gradient = terms @ (expit(total) - present) + pull
+        return _log_loss(total, present) + pull @ weights / 2, gradient
+
+    def curvature(weights: np.ndarray) -> np.ndarray:
+        chance = expit(odds + weights @ terms)
+        return (terms * (chance * (1 - chance))) @ terms.T + SHARED_PENALTY * np.eye(len(terms))
+
+    start = np.zeros(len(terms))
+    return minimize(loss, start, jac=True, hess=curvature, method="trust-exact", tol=1e-2).x
+
+
+def _fit_per_label(inputs: np.ndarray, odds: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """Inputs × labels of coefficients: a shrunk logistic regression each, added to ``odds``."""
+    shape = inputs.shape[1], odds.shape[1]
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        progress.report()
+        total, pull = odds + inputs @ flat.reshape(shape), CONTEXT_PENALTY * flat
+        gradient = (inputs.T @ (expit(total) - present)).ravel() + pull
+        return _log_loss(total, present) + pull @ flat / 2, gradient
+
+    start, options = np.zeros(shape).ravel(), {"maxiter": CONTEXT_STEPS}
+    return minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x.reshape(shape)

@@ -1,0 +1,1 @@
+"""Labels, fitted models and their mistakes, laid out for people."""

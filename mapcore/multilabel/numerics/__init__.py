@@ -1,0 +1,1 @@
+"""Linear algebra, scaling and calibration that the classifiers share."""

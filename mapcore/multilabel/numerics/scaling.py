@@ -1,0 +1,113 @@
+"""Min-max scaling learned on the training rows, for dense and sparse tables alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mapcore.membership.summary.bins import Bins
+from mapcore.membership.summary.far_out import far_out
+from mapcore.schema import Matrix
+
+SPARSE_BELOW = 0.1
+"""Tables with a smaller share of non-zero cells are worked on as sparse, however they came."""
+MOST_STRETCH = 5
+"""Far-out values that stretch a range more than this would flatten the column's other values."""
+LEAST_RANGE = np.finfo(float).tiny
+"""A smaller range, such as that of memberships which all but vanish, has no finite inverse."""
+FARTHEST = 1e12
+"""Later rows are held within this many training ranges, so that their squares stay finite."""
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Gives every column a range of one, and a missing cell its column's mean.
+
+    Distances ignore offsets, so a column whose range includes zero is not shifted and a sparse
+    table stays sparse. A constant column becomes zero, in later rows too.
+
+    >>> table = np.array([[10.0, 7.0], [np.nan, 7.0], [30.0, 7.0]])
+    >>> Scaling.learn(table).apply(table).tolist()
+    [[0.0, 0.0], [0.5, 0.0], [1.0, 0.0]]
+    """
+
+    fill: np.ndarray
+    offset: np.ndarray
+    factor: np.ndarray
+    is_sparse: bool
+    n_missing: int
+    bounds: np.ndarray
+
+    @classmethod
+    def learn(cls, matrix: Matrix) -> "Scaling":
+        bounds = _bounds(matrix)
+        matrix = _clipped(matrix, bounds)
+        missing = _missing_per_column(matrix)
+        zeroed = _filled(matrix, np.zeros(matrix.shape[1]))
+        mean = zeroed.sum(axis=0) / np.maximum(matrix.shape[0] - missing, 1)
+        filled = _filled(matrix, mean)
+        low, high = dense(filled.min(axis=0)), dense(filled.max(axis=0))
+        # The mean of equal numbers can differ from them by rounding.
+        varies = high - low > 1e-14 * np.maximum(np.abs(low), np.abs(high)) + LEAST_RANGE
+        factor = np.divide(1, high - low, out=np.zeros_like(low), where=varies)
+        offset = np.where(varies & ((low > 0) | (high < 0)), low, 0)
+        share = (filled != 0).sum() / (matrix.shape[0] * matrix.shape[1])
+        return cls(mean, offset, factor, bool(share < SPARSE_BELOW), int(missing.sum()), bounds)
+
+    @property
+    def clipped_columns(self) -> np.ndarray:
+        return np.flatnonzero(np.isfinite(self.bounds[0]))
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        filled = _filled(_clipped(matrix, self.bounds), self.fill)
+        if not self.is_sparse:
+            with np.errstate(over="ignore"):
+                rows = np.ascontiguousarray((dense(filled) - self.offset) * self.factor)
+            return rows.clip(-FARTHEST, FARTHEST, out=rows)
+        ones = sparse.csr_array(np.ones((matrix.shape[0], 1)))
+        shifted = sparse.csr_array(filled) - ones @ sparse.csr_array(self.offset[None])
+        scaled = sparse.csr_array(shifted @ sparse.diags_array(self.factor))
+        scaled.data.clip(-FARTHEST, FARTHEST, out=scaled.data)
+        scaled.sort_indices()
+        return scaled
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def _bounds(matrix: Matrix) -> np.ndarray:
+    """2 × columns: where to clip each column so that a typo or a sentinel cannot flatten it."""
+    bounds = np.full((matrix.shape[1], 2), [-np.inf, np.inf])
+    columns = matrix.T if isinstance(matrix, np.ndarray) else sparse.csr_array(matrix.T)
+    for j in np.flatnonzero((columns != 0).sum(axis=1) > (columns == 1).sum(axis=1)):
+        bins = Bins.of(dense(columns[j : j + 1])[0])
+        kept = bins[~far_out(bins)]
+        if len(kept) > 1 and np.ptp(bins.mean) > MOST_STRETCH * np.ptp(kept.mean):
+            bounds[j] = kept.low[0], kept.high[-1]
+    return bounds.T
+
+
+def _clipped(matrix: Matrix, bounds: np.ndarray) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return matrix.clip(*bounds)
+    # Omitted zeros need the dense path only when a bound excludes zero.
+    if (bounds[0] > 0).any() or (bounds[1] < 0).any():
+        return sparse.csr_array(matrix.toarray().clip(*bounds))
+    clipped = matrix.copy()
+    clipped.data = clipped.data.clip(*bounds[:, clipped.indices])
+    return clipped
+
+
+def _missing_per_column(matrix: Matrix) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return np.isnan(matrix).sum(axis=0)
+    return np.bincount(matrix.indices[np.isnan(matrix.data)], minlength=matrix.shape[1])
+
+
+def _filled(matrix: Matrix, fill: np.ndarray) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return np.where(np.isnan(matrix), fill, matrix)
+    filled = matrix.copy()
+    filled.data = np.where(np.isnan(filled.data), fill[filled.indices], filled.data)
+    return filled

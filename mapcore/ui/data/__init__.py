@@ -1,0 +1,1 @@
+"""A page's data: samples, uploads and how they are read."""

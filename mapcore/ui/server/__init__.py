@@ -1,0 +1,1 @@
+"""The server's own chores, apart from any page."""

@@ -1,0 +1,97 @@
+"""The server's own chores: releasing closed tabs, sharing the cores, and collecting garbage.
+
+Left alone, Streamlit keeps a closed tab's session until another tab closes, which on a quiet
+server is never, and it knows nothing of our jobs.
+"""
+
+import asyncio
+import ctypes
+import gc
+import importlib
+import logging
+import pkgutil
+import platform
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from itertools import count
+
+import streamlit as st
+from streamlit import net_util
+from streamlit.runtime import Runtime
+from threadpoolctl import ThreadpoolController
+
+from mapcore import ui
+from mapcore.ui.jobs import visitors
+from mapcore.ui.server.release import release_session
+
+# Shares of server.disconnectedSessionTTL, the time for which a lost connection can be resumed.
+# The session is closed just before that runs out, since afterwards Streamlit cannot find it.
+SWEEP_EVERY, STOP_JOBS_AFTER, CLOSE_AFTER = 1 / 40, 1 / 8, 7 / 8
+
+# glibc keeps freed memory in a pool for each thread until it is asked to give it back.
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+CROWDED_SWEEPS_PER_TRIM = 20
+"""A busy server would only have to ask for that memory again."""
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    """Do the chores for as long as the server runs."""
+    # Streamlit would ask an outside service for this address when another site tries to connect.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    _load_libraries()
+    chores = asyncio.create_task(_sweep_forever())
+    try:
+        yield
+    finally:
+        chores.cancel()
+
+
+def _load_libraries() -> None:
+    """Import every page's code before a class arrives at once, and spare it every collection.
+
+    A collection holds up all threads. Nothing of a visitor's exists yet, so none of it is spared.
+    """
+    for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+        if module.name != f"{ui.__name__}.shell":  # a script, which draws when imported
+            importlib.import_module(module.name)
+    gc.collect()
+    gc.freeze()
+
+
+async def _sweep_forever() -> None:
+    resumable_seconds = max(1, st.get_option("server.disconnectedSessionTTL"))
+    blas = ThreadpoolController().select(user_api="blas")
+    # Noted now: later, a job may have lowered the limit for a while, as k-means does.
+    at_start, crowded = blas.limit(limits=None), False
+    for sweep in count(1):
+        await asyncio.sleep(SWEEP_EVERY * resumable_seconds)
+        try:
+            _release_closed_tabs(resumable_seconds)
+        except Exception:  # it relies on Streamlit's internals, and the chores must go on
+            logging.getLogger("mapcore").exception("Could not release a closed tab")
+        # Linear algebra takes every core and spins on it, which suits a lone visitor only.
+        was_crowded = crowded
+        crowded = sum(visitor.left_at is None for visitor in visitors.everyone()) > 1
+        if crowded:
+            blas.limit(limits=1)
+        elif was_crowded:
+            at_start.restore_original_limits()
+        gc.collect()  # in place of Streamlit's collection after every run: see config.toml
+        if _GLIBC and (not crowded or sweep % CROWDED_SWEEPS_PER_TRIM == 0):
+            _GLIBC.malloc_trim(0)
+
+
+def _release_closed_tabs(resumable_seconds: float) -> None:
+    runtime, now = Runtime.instance(), time.monotonic()
+    for visitor in visitors.everyone():
+        if runtime.is_active_session(visitor.session_id):
+            visitor.left_at = None
+            continue
+        visitor.left_at = visitor.left_at or now
+        away = (now - visitor.left_at) / resumable_seconds
+        if away >= STOP_JOBS_AFTER:
+            visitor.stop_jobs()
+        if away >= CLOSE_AFTER:
+            release_session(visitor.session_id)
