@@ -8,9 +8,14 @@ from numbers import Integral, Real
 class InputError(ValueError):
     """Something the user can mend: the message names the cause and the remedy.
 
-    >>> check_count("size", 0)
+    It is a `ValueError`, and its message is fit to be shown to users as it is.
+
+    Examples
+    --------
+    >>> import mapcore
+    >>> mapcore.MembershipMap(kind="hard").fit([[1.0], [2.0]])
     Traceback (most recent call last):
-    mapcore.errors.InputError: size=0 is out of range. Give a whole number of at least 1.
+    mapcore.errors.InputError: kind='hard' is not known. Choose from ...
     """
 
 

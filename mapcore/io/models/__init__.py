@@ -19,12 +19,38 @@ __all__ = ["load", "load_map", "save", "to_bytes"]
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model for `load`, whole or not at all. The usual ending is ``.mapcore``.
+    """Write a fitted model to a file that holds only data, whole or not at all.
 
+    Parameters
+    ----------
+    model : estimator or StrokeModel
+        A fitted `MembershipMap`, `MembershipOutlierDetector`, `ATOMFeatures`, `ATOMClassifier` or
+        `BlendClassifier`, or the ``model`` of a result of `segment_strokes`.
+    path : str or path-like
+        Where to write. The usual ending is ``.mapcore``.
+
+    Raises
+    ------
+    InputError
+        If the model is not fitted or cannot be saved, or the file cannot be written.
+
+    See Also
+    --------
+    load : Read the file again, with this or any later release.
+
+    Notes
+    -----
+    The file holds some training rows, so share it only with people who may see the data. A
+    generator given as ``random_state`` is saved as None.
+
+    Examples
+    --------
+    >>> import mapcore
     >>> from tempfile import TemporaryDirectory
+    >>> model = mapcore.MembershipMap().fit([[1.0], [3.0]])
     >>> with TemporaryDirectory() as folder:
-    ...     save(MembershipMap().fit([[1.0], [3.0]]), f"{folder}/sizes.mapcore")
-    ...     load(f"{folder}/sizes.mapcore").centers_[0].tolist()
+    ...     mapcore.save(model, f"{folder}/sizes.mapcore")
+    ...     mapcore.load(f"{folder}/sizes.mapcore").centers_[0].tolist()
     [1.0, 3.0]
     """
     export.write_file(path, to_bytes(model))
@@ -50,16 +76,39 @@ def to_bytes(model: Any) -> bytes:
 
 
 def load(source: Any) -> Any:
-    """Read a saved model from a path, bytes or a binary file. Nothing in the file is run.
+    """Read a model that this or an earlier release saved. Nothing in the file is run.
 
-    >>> model = MembershipMap(n_concepts=2).fit([[1.0], [1.2], [3.0], [3.1]])
-    >>> load(to_bytes(model)).get_feature_names_out().tolist()
+    Parameters
+    ----------
+    source : str, path-like, bytes or binary file
+        What `save` wrote.
+
+    Returns
+    -------
+    estimator or StrokeModel
+        The fitted model. Parameters that were added since it was saved have their defaults.
+
+    Raises
+    ------
+    InputError
+        If the file is no saved model, is damaged or too large, or comes from a newer release.
+
+    See Also
+    --------
+    save : Write such a file.
+
+    Examples
+    --------
+    >>> import mapcore
+    >>> from mapcore.io.models import to_bytes
+    >>> model = mapcore.MembershipMap(n_concepts=2).fit([[1.0], [1.2], [3.0], [3.1]])
+    >>> mapcore.load(to_bytes(model)).get_feature_names_out().tolist()
     ['x0=low', 'x0=high']
     """
     file = open_source(source)
     try:
-        with archive.unpack(file) as (tree, read_array):
-            model = Decoder(read_array).decode(tree)
+        with archive.unpack(file) as (tree, version, read_array):
+            model = Decoder(read_array, version).decode(tree)
         checks.require(type(model) in registry.MODELS.values(), "it holds no model")
         _check_fitted(model)
     except archive.Refused as error:

@@ -15,10 +15,10 @@ from numpy.lib import format as npy
 from mapcore import limits
 from mapcore.errors import InputError
 from mapcore.io.models.checks import require
+from mapcore.io.models.migrations import current_version
 from mapcore.io.source import Source
 
 FORMAT = "mapcore-model"
-VERSION = 1
 MANIFEST = "model.json"
 MAX_MANIFEST_BYTES = 64 * 2**20
 MAX_MEMBERS = 500_000
@@ -31,7 +31,7 @@ class Refused(Exception):
 
 
 def pack(tree: Any, arrays: Mapping[str, np.ndarray]) -> bytes:
-    manifest = {"format": FORMAT, "version": VERSION, "model": tree}
+    manifest = {"format": FORMAT, "version": current_version(), "model": tree}
     members = {MANIFEST: json.dumps(manifest, allow_nan=False, separators=(",", ":")).encode()}
     for name, array in arrays.items():
         content = io.BytesIO()
@@ -47,8 +47,8 @@ def pack(tree: Any, arrays: Mapping[str, np.ndarray]) -> bytes:
 
 
 @contextmanager
-def unpack(file: Source) -> Iterator[tuple[Any, Callable[[str], np.ndarray]]]:
-    """The model's JSON tree, and a reader of its arrays by name."""
+def unpack(file: Source) -> Iterator[tuple[Any, int, Callable[[str], np.ndarray]]]:
+    """The model's JSON tree, its format version, and a reader of its arrays by name."""
     if not file.data.startswith(b"PK"):
         raise Refused(_FOREIGN)
     with zipfile.ZipFile(io.BytesIO(file.data)) as zipped:
@@ -64,7 +64,7 @@ def unpack(file: Source) -> Iterator[tuple[Any, Callable[[str], np.ndarray]]]:
         with zipped.open(MANIFEST) as content:
             manifest = json.loads(content.read(sizes[MANIFEST]))
         _check_version(manifest)
-        yield manifest["model"], cache(partial(_read_array, zipped))
+        yield manifest["model"], manifest["version"], cache(partial(_read_array, zipped))
 
 
 def _excess(sizes: Mapping[str, int]) -> str:
@@ -83,9 +83,9 @@ def _check_version(manifest: Any) -> None:
         raise Refused(_FOREIGN)
     version = manifest.get("version")
     require(type(version) is int and version >= 1, "it has no format version")
-    if manifest["version"] > VERSION:
+    if manifest["version"] > (newest := current_version()):
         raise Refused(
-            f"was saved by a newer mapcore (format {version}; this one reads up to {VERSION}). "
+            f"was saved by a newer mapcore (format {version}; this one reads up to {newest}). "
             "Upgrade mapcore."
         )
 

@@ -1,4 +1,4 @@
-"""Whether the parts of a loaded ATOM model, and those of any classifier, fit together."""
+"""Whether the parts of a loaded ATOM or Blend model fit together."""
 
 from typing import Any
 
@@ -10,6 +10,9 @@ from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.atom.fusion import Fusion
 from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.blend import BlendClassifier
+from mapcore.multilabel.blend.mixing import Mixer
+from mapcore.multilabel.blend.parts import AtomPart, KernelParts
 from mapcore.multilabel.numerics.scaling import Scaling
 from mapcore.schema import Schema
 
@@ -17,9 +20,9 @@ from mapcore.schema import Schema
 def atom_features(model: ATOMFeatures) -> None:
     what, width = "ATOM's centres", len(model.schema_.matrix_names)
     candidates, embedding = model.candidates_, model.embedding_
-    scaled_columns(model, model.scaling_)
+    _scaled_columns(model, model.scaling_)
     numbers(what, candidates.points, len(candidates.points), width)
-    positions(what, candidates.group, len(candidates.points), len(model.group_names_))
+    _positions(what, candidates.group, len(candidates.points), len(model.group_names_))
     _fusion(model.fusion_, len(candidates.points))
     kept = candidates.points[model.fusion_.kept]
     require(np.array_equal(model.centers_, kept), f"{what} are not those that fusion kept")
@@ -34,16 +37,58 @@ def atom_classifier(model: ATOMClassifier) -> None:
     features = model.features_
     sound = isinstance(features, ATOMFeatures) and features.schema_ == model.schema_
     require(sound, "its features were fitted on other columns")
-    scaled_columns(model, features.scaling_)
-    if n_learned := labels(model):
+    _scaled_columns(model, features.scaling_)
+    if n_learned := _labels(model):
         width = features.describe(np.zeros((1, features.centers_.shape[1])), True).shape[1]
         linear: Any = model.model_
         numbers("the learners' weights", linear.coef, width, n_learned)
         numbers("the learners' weights", linear.intercept, n_learned)
-    predictions(model)
+    _trial_run(model.predict_proba, model.schema_)
 
 
-def labels(model: MultiLabelClassifier) -> int:
+def blend_classifier(model: BlendClassifier) -> None:
+    _scaled_columns(model, model.scaling_)
+    n_labels, width = _labels(model), len(model.scaling_.factor)
+    require((model.parts_ is None) == (n_labels == 0), "its parts do not match its labels")
+    if model.parts_ is not None:
+        atom, kernels, mixer = model.parts_
+        _atom_part(atom, width, n_labels)
+        _kernel_parts(kernels, width, n_labels)
+        _mixer(mixer, 1 + len(kernels.models), n_labels)
+    _trial_run(model.predict_proba, model.schema_)
+
+
+def _atom_part(part: AtomPart, width: int, n_labels: int) -> None:
+    what = "the ATOM part's arrays"
+    numbers(what, part.centers, len(part.centers), width)
+    numbers(what, part.by_distance, len(part.centers), n_labels)
+    numbers(what, part.by_column, width, n_labels)
+    numbers(what, part.intercept, n_labels)
+
+
+def _kernel_parts(parts: KernelParts, width: int, n_labels: int) -> None:
+    what, soft_map = "the SoftMap's arrays", parts.soft_map
+    _positions(what, soft_map.clustered, len(soft_map.concepts), width)
+    numbers(what, soft_map.weights, width)
+    what, landmarks = "the kernels' arrays", parts.landmarks.unpack()
+    require(landmarks.shape[1:] == (width,), f"{what} have the wrong shape")
+    for kernel in parts.models:
+        numbers(what, kernel.coef, landmarks.shape[0], n_labels)
+        numbers(what, kernel.intercept, n_labels)
+
+
+def _mixer(mixer: Mixer, n_parts: int, n_labels: int) -> None:
+    what = "the mixture's arrays"
+    numbers(what, mixer.weights, n_parts)
+    numbers(what, mixer.slope, n_labels)
+    numbers(what, mixer.level, n_labels)
+    if context := mixer.context:
+        numbers(what, context.frequency, n_labels)
+        numbers(what, context.coef, n_labels, n_labels)
+        numbers(what, context.intercept, n_labels)
+
+
+def _labels(model: MultiLabelClassifier) -> int:
     """Check what every classifier holds, and count the labels that it learned."""
     what, count, classes = "the labels' arrays", len(model.targets_.names), model.targets_.classes
     for shares in (model.frequency_, model.thresholds_):
@@ -59,7 +104,7 @@ def labels(model: MultiLabelClassifier) -> int:
     return int(varies.sum())
 
 
-def scaled_columns(model: Any, scaling: Scaling) -> None:
+def _scaled_columns(model: Any, scaling: Scaling) -> None:
     what, width = "the columns' scales", len(model.schema_.matrix_names)
     require(model.n_features_in_ == len(model.schema_.columns), "its columns differ in number")
     for array in (scaling.fill, scaling.offset, scaling.factor):
@@ -67,21 +112,17 @@ def scaled_columns(model: Any, scaling: Scaling) -> None:
     numbers(what, scaling.bounds.clip(-1, 1), 2, width)  # bounds may be infinite
 
 
-def positions(what: str, array: np.ndarray, length: int, below: int) -> None:
+def _positions(what: str, array: np.ndarray, length: int, below: int) -> None:
     numbers(what, array, length)
     sound = array.dtype.kind in "iu" and ((array >= 0) & (array < below)).all()
     require(sound, f"{what} point to nothing")
-
-
-def predictions(model: MultiLabelClassifier) -> None:
-    _trial_run(model.predict_proba, model.schema_)
 
 
 def _fusion(fusion: Fusion, count: int) -> None:
     what = "the fusion's arrays"
     numbers(what, fusion.density, count)
     numbers(what, fusion.delta.clip(max=1), count)  # the densest centre's is infinite
-    positions(what, fusion.fused_into, count, count)
+    _positions(what, fusion.fused_into, count, count)
 
 
 def _trial_run(answer: Any, schema: Schema) -> None:

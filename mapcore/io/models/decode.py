@@ -1,27 +1,31 @@
 """From a JSON tree and its arrays back to a model. Only registered classes are ever built."""
 
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 
 from mapcore import limits
 from mapcore.io.models import registry
 from mapcore.io.models.archive import Refused
 from mapcore.io.models.checks import require
+from mapcore.io.models.encode import METADATA_REQUESTS
+from mapcore.io.models.migrations import Fields, migrate
 
 _SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok", "dia", "bsr")
 _hints = cache(get_type_hints)
 
 
 class Decoder:
-    """The reverse of `Encoder`."""
+    """The reverse of `Encoder`, for a file of the given format version."""
 
-    def __init__(self, read_array: Callable[[str], np.ndarray]) -> None:
+    def __init__(self, read_array: Callable[[str], np.ndarray], version: int) -> None:
+        self._version = version
         self._readers: dict[str, Callable[[Any], Any]] = {
             "float": float,
             "tuple": lambda items: tuple(self.decode(items)),
@@ -43,32 +47,39 @@ class Decoder:
     def _object(self, name: str, encoded: dict[str, Any]) -> Any:
         cls = registry.types().get(name)
         if cls is None:
-            raise Refused(
-                f"holds a '{name[:40]}', which this mapcore does not know. "
-                "Upgrade mapcore, or save the model anew."
-            )
-        state = {key: self.decode(value) for key, value in encoded.items()}
+            raise _unknown(f"a '{name[:40]}'")
+        saved = {key: self.decode(value) for key, value in encoded.items()}
+        state = migrate(name, saved, self._version)
         built = _dataclass(cls, state) if is_dataclass(cls) else _estimator(cls, state)
         if check := registry.CHECKS.get(cls):
             check(built)
         return built
 
 
-def _dataclass(cls: Any, state: dict[str, Any]) -> Any:
-    require(set(state) == {f.name for f in fields(cls)}, f"{cls.__name__} has the wrong fields")
+def _unknown(what: str) -> Refused:
+    return Refused(
+        f"holds {what}, which this mapcore does not know. Upgrade mapcore, or save the model anew."
+    )
+
+
+def _dataclass(cls: Any, state: Fields) -> Any:
     for name, value in state.items():
+        if name not in _hints(cls):
+            raise _unknown(f"the field '{name[:40]}' of {cls.__name__}")
         require(_fits(value, _hints(cls)[name]), f"{cls.__name__}.{name} has the wrong type")
     return cls(**state)
 
 
-def _estimator(cls: Any, state: dict[str, Any]) -> Any:
-    parameters = set(cls().get_params(deep=False))
-    fitted = {name: value for name, value in state.items() if name not in parameters}
-    # A field must never hide a method.
-    sound = all("_" in (name[0], name[-1]) and not hasattr(cls, name) for name in fitted)
-    require(sound and parameters <= set(state), f"{cls.__name__} has the wrong fields")
-    estimator = cls(**{name: state[name] for name in parameters})
-    vars(estimator).update(fitted)
+def _estimator(cls: Any, state: Fields) -> Any:
+    estimator, requests = cls(), state.pop(METADATA_REQUESTS, {})
+    for name in state.keys() - estimator.get_params(deep=False).keys():
+        require(not hasattr(cls, name), f"a field hides a method of {cls.__name__}")
+        if "_" not in (name[0], name[-1]):
+            raise _unknown(f"the parameter '{name[:40]}' of {cls.__name__}")
+    vars(estimator).update(state)
+    with config_context(enable_metadata_routing=True):
+        for method, aliases in requests.items():
+            getattr(estimator, f"set_{method}_request")(**aliases)
     return estimator
 
 

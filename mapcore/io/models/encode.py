@@ -1,6 +1,7 @@
 """From a fitted model to a JSON tree and its arrays."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -12,6 +13,9 @@ from mapcore.errors import InputError
 from mapcore.io.models import registry
 from mapcore.io.models.archive import ARRAY_KINDS
 from mapcore.membership import MembershipMap
+
+METADATA_REQUESTS = "_metadata_request"
+"""Where scikit-learn keeps what ``set_score_request`` and its like were told."""
 
 
 class Encoder:
@@ -42,7 +46,13 @@ class Encoder:
         if isinstance(value, MembershipMap):
             value = value.without_summary()  # which holds thousands of the user's rows
         names = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
-        return {name: self.encode(getattr(value, name)) for name in names}
+        state = {name: getattr(value, name) for name in names}
+        if isinstance(state.get("random_state"), np.random.RandomState | np.random.Generator):
+            state["random_state"] = None  # the fit has drawn from it, so it repeats nothing
+        if routing := state.get(METADATA_REQUESTS):
+            methods = re.findall(r"\bset_(\w+)_request\b", " ".join(dir(value)))
+            state[METADATA_REQUESTS] = {name: getattr(routing, name).requests for name in methods}
+        return {name: self.encode(item) for name, item in state.items()}
 
     def _array(self, value: Any) -> dict[str, Any]:
         if sparse.issparse(value):

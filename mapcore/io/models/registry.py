@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from mapcore.imaging.strokes import StrokeModel
-from mapcore.io.models import blend_checks, checks, classifier_checks
+from mapcore.io.models import checks, classifier_checks
 from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts
 from mapcore.membership.outliers.correlation import Correlation
@@ -71,7 +71,7 @@ CHECKS: dict[type, Callable[[Any], None]] = {
     StrokeModel: checks.stroke_model,
     ATOMFeatures: classifier_checks.atom_features,
     ATOMClassifier: classifier_checks.atom_classifier,
-    BlendClassifier: blend_checks.blend_classifier,
+    BlendClassifier: classifier_checks.blend_classifier,
 }
 """Run on each loaded object, once its fields have the right names and types."""
 

@@ -4,7 +4,6 @@ import pickle
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,36 +16,12 @@ from mapcore import InputError, MembershipMap, MembershipOutlierDetector, limits
 from mapcore.io.models import to_bytes
 from mapcore.io.models.decode import Decoder
 from mapcore.io.models.encode import Encoder
-
-DATA = Path(__file__).parents[1] / "data"
-PLANTS = pd.read_csv(DATA / "tables" / "plants-typo.csv").drop(columns="id")
+from tests.io.models.files import DATA, PLANTS, npy, rewritten, state
 
 
 @pytest.fixture(scope="module")
 def saved():
     return to_bytes(MembershipMap().fit(PLANTS))
-
-
-def rewritten(data, change):
-    with zipfile.ZipFile(io.BytesIO(data)) as zipped:
-        members = {name: zipped.read(name) for name in zipped.namelist()}
-    manifest = json.loads(members.pop("model.json"))
-    change(manifest, members)
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w") as zipped:
-        for name, content in {"model.json": json.dumps(manifest), **members}.items():
-            zipped.writestr(name, content)
-    return output.getvalue()
-
-
-def state(manifest):
-    return manifest["model"]["object"][1]
-
-
-def npy(array):
-    output = io.BytesIO()
-    np.save(output, array)
-    return output.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -92,7 +67,7 @@ def test_values_that_json_lacks_come_back():
     matrices = [sparse.csr_array(np.eye(3)), sparse.csc_matrix(np.tri(2, 3))]
     encoder = Encoder()
     text = json.dumps(encoder.encode([plain, *arrays, *matrices]), allow_nan=False)
-    back = Decoder(encoder.arrays.__getitem__).decode(json.loads(text))
+    back = Decoder(encoder.arrays.__getitem__, 1).decode(json.loads(text))
     assert back[0] == plain
     for given, got in zip(arrays, back[1:3], strict=True):
         assert_array_equal(got, given, strict=True)
@@ -114,12 +89,14 @@ def test_a_refused_save_leaves_the_old_file(tmp_path, model, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m, _: m.update(version=2), "newer mapcore"),
+        (lambda m, _: m.update(version=999), "newer mapcore"),
         (lambda m, _: m.update(format="other"), "not a model"),
         (lambda m, _: m.update(model=[1]), "holds no model"),
         (lambda m, _: m.update(model={"object": ["Unheard", {}]}), "does not know"),
-        (lambda m, _: state(m).pop("m"), "wrong fields"),
-        (lambda m, _: state(m).update(transform=1), "wrong fields"),
+        (lambda m, _: state(m).update(unheard=1), "parameter 'unheard'.*Upgrade"),
+        (lambda m, _: state(m)["schema_"]["object"][1].update(new=1), "field 'new'.*Upgrade"),
+        (lambda m, _: state(m)["schema_"]["object"][1].pop("named"), "damaged"),
+        (lambda m, _: state(m).update(transform=1), "hides a method"),
         (lambda m, _: state(m).update(kind="hard"), "damaged"),
         (lambda m, _: state(m).pop("outliers_"), "damaged"),
         (lambda m, _: state(m)["concepts_"].pop(), "differ in number"),

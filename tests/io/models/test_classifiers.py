@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
@@ -18,7 +19,7 @@ from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend import BlendClassifier
 from tests.data.models.make import CLASSIFIERS, labelled_plants
-from tests.io.test_models import DATA, PLANTS, npy, rewritten, state
+from tests.io.models.files import DATA, PLANTS, npy, rewritten, state
 
 X, Y = labelled_plants()
 WORDS = sparse.random_array((len(Y), 60), density=0.05, rng=0, format="csr")
@@ -94,6 +95,24 @@ def test_every_array_has_its_shape_checked(model, rows):
 @pytest.mark.parametrize("model", [ATOMClassifier(), BlendClassifier()], ids=str)
 def test_a_missing_part_is_found_on_loading(model):
     saved = to_bytes(model.fit(X, Y))
-    for name in set(vars(model)) - {"feature_names_in_"}:
+    for name in set(vars(model)) - {"feature_names_in_", *model.get_params()}:
         with pytest.raises(InputError, match="altered"):
             load(rewritten(saved, lambda m, _, name=name: state(m).pop(name)))
+
+
+@pytest.mark.parametrize("model", [ATOMClassifier(), BlendClassifier()], ids=str)
+def test_metadata_requests_are_saved(model):
+    with config_context(enable_metadata_routing=True):
+        model = model.set_score_request(sample_weight="weight").fit(X, Y)
+    loaded = load(to_bytes(model))
+    assert loaded.get_metadata_routing().score.requests == {"sample_weight": "weight"}
+    assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+
+
+@pytest.mark.parametrize("generator", [np.random.default_rng, np.random.RandomState])
+@pytest.mark.parametrize("kind", [ATOMFeatures, ATOMClassifier, BlendClassifier])
+def test_a_model_fitted_with_a_generator_saves(kind, generator):
+    model = kind(random_state=generator(0)).fit(X, Y)
+    loaded = load(to_bytes(model))
+    assert loaded.random_state is None
+    assert_array_equal(answers(loaded, X), answers(model, X))

@@ -1,0 +1,33 @@
+"""What a release saved opens whole, and answers as it did then."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mapcore import load
+from mapcore.io.models import registry, to_bytes
+from tests.released.surface import RELEASES
+
+MODELS = sorted(RELEASES.glob("*/*.mapcore"))
+
+
+def answers(model, rows, image):
+    if hasattr(model, "segment"):
+        return model.segment(image).labels
+    if hasattr(model, "typicality"):
+        scores = [model.typicality(rows), model.purity(rows), model.outlier_score(rows)]
+        return np.column_stack([model.transform(rows), *scores])
+    methods = ("predict_proba", "decision_function", "transform")
+    return next(getattr(model, name) for name in methods if hasattr(model, name))(rows)
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_model_answers_as_it_did_and_saves_again(path):
+    rows, then = pd.read_csv(path.with_name("rows.csv")), np.load(path.with_name("answers.npz"))
+    for model in (load(path), load(to_bytes(load(path)))):
+        assert answers(model, rows, then["image"]) == pytest.approx(then[path.stem], abs=1e-4)
+
+
+def test_every_savable_type_has_a_frozen_file():
+    frozen = {type(load(path)) for path in RELEASES.parent.glob("**/*.mapcore")}
+    assert frozen == set(registry.MODELS.values())
