@@ -3,7 +3,9 @@
 import errno
 import os
 import re
+import runpy
 import socket
+import sys
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
@@ -53,11 +55,8 @@ def app(port: int | None, host: str, names: tuple[str, ...]) -> None:
             "See docs/deploying.md.",
             err=True,
         )
-
-    # Imported late so that --help and the other commands start quickly.
-    from streamlit.web.cli import main as streamlit
-
-    streamlit(arguments, prog_name="streamlit")
+    sys.argv = ["streamlit", *arguments]
+    runpy.run_module("streamlit", run_name="__main__")  # python -m streamlit, in this process
 
 
 def _parse_address(host: str) -> Address:

@@ -2,14 +2,15 @@
 
 import sys
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
+from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -41,28 +42,20 @@ class SizedCache:
     """Drops the least recently used entries once past ``max_bytes``. Safe across threads."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._max_bytes = max_bytes
-        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
-        self.n_bytes = 0
+        self._entries: LRUCache[Hashable, tuple[Any, int]] = LRUCache(max_bytes, itemgetter(1))
         self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
-            if key not in self._entries:
-                return None
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
+            return self._entries.get(key, (None, 0))[0]
 
     def put(self, key: Hashable, value: Any) -> None:
         """A value larger than the whole cache is not kept, and pushes nothing out."""
         size = size_of((key, value))
         with self._lock:
-            self.n_bytes -= self._entries.pop(key, (None, 0))[1]
-            if size <= self._max_bytes:
-                self._entries[key] = (value, size)
-                self.n_bytes += size
-            while self.n_bytes > self._max_bytes:
-                self.n_bytes -= self._entries.popitem(last=False)[1][1]
+            self._entries.pop(key, None)
+            if size <= self._entries.maxsize:
+                self._entries[key] = value, size
 
 
 SHARED = SizedCache(512 * 2**20)

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore import limits
 from mapcore.io import export
+from mapcore.ui.server.internals import Container
 from mapcore.ui.text import guarded
 
 _CHART_CONFIG = {
@@ -22,12 +22,12 @@ _CHART_CONFIG = {
 }
 
 
-def stacking(key: str, widths: Sequence[float], **options: Any) -> Sequence[DeltaGenerator]:
+def stacking(key: str, widths: Sequence[float], **options: Any) -> Sequence[Container]:
     """Columns that go under one another on a narrow window."""
     return st.container(key=f"stacking-{key}").columns(widths, gap="medium", **options)
 
 
-def result_and_settings() -> tuple[DeltaGenerator, DeltaGenerator]:
+def result_and_settings() -> tuple[Container, Container]:
     """The page's two panels: the settings sit right of the result, or below it when narrow."""
     result, settings = stacking("page", [3.4, 1])
     return result, settings.container(border=True)

@@ -1,5 +1,6 @@
 import errno
 import socket
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,8 @@ from mapcore.paths import APP_ROOT
 @pytest.fixture
 def launches(monkeypatch):
     calls = []
-    monkeypatch.setattr("streamlit.web.cli.main", lambda arguments, **_: calls.append(arguments))
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr("streamlit.web.cli.main", lambda **_: calls.append(sys.argv[1:]))
     return calls
 
 

@@ -16,7 +16,6 @@ def test_the_cache_drops_the_least_recently_used():
     cache.get("a")
     cache.put("c", np.zeros(1000))
     assert [cache.get(key) is not None for key in "abc"] == [True, False, True]
-    assert 16_000 < cache.n_bytes <= 20_000
 
 
 def test_what_is_too_large_for_the_cache_pushes_nothing_out():

@@ -9,7 +9,7 @@ from mapcore.io import ReadOptions, export
 from mapcore.io.source import Source
 from mapcore.membership import find_cutoffs
 from mapcore.ui import download_limits
-from mapcore.ui.data import uploads
+from mapcore.ui.data import sources, uploads
 from mapcore.ui.explore import downloads
 from mapcore.ui.explore.analysis import Analysis, MapSettings, Marks
 from mapcore.ui.explore.script import python_lines
@@ -47,17 +47,17 @@ def upload():
     plants = pd.read_csv(TYPO).rename(columns={"length": MARKUP}).replace("Köln", MARKUP)
     file = Source("<b>it's.csv", plants.to_csv(index=False).encode())
     request = uploads.Request((file,), ReadOptions(types={"width": "category"}))
-    return uploads.uploaded_table(request, uploads.Request())
+    return sources.uploaded_table(request, uploads.Request())
 
 
-@pytest.mark.parametrize("make", [upload, lambda: uploads.sample_table("penguins")])
+@pytest.mark.parametrize("make", [upload, lambda: sources.sample_table("penguins")])
 def test_the_python_lines_write_what_the_page_offers(tmp_path, monkeypatch, make):
     loaded = make()
     analysis, marks = explored(loaded, seed=0)
     monkeypatch.chdir(tmp_path)
     if not loaded.is_sample:
         Path(loaded.data.name).write_bytes(loaded.request.files[0].data)
-    exec(python_lines(analysis, marks, loaded.request), {})
+    exec(python_lines(analysis, marks), {})
     [scored], [cleaned] = tmp_path.glob("*-scores.csv"), tmp_path.glob("*-cleaned.csv")
     assert scored.read_bytes() == export.to_csv(downloads.scored_table(analysis, marks))
     assert cleaned.read_bytes() == export.to_csv(loaded.data.frame[~marks.dropped])
@@ -82,7 +82,7 @@ def test_a_workbook_that_is_too_large_says_so_beforehand(monkeypatch):
 
     monkeypatch.setattr(download_limits, "MOST_EXCEL_CELLS", 100)
     app = AppTest.from_function(page, default_timeout=60)
-    app.session_state["explored"] = explored(uploads.sample_table("penguins"))
+    app.session_state["explored"] = explored(sources.sample_table("penguins"))
     assert [button.label for button in app.run().button] == ["Selection"]
     app.session_state["table-format"] = "xlsx"
     assert {button.label: button.disabled for button in app.run().button}["Soft map"]

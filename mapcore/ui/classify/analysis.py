@@ -17,7 +17,7 @@ from mapcore.multilabel.methods import make_model, title_of
 from mapcore.multilabel.splits import Split, make_splits, with_test_rows
 from mapcore.schema import Schema
 from mapcore.ui.cache import SizedCache
-from mapcore.ui.data.kept_files import Upload
+from mapcore.ui.data.uploads import Upload
 
 TEST_FILE = "file"
 

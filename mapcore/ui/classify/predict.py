@@ -23,7 +23,7 @@ from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Data, Entry, Settings
 from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import NO_METHOD
-from mapcore.ui.data.kept_files import choose_file
+from mapcore.ui.data.uploads import choose_file
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import literal, show_notes
 

@@ -10,8 +10,7 @@ from mapcore.multilabel.methods import INPUTS, METHODS
 from mapcore.multilabel.numerics.distances import DISTANCES
 from mapcore.ui import glossary, jobs
 from mapcore.ui.classify.analysis import TEST_FILE, AtomOptions, Data, Plan, Settings, make_entries
-from mapcore.ui.data.kept_files import choose_file
-from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.data.uploads import Loaded, choose_file
 from mapcore.ui.text import literal, show_error, show_notes
 
 SLOTS = ("study", "compare", "roles", "neighbors", "train", "load", "predict", "atom")

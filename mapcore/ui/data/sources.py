@@ -1,47 +1,34 @@
 """The page's heading and its data: a sample, or the visitor's upload, which every page shares."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
 import pandas as pd
 import streamlit as st
 
-from mapcore.datasets.samples import IMAGE_SAMPLES, TABLE_SAMPLES, Sample
-from mapcore.io import ReadOptions, Table, export
-from mapcore.io.images import Photo
-from mapcore.io.source import Source
+from mapcore.datasets import samples
+from mapcore.errors import InputError, quoted
+from mapcore.io import ReadOptions, Table, export, read_table
+from mapcore.io.images import Photo, read_photo
+from mapcore.io.source import Source, open_source
 from mapcore.ui import jobs
-from mapcore.ui.data import kept_files, reading_panel, uploads
-from mapcore.ui.data.uploads import Loaded, Request, T
-from mapcore.ui.server.release import release_upload
+from mapcore.ui.cache import shared
+from mapcore.ui.data import reading_panel, uploads
+from mapcore.ui.data.uploads import DataChoice, Loaded, Request, T
 from mapcore.ui.text import guarded, literal, show_notes
 
 _UPLOAD = "upload"
 
 
-@dataclass
-class _Shelf(Generic[T]):
-    """A visitor's last good upload, any request yet to be read, and each page's choice."""
-
-    upload: Loaded[T] | None = None
-    arriving: Request | None = None
-    n_requests: int = 0
-    choices: dict[str, str] = field(default_factory=dict)
-
-    def ask(self, request: Request) -> None:
-        self.arriving = request
-        self.n_requests += 1
-
-
 @dataclass(frozen=True)
-class _Medium(Generic[T]):
+class _Kind(Generic[T]):
     """What differs between tables and photographs. The last two may ask for a reread."""
 
     noun: str
     formats: str
-    samples: Mapping[str, Sample]
+    catalog: Mapping[str, samples.Sample]
     load_sample: Callable[[str], Loaded[T]]
     read: Callable[[Request, Request], Loaded[T]]
     describe: Callable[[T], str]
@@ -66,56 +53,51 @@ def choose_photo(title: str, purpose: str, default: str) -> Loaded[Photo]:
 def offer_table(name: str, frame: pd.DataFrame, labels: Sequence[str] = ()) -> None:
     """Load a table as if the visitor had uploaded it."""
     options = ReadOptions(roles=dict.fromkeys(labels, "label"))
-    _shelf(_TABLES).ask(Request((Source(f"{name}.csv", export.to_csv(frame)),), options))
+    _state(_TABLES).ask(Request((Source(f"{name}.csv", export.to_csv(frame)),), options))
 
 
 def offer_sample_photo(title: str, key: str) -> None:
     """Have the page with this title open on a sample photograph."""
-    _shelf(_PHOTOS).choices[title] = key
+    _state(_PHOTOS).by_page[title] = key
 
 
-def _shelf(medium: _Medium[T]) -> _Shelf[T]:
-    return st.session_state.setdefault(f"shelf-{medium.noun}", _Shelf())
+def _state(kind: _Kind[T]) -> DataChoice[T]:
+    return uploads.store().data.setdefault(kind.noun, DataChoice())
 
 
-def _choose(medium: _Medium[T], title: str, purpose: str, default: str) -> Loaded[T]:
-    shelf = _shelf(medium)
+def _choose(kind: _Kind[T], title: str, purpose: str, default: str) -> Loaded[T]:
+    state = _state(kind)
     top = st.container(horizontal=True, vertical_alignment="bottom", key="source")
     top.title(title, anchor=False)
     summary = st.container(gap="xsmall")
     summary.markdown(purpose)
     with summary:
-        _read_arrival(medium, shelf)
-    choice = shelf.choices.get(title, _UPLOAD if shelf.upload else default)
+        _read_pending(kind, state)
+    choice = state.by_page.get(title, _UPLOAD if state.upload else default)
     with top:
-        _picker(medium, shelf, title, choice)
-    if jobs.is_running(medium.slot):
+        _picker(kind, state, title, choice)
+    if jobs.is_running(kind.slot):
         st.stop()
 
-    loaded = shelf.upload if choice == _UPLOAD and shelf.upload else medium.load_sample(choice)
+    loaded = state.upload if choice == _UPLOAD and state.upload else kind.load_sample(choice)
     with summary:
         if loaded.sample:
             st.caption(literal(f"{loaded.sample.about} {loaded.sample.credit}"))
         else:
-            st.caption(literal(f"{loaded.data.name}: {medium.describe(loaded.data)}"))
-        _offer_reread(shelf, partial(medium.review, loaded))
+            st.caption(literal(f"{loaded.data.name}: {kind.describe(loaded.data)}"))
+        _offer_reread(state, partial(kind.review, loaded))
     return loaded
 
 
-def _picker(medium: _Medium[T], shelf: _Shelf[T], page: str, choice: str) -> None:
-    titles = {_UPLOAD: shelf.upload.data.name} if shelf.upload else {}
-    titles |= {key: f"Sample: {sample.title}" for key, sample in medium.samples.items()}
-    # A new key after each upload empties the uploader, and shows the new file's name.
-    picker = f"choice-{page}-{shelf.upload.key if shelf.upload else ''}"
-    uploader = f"upload-{medium.noun}-{shelf.n_requests}"
+def _picker(kind: _Kind[T], state: DataChoice[T], page: str, choice: str) -> None:
+    titles = {_UPLOAD: state.upload.data.name} if state.upload else {}
+    titles |= {key: f"Sample: {sample.title}" for key, sample in kind.catalog.items()}
+    # A new key after each upload shows the new file's name.
+    picker = f"choice-{page}-{state.upload.key if state.upload else ''}"
 
     def on_pick() -> None:
-        shelf.choices[page], shelf.arriving = st.session_state[picker], None
-        jobs.forget(medium.slot)
-
-    def on_upload() -> None:
-        if files := kept_files.take_files(uploader):
-            shelf.ask(Request(files))
+        state.by_page[page], state.pending = st.session_state[picker], None
+        jobs.forget(kind.slot)
 
     st.session_state[picker] = choice
     st.selectbox(
@@ -126,55 +108,93 @@ def _picker(medium: _Medium[T], shelf: _Shelf[T], page: str, choice: str) -> Non
         on_change=on_pick,
         width=260,
     )
-    st.file_uploader(
-        f"Your own {medium.noun}",
+    uploads.uploader(
+        f"Your own {kind.noun}",
+        f"upload-{kind.noun}",
+        lambda files: state.ask(Request(files)),
         accept_multiple_files=True,
-        key=uploader,
-        on_change=on_upload,
-        help=f"{medium.formats}, up to 200 MB. It stays on the computer that runs mapcore.",
+        help=f"{kind.formats}, up to 200 MB. It stays on the computer that runs mapcore.",
         width=170,
     )
 
 
-def _read_arrival(medium: _Medium[T], shelf: _Shelf[T]) -> None:
+def _read_pending(kind: _Kind[T], state: DataChoice[T]) -> None:
     """Replace the upload only once the new files have been read, so a bad file loses nothing."""
-    if not shelf.arriving:
+    if not state.pending:
         return
-    earlier = shelf.upload.request if shelf.upload else Request()
-    work = partial(medium.read, shelf.arriving, earlier)
-    if read := jobs.run(medium.slot, shelf.n_requests, work, "Reading"):
-        if shelf.upload and shelf.upload.key != read.key:
-            release_upload(shelf.upload.key)
-        shelf.upload, shelf.arriving = read, None
-        shelf.choices.clear()
-        jobs.forget(medium.slot)
-    elif medium.rescue and jobs.has_failed(medium.slot):
-        _offer_reread(shelf, partial(medium.rescue, shelf.arriving, str(shelf.n_requests)))
+    earlier = state.upload.request if state.upload else Request()
+    work = partial(kind.read, state.pending, earlier)
+    if read := jobs.run(kind.slot, state.n_requests, work, "Reading"):
+        if state.upload and state.upload.key != read.key:
+            uploads.release(state.upload.key)
+        state.upload, state.pending = read, None
+        state.by_page.clear()
+        jobs.forget(kind.slot)
+    elif kind.rescue and jobs.has_failed(kind.slot):
+        _offer_reread(state, partial(kind.rescue, state.pending, str(state.n_requests)))
 
 
-def _offer_reread(shelf: _Shelf[T], panel: Callable[[], Request | None]) -> None:
+def _offer_reread(state: DataChoice[T], panel: Callable[[], Request | None]) -> None:
     with guarded():
         if request := panel():
-            shelf.ask(request)
+            state.ask(request)
             st.rerun()
 
 
-_TABLES = _Medium(
+@shared
+def sample_table(key: str) -> Loaded[Table]:
+    sample = samples.TABLE_SAMPLES[key]
+    options = ReadOptions(roles=dict.fromkeys(sample.labels or (), "label"))
+    request = Request((open_source(sample.path),), options)
+    return Loaded(samples.load_table(key), f"sample-{key}", request, sample)
+
+
+@shared
+def sample_photo(key: str) -> Loaded[Photo]:
+    return Loaded(samples.load_photo(key), f"sample-{key}", sample=samples.IMAGE_SAMPLES[key])
+
+
+def uploaded_table(request: Request, earlier: Request) -> Loaded[Table]:
+    label_lists = tuple(file for file in request.files if file.name.lower().endswith(".xml"))
+    tables = tuple(file for file in request.files if file not in label_lists)
+    options = request.options
+    if not tables:  # a label list that comes alone belongs to the ARFF before it
+        tables, options = earlier.files[:1], earlier.options
+    if not tables:
+        raise InputError(f"{label_lists[0].name} is not a table. Upload it together with its ARFF.")
+    remedy = "Upload one table at a time; only an ARFF comes with a second file, its XML."
+    file = _only(tables, remedy)
+    label_list = _only(label_lists, remedy) if label_lists else None
+    request = Request((file, *label_lists), options)
+    return Loaded(read_table(file, label_file=label_list, options=options), request.digest, request)
+
+
+def uploaded_photo(request: Request, earlier: Request) -> Loaded[Photo]:
+    return Loaded(read_photo(_only(request.files, "Upload one image at a time.")), request.digest)
+
+
+def _only(files: tuple[Source, ...], remedy: str) -> Source:
+    if len(files) > 1:
+        raise InputError(f"{quoted(file.name for file in files)} came together. {remedy}")
+    return files[0]
+
+
+_TABLES = _Kind(
     "table",
     "CSV, Excel, ODS, Parquet, JSON, MATLAB, or ARFF together with its XML",
-    TABLE_SAMPLES,
-    uploads.sample_table,
-    uploads.uploaded_table,
+    samples.TABLE_SAMPLES,
+    sample_table,
+    uploaded_table,
     reading_panel.describe,
     reading_panel.review,
     reading_panel.rescue,
 )
-_PHOTOS = _Medium(
+_PHOTOS = _Kind(
     "image",
     "PNG, JPEG, HEIC, WebP, TIFF, BMP or GIF",
-    IMAGE_SAMPLES,
-    uploads.sample_photo,
-    uploads.uploaded_photo,
+    samples.IMAGE_SAMPLES,
+    sample_photo,
+    uploaded_photo,
     lambda photo: f"{photo.pixels.shape[1]:,} × {photo.pixels.shape[0]:,} pixels.",
     lambda loaded: show_notes(loaded.data.notes, "reading the file"),
 )

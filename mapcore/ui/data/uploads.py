@@ -1,15 +1,21 @@
-"""From uploaded files to a table or a photograph. Nothing here calls Streamlit."""
+"""A visitor's uploads. They outlast a switch of tab or page, which empties Streamlit's own."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
 
 from mapcore.datasets import samples
-from mapcore.errors import InputError, quoted
-from mapcore.io import ReadOptions, Table, read_table
-from mapcore.io.images import Photo, read_photo
-from mapcore.io.source import Source, open_source
-from mapcore.ui.cache import shared
+from mapcore.errors import quoted
+from mapcore.io import ReadOptions, Table
+from mapcore.io.images import Photo
+from mapcore.io.source import Source
+from mapcore.ui.jobs import visitors
+from mapcore.ui.server import internals
+from mapcore.ui.text import literal
 
 T = TypeVar("T", Table, Photo)
 
@@ -44,39 +50,83 @@ class Loaded(Generic[T]):
         return self.sample is not None
 
 
-@shared
-def sample_table(key: str) -> Loaded[Table]:
-    sample = samples.TABLE_SAMPLES[key]
-    options = ReadOptions(roles=dict.fromkeys(sample.labels or (), "label"))
-    request = Request((open_source(sample.path),), options)
-    return Loaded(samples.load_table(key), f"sample-{key}", request, sample)
+@dataclass(frozen=True)
+class Upload:
+    """A file whose ``key`` stands for its content, so that it can be part of a job's key."""
+
+    file: Source = field(compare=False)
+    key: str
 
 
-@shared
-def sample_photo(key: str) -> Loaded[Photo]:
-    return Loaded(samples.load_photo(key), f"sample-{key}", sample=samples.IMAGE_SAMPLES[key])
+@dataclass
+class DataChoice(Generic[T]):
+    """The last good table or photograph, any request yet to be read, and each page's choice."""
+
+    upload: Loaded[T] | None = None
+    pending: Request | None = None
+    n_requests: int = 0
+    by_page: dict[str, str] = field(default_factory=dict)
+
+    def ask(self, request: Request) -> None:
+        self.pending = request
+        self.n_requests += 1
 
 
-def uploaded_table(request: Request, earlier: Request) -> Loaded[Table]:
-    label_lists = tuple(file for file in request.files if file.name.lower().endswith(".xml"))
-    tables = tuple(file for file in request.files if file not in label_lists)
-    options = request.options
-    if not tables:  # a label list that comes alone belongs to the ARFF before it
-        tables, options = earlier.files[:1], earlier.options
-    if not tables:
-        raise InputError(f"{label_lists[0].name} is not a table. Upload it together with its ARFF.")
-    remedy = "Upload one table at a time; only an ARFF comes with a second file, its XML."
-    file = _only(tables, remedy)
-    label_list = _only(label_lists, remedy) if label_lists else None
-    request = Request((file, *label_lists), options)
-    return Loaded(read_table(file, label_file=label_list, options=options), request.digest, request)
+@dataclass
+class Store:
+    """What the pages work on, by kind, and the files that go with it, by uploader."""
+
+    data: dict[str, DataChoice[Any]] = field(default_factory=dict)
+    files: dict[str, tuple[Upload, ...]] = field(default_factory=dict)
+    n_uploads: Counter[str] = field(default_factory=Counter)
 
 
-def uploaded_photo(request: Request, earlier: Request) -> Loaded[Photo]:
-    return Loaded(read_photo(_only(request.files, "Upload one image at a time.")), request.digest)
+def store() -> Store:
+    return st.session_state.setdefault("uploads", Store())
 
 
-def _only(files: tuple[Source, ...], remedy: str) -> Source:
-    if len(files) > 1:
-        raise InputError(f"{quoted(file.name for file in files)} came together. {remedy}")
-    return files[0]
+def release(data_key: str) -> None:
+    """Let go of all that belongs to replaced data. Call it before the page draws its widgets."""
+    visitors.current().forget_about(data_key)
+    store().files = {key: kept for key, kept in store().files.items() if not key.endswith(data_key)}
+    internals.drop_callbacks()
+
+
+def uploader(
+    label: str, key: str, receive: Callable[[tuple[Source, ...]], object], **options: Any
+) -> None:
+    """An ``st.file_uploader`` that hands its files to ``receive``, and is then empty again."""
+    widget = f"{key}-{store().n_uploads[key]}"
+
+    def on_upload() -> None:
+        if given := st.session_state[widget]:
+            store().n_uploads[key] += 1  # only a new key empties the widget
+            files = given if isinstance(given, list) else [given]
+            for file in files:
+                internals.remove_uploaded_file(file)
+            receive(tuple(Source(file.name, file.getvalue()) for file in files))
+
+    st.file_uploader(label, key=widget, on_change=on_upload, **options)
+
+
+def choose_file(label: str, key: str, about: str | None = None) -> Upload | None:
+    """The one file kept under ``key``. If that ends in a `Loaded` key, it goes with that data."""
+    return next(iter(_choose(label, key, about, several=False)), None)
+
+
+def choose_files(label: str, key: str, about: str | None = None) -> tuple[Source, ...]:
+    """The files kept under ``key``, to which each upload adds."""
+    return tuple(upload.file for upload in _choose(label, key, about, several=True))
+
+
+def _choose(label: str, key: str, about: str | None, several: bool) -> tuple[Upload, ...]:
+    def keep(files: tuple[Source, ...]) -> None:
+        earlier = store().files.get(key, ()) if several else ()
+        store().files[key] = (*earlier, *(Upload(file, Request((file,)).digest) for file in files))
+
+    uploader(label, key, keep, accept_multiple_files=several, help=about)
+    if kept := store().files.get(key, ()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(literal(quoted(upload.file.name for upload in kept)))
+            st.button("Remove", key=f"{key}-remove", on_click=lambda: store().files.pop(key, None))
+    return kept

@@ -14,7 +14,7 @@ from mapcore.io.source import Source
 from mapcore.io.tables.matching import read_for
 from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
 from mapcore.ui import jobs, widgets
-from mapcore.ui.data.kept_files import Upload, choose_file
+from mapcore.ui.data.uploads import Upload, choose_file
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks

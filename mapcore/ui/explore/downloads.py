@@ -29,7 +29,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
             _rows(analysis, marks, buttons)
         with st.container(horizontal=True):
             _maps(analysis, buttons)
-            script = partial(python_lines, analysis, marks, analysis.request)
+            script = partial(python_lines, analysis, marks)
             widgets.download("Report", partial(report, analysis, marks), name, "report.html")
             widgets.download("Python lines", lambda: script().encode(), name, "explore.py")
             saved = partial(models.to_bytes, analysis.model)

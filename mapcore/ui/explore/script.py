@@ -8,12 +8,11 @@ from textwrap import indent
 import numpy as np
 
 from mapcore.paths import APP_ROOT
-from mapcore.ui.data.uploads import Request
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.widgets import file_name
 
 
-def python_lines(analysis: Analysis, marks: Marks, request: Request) -> str:
+def python_lines(analysis: Analysis, marks: Marks) -> str:
     """A script that leaves the scored and the cleaned table in ``scored`` and ``cleaned``."""
     noise = marks.roles.noise
     by_hand = [
@@ -30,7 +29,7 @@ def python_lines(analysis: Analysis, marks: Marks, request: Request) -> str:
         "from mapcore.membership import Cutoffs",
         *(["from mapcore.paths import APP_ROOT"] if analysis.is_sample else []),
         "",
-        *_reading(analysis, request),
+        *_reading(analysis),
         f"X = table.frame[{_literal(analysis.columns)}]",
         "",
         f"model = {_call('MembershipMap', analysis.model.get_params())}.fit(X)",
@@ -49,7 +48,8 @@ def python_lines(analysis: Analysis, marks: Marks, request: Request) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _reading(analysis: Analysis, request: Request) -> list[str]:
+def _reading(analysis: Analysis) -> list[str]:
+    request = analysis.request
     given = {name: value for name, value in asdict(request.options).items() if value or value == 0}
     path = repr(analysis.table.name)
     if analysis.is_sample and (on_disk := request.files[0].path):

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mapcore.ui.jobs.tickets import Ticket
+from mapcore.ui.server import internals
 
 
 class Visitor(dict[str, Ticket]):
@@ -43,9 +43,9 @@ _by_session: WeakValueDictionary[str, Visitor] = WeakValueDictionary()
 def current() -> Visitor:
     """The visitor whose page is being drawn."""
     if "jobs" not in st.session_state:
-        context = get_script_run_ctx()
-        visitor = st.session_state["jobs"] = Visitor(context.session_id if context else "")
-        _by_session[visitor.session_id] = visitor
+        visitor = st.session_state["jobs"] = Visitor(internals.session_id() or "")
+        if visitor.session_id:  # without it, the server would take this tab for a closed one
+            _by_session[visitor.session_id] = visitor
     return st.session_state["jobs"]
 
 

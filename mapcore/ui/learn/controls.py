@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+
+from mapcore.ui import widgets
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
@@ -17,7 +18,7 @@ MOST_SEED = 9999
 class Controls:
     """One lesson's settings panel. A bad value in the address falls back to the default."""
 
-    def __init__(self, lesson: int, panel: DeltaGenerator) -> None:
+    def __init__(self, lesson: int, panel: widgets.Container) -> None:
         self.panel = panel
         self.address = {"lesson": str(lesson)}
         self._lesson = lesson

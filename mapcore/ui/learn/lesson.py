@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 import plotly.graph_objects as go
-from streamlit.delta_generator import DeltaGenerator
 
+from mapcore.ui import widgets
 from mapcore.ui.learn.controls import Controls
 
 PICTURE_HEIGHT = 390
@@ -66,6 +66,6 @@ class Lesson:
     """``draw`` asks for its settings through the controls, and draws into the container."""
 
     question: str
-    draw: Callable[[Controls, DeltaGenerator], Takeaway | None]
+    draw: Callable[[Controls, widgets.Container], Takeaway | None]
     exercise: Exercise
     terms: tuple[str, ...]

@@ -14,8 +14,7 @@ from mapcore.io.images.batch import Labeler, Outcome, Recipe
 from mapcore.io.source import Source
 from mapcore.plots.images import color_table, overlay_picture, segment_colors
 from mapcore.ui import jobs, widgets
-from mapcore.ui.data.kept_files import choose_file, choose_files
-from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.data.uploads import Loaded, choose_file, choose_files
 from mapcore.ui.segment import exports, painting, pictures, settings
 from mapcore.ui.text import literal
 

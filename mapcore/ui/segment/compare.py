@@ -10,8 +10,7 @@ from mapcore.io.images import Photo
 from mapcore.io.images.masks import read_mask
 from mapcore.plots import images
 from mapcore.ui import jobs, widgets
-from mapcore.ui.data.kept_files import Upload, choose_file
-from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.data.uploads import Loaded, Upload, choose_file
 from mapcore.ui.segment import pictures, settings, work
 from mapcore.ui.segment.pictures import Preview, duration_text
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.imaging.measurements import measure_regions
 from mapcore.io.images import Photo
@@ -63,7 +62,7 @@ def choose_label_format() -> str:
     )
 
 
-def _card(about: str) -> DeltaGenerator:
+def _card(about: str) -> widgets.Container:
     card = st.container(border=True, height="stretch")
     card.caption(about)
     return card

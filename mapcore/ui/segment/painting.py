@@ -8,10 +8,10 @@ import streamlit as st
 from mapcore.imaging.strokes import StrokeCanvas, StrokeModel, prepare_strokes
 from mapcore.io import models
 from mapcore.io.images import Photo
+from mapcore.io.source import Source
 from mapcore.io.strokes import MAX_BYTES, read_strokes, strokes_json
 from mapcore.ui import brush, jobs, widgets
-from mapcore.ui.data.kept_files import take_files
-from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.data.uploads import Loaded, uploader
 from mapcore.ui.segment import exports
 from mapcore.ui.segment.painting_examples import EXAMPLES, example_drawing
 from mapcore.ui.segment.painting_result import Painted, follow, full_labels, layers
@@ -22,12 +22,11 @@ _BY_LOOKS = "paint-by-looks"
 
 
 @dataclass
-class _Easel:
+class _PaintState:
     """One image's strokes, what they last taught, and how the last file of strokes fared."""
 
     board: brush.Board
     model: StrokeModel | None = None
-    n_files: int = 0
     error: str | None = None
     note: str | None = None
 
@@ -37,39 +36,39 @@ def show(loaded: Loaded[Photo]) -> None:
     work = partial(prepare_strokes, loaded.data.pixels)
     canvas = jobs.run("paint", loaded.key, work, "Preparing the image", shared=loaded.is_sample)
     if canvas is not None:
-        _studio(loaded, canvas)
+        _editor(loaded, canvas)
 
 
 def taught(loaded: Loaded[Photo]) -> StrokeModel | None:
     """What the strokes on this image taught, once two classes are painted."""
-    return _easel(loaded).model
+    return _state(loaded).model
 
 
 def class_colors(loaded: Loaded[Photo]) -> dict[int, str]:
-    return _easel(loaded).board.drawing.colors
+    return _state(loaded).board.drawing.colors
 
 
-def _easel(loaded: Loaded[Photo]) -> _Easel:
+def _state(loaded: Loaded[Photo]) -> _PaintState:
     height, width = loaded.data.pixels.shape[:2]
-    fresh = _Easel(brush.Board(brush.new_drawing(width, height, FIRST_CLASSES)))
-    return st.session_state.setdefault(f"easel-{loaded.key}", fresh)
+    fresh = _PaintState(brush.Board(brush.new_drawing(width, height, FIRST_CLASSES)))
+    return st.session_state.setdefault(f"painting-{loaded.key}", fresh)
 
 
 @st.fragment
-def _studio(loaded: Loaded[Photo], canvas: StrokeCanvas) -> None:
+def _editor(loaded: Loaded[Photo], canvas: StrokeCanvas) -> None:
     with guarded():
-        easel, photo = _easel(loaded), loaded.data
-        painted = _follow(loaded.key, canvas, easel.board)
+        state, photo = _state(loaded), loaded.data
+        painted = _follow(loaded.key, canvas, state.board)
         drawing, result = painted.drawing, painted.result
-        easel.model = model = painted.model
+        state.model = model = painted.model
         brush.canvas(
-            easel.board,
+            state.board,
             f"brush-{loaded.key}",
             pixels=photo.pixels,
             layers=layers(result, drawing.colors) if result else (),
             hint="" if result else painted.next_step,
         )
-        _stroke_files(loaded, easel)
+        _stroke_files(loaded, state)
         if result and model:
             get_labels = partial(full_labels, result, drawing)
             exports.show(
@@ -87,9 +86,8 @@ def _follow(key: str, canvas: StrokeCanvas, board: brush.Board) -> Painted:
     return last
 
 
-def _stroke_files(loaded: Loaded[Photo], easel: _Easel) -> None:
-    photo, board = loaded.data, easel.board
-    uploader = f"strokes-{loaded.key}-{easel.n_files}"  # a new key empties the uploader
+def _stroke_files(loaded: Loaded[Photo], state: _PaintState) -> None:
+    photo, board = loaded.data, state.board
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle(
             "Find look-alikes",
@@ -106,22 +104,21 @@ def _stroke_files(loaded: Loaded[Photo], easel: _Easel) -> None:
                 on_click=lambda: board.replace(example_drawing(photo)),
             )
         with st.popover("Load strokes", icon=":material/upload:"):
-            st.file_uploader(
+            uploader(
                 "A file made by Save strokes. Undo brings back the present strokes.",
-                key=uploader,
+                f"strokes-{loaded.key}",
+                lambda files: _load(state, files[0]),
                 max_upload_size=MAX_BYTES // 2**20,
-                on_change=_load,
-                args=(easel, uploader),
             )
-            if easel.error:
-                show_error(easel.error)
-            elif easel.note:
-                st.success(easel.note)
+            if state.error:
+                show_error(state.error)
+            elif state.note:
+                st.success(state.note)
         if board.drawing.strokes:
             widgets.download(
                 "Save strokes", lambda: strokes_json(board.drawing), photo.name, "strokes.json"
             )
-        if model := easel.model:
+        if model := state.model:
             widgets.download(
                 "What the strokes taught",
                 partial(models.to_bytes, model),
@@ -130,17 +127,14 @@ def _stroke_files(loaded: Loaded[Photo], easel: _Easel) -> None:
             )
 
 
-def _load(easel: _Easel, uploader: str) -> None:
-    if not (files := take_files(uploader)):
-        return
-    easel.n_files += 1
-    present = easel.board.drawing
+def _load(state: _PaintState, file: Source) -> None:
+    present = state.board.drawing
     try:
-        saved = read_strokes(files[0])
-        easel.board.replace(saved.resized(present.width, present.height))
+        saved = read_strokes(file)
+        state.board.replace(saved.resized(present.width, present.height))
     except Exception as error:
-        easel.error = explain(error)
+        state.error = explain(error)
         return
-    easel.error, easel.note = None, "The strokes were loaded."
+    state.error, state.note = None, "The strokes were loaded."
     if (saved.width, saved.height) != (present.width, present.height):
-        easel.note += f" They were scaled from {saved.width:,} × {saved.height:,} pixels."
+        state.note += f" They were scaled from {saved.width:,} × {saved.height:,} pixels."

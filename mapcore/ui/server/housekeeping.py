@@ -17,13 +17,11 @@ from contextlib import asynccontextmanager
 from itertools import count
 
 import streamlit as st
-from streamlit import net_util
-from streamlit.runtime import Runtime
 from threadpoolctl import ThreadpoolController
 
 from mapcore import ui
 from mapcore.ui.jobs import visitors
-from mapcore.ui.server.release import release_session
+from mapcore.ui.server import internals
 
 # Shares of server.disconnectedSessionTTL, the time for which a lost connection can be resumed.
 # The session is closed just before that runs out, since afterwards Streamlit cannot find it.
@@ -38,8 +36,7 @@ CROWDED_SWEEPS_PER_TRIM = 20
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     """Do the chores for as long as the server runs."""
-    # Streamlit would ask an outside service for this address when another site tries to connect.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    internals.prevent_address_lookup()
     _load_libraries()
     chores = asyncio.create_task(_sweep_forever())
     try:
@@ -69,7 +66,7 @@ async def _sweep_forever() -> None:
         await asyncio.sleep(SWEEP_EVERY * resumable_seconds)
         try:
             _release_closed_tabs(resumable_seconds)
-        except Exception:  # it relies on Streamlit's internals, and the chores must go on
+        except Exception:  # the other chores must go on
             logging.getLogger("mapcore").exception("Could not release a closed tab")
         # Linear algebra takes every core and spins on it, which suits a lone visitor only.
         was_crowded = crowded
@@ -84,9 +81,9 @@ async def _sweep_forever() -> None:
 
 
 def _release_closed_tabs(resumable_seconds: float) -> None:
-    runtime, now = Runtime.instance(), time.monotonic()
+    now = time.monotonic()
     for visitor in visitors.everyone():
-        if runtime.is_active_session(visitor.session_id):
+        if not internals.has_left(visitor.session_id):
             visitor.left_at = None
             continue
         visitor.left_at = visitor.left_at or now
@@ -94,4 +91,4 @@ def _release_closed_tabs(resumable_seconds: float) -> None:
         if away >= STOP_JOBS_AFTER:
             visitor.stop_jobs()
         if away >= CLOSE_AFTER:
-            release_session(visitor.session_id)
+            internals.close_session(visitor.session_id)

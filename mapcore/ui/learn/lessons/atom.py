@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.datasets.toy_labels import LABELS, disc_and_corner
 from mapcore.multilabel.atom import ATOMClassifier
@@ -42,7 +41,7 @@ class _Settings:
         return f"beta={self.beta:g}, keep={self.keep:g}, density_cutoff={self.reach:g}"
 
 
-def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, stage: widgets.Container) -> Takeaway:
     shown = controls.menu("stage", "Show", STAGES)
     meaning = glossary.meaning
     settings = _Settings(

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.datasets.samples import load_table
 from mapcore.membership import MembershipMap
@@ -20,7 +19,7 @@ COLUMN = "petal_length_cm"
 LENGTHS = [tenths / 10 for tenths in (*range(80), *range(80, 401, 10))]
 
 
-def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, stage: widgets.Container) -> Takeaway:
     x = controls.scale("x", "Petal length (cm)", LENGTHS, 12.0)
     m = controls.slider("m", "Fuzziness (m)", 1.1, 5.0, 2.0, 0.1, help=glossary.meaning("m"))
     eta = controls.slider("eta", "Width (η, cm)", 0.1, 8.0, 1.0, 0.1, help=glossary.meaning("eta"))

@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.datasets.samples import load_table
 from mapcore.membership import fcm
@@ -29,7 +28,7 @@ MOST_STEPS = 30
 _CLICKS = "learn-2-clicks"
 
 
-def draw(controls: Controls, stage: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, stage: widgets.Container) -> Takeaway:
     how = controls.menu("start", "The centres start", STARTS, help=glossary.meaning("fcm"))
     count = controls.slider("centers", "Number of centres", 2, MOST_CENTERS, 4, 1)
     m = controls.slider("m", "Fuzziness (m)", 1.1, 5.0, 2.0, 0.1, help=glossary.meaning("m"))

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore import MembershipMap
 from mapcore.datasets import toy_data
@@ -20,7 +19,7 @@ _FIRST_DRAWING = "TR.sR.KmVzpz1m"
 _BOARD = "learn-drawing"
 
 
-def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway | None:
+def draw(controls: Controls, picture: widgets.Container) -> Takeaway | None:
     data = controls.choice("data", "Data", _DATA)
     count = controls.slider(
         "groups", "Groups on each axis", 2, 4, 3, 1, help=glossary.meaning("concept")

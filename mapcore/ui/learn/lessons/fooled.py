@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore import MembershipMap
 from mapcore.datasets import toy_data
@@ -16,7 +15,7 @@ _SHARE, _THRESHOLD = 0.05, 0.25
 _IMPORTS = "from mapcore import MembershipMap\nfrom mapcore.datasets import toy_data\n"
 
 
-def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, picture: widgets.Container) -> Takeaway:
     trap = controls.menu("trap", "The trap", _TRAPS)
     with picture:
         return {"typo": _typo, "pair": _odd_pair, "columns": _many_columns}[trap](controls)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mapcore.datasets import toy_data
 from mapcore.multilabel.inspection.metric_terms import Working, show_working
@@ -75,7 +74,7 @@ _STORIES = {
 }
 
 
-def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, picture: widgets.Container) -> Takeaway:
     titles = {name: METRICS[name].title for name in _STORIES}
     metric = controls.menu("metric", "Metric", titles)
     scores = _edited_scores(controls)

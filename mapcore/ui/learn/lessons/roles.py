@@ -1,7 +1,5 @@
 """Lesson 4: seeds, noise and boundaries."""
 
-from streamlit.delta_generator import DeltaGenerator
-
 from mapcore import MembershipMap
 from mapcore.datasets import samples, toy_data
 from mapcore.membership.validation import check_against_classes
@@ -14,7 +12,7 @@ _FIGURES = {"1": "1: four clusters", "2": "2: Iris"}
 _PAPER = "From Frigui's MembershipMap paper. Figure 1's thresholds start at its values."
 
 
-def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, picture: widgets.Container) -> Takeaway:
     figure = controls.choice("figure", "The paper's figure", _FIGURES, help=_PAPER)
     with picture:
         return _four_clusters(controls) if figure == "1" else _iris(controls)

@@ -1,7 +1,5 @@
 """Lesson 6: the paper's segmentation stage by stage, and a test of its three claims."""
 
-from streamlit.delta_generator import DeltaGenerator
-
 from mapcore.datasets.samples import IMAGE_SAMPLES, load_photo
 from mapcore.imaging import ImageAnalysis, analyze_image
 from mapcore.imaging.claims import Evidence, weigh_claims
@@ -23,7 +21,7 @@ _STAGES = {
 }
 
 
-def draw(controls: Controls, picture: DeltaGenerator) -> Takeaway:
+def draw(controls: Controls, picture: widgets.Container) -> Takeaway:
     stage = controls.menu("stage", "Show", _STAGES)
     photos = {key: sample.title for key, sample in IMAGE_SAMPLES.items()}
     photo = controls.menu("photo", "Photograph", photos)

@@ -1,0 +1,100 @@
+"""Everything that mapcore needs of Streamlit beyond its public API.
+
+A new Streamlit may rename any of it. The function then logs what is lost and the app goes on,
+while tests/ui/server/test_internals.py fails. Imports sit in the functions for the same reason.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator as Container
+else:
+    Container = Any
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _or_warn(loss: str) -> Callable[[Callable[P, T]], Callable[P, T | None]]:
+    """Return None, and warn once of ``loss``, if Streamlit is not as the function expects."""
+
+    def soften(reach: Callable[P, T]) -> Callable[P, T | None]:
+        @wraps(reach)
+        def attempt(*args: P.args, **kwargs: P.kwargs) -> T | None:
+            try:
+                return reach(*args, **kwargs)
+            except (ImportError, AttributeError, TypeError) as error:
+                _warn_once(f"With Streamlit {st.__version__}, {loss} ({error}).")
+                return None
+
+        return attempt
+
+    return soften
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("mapcore").warning("%s Install the series that mapcore requires.", message)
+
+
+@_or_warn("the server may make a network request to learn its public address")
+def prevent_address_lookup() -> None:
+    """Streamlit would ask an outside service for it when another site tries to connect."""
+    from streamlit import net_util
+
+    del net_util.get_external_ip  # fails if the name has gone, which assigning would not
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+@_or_warn("a closed tab's jobs and data are not released")
+def session_id() -> str | None:
+    """Of the tab whose page is being drawn."""
+    return _context().session_id
+
+
+@_or_warn("a closed tab's jobs and data are not released")
+def has_left(session: str) -> bool:
+    return not st.runtime.get_instance().is_active_session(session)
+
+
+@_or_warn("a closed tab's data may stay in memory")
+def close_session(session: str) -> None:
+    """Empty it too, since Streamlit's main loop holds on to the last session that it served."""
+    runtime = st.runtime.get_instance()
+    if info := runtime._session_mgr.get_session_info(session):
+        runtime.close_session(session)
+        info.session.session_state.clear()
+        info.session.session_state._new_widget_state.widget_metadata.clear()
+        info.session._fragment_storage.clear()
+
+
+@_or_warn("every upload stays in memory until its tab closes")
+def remove_uploaded_file(file: Any) -> None:
+    """Remove Streamlit's own copy of a file from ``st.file_uploader``."""
+    context = _context()
+    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+
+
+@_or_warn("a replaced upload may stay in memory until its tab closes")
+def drop_callbacks() -> None:
+    """Streamlit keeps the callback of every widget ever drawn, and so the data that it refers to.
+
+    A widget that is drawn again gets its callback back.
+    """
+    known = _context().session_state._state._new_widget_state.widget_metadata
+    for widget, about in list(known.items()):
+        known[widget] = replace(
+            about, callback=None, callbacks=None, callback_args=None, callback_kwargs=None
+        )
+
+
+def _context() -> Any:
+    from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+    return get_script_run_ctx()
