@@ -1,9 +1,9 @@
-"""Cut a stream of delimited text into runs of whole records."""
+"""Cut a stream of delimited text into pieces of whole records."""
 
 import codecs
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import IO
@@ -11,7 +11,8 @@ from typing import IO
 from mapcore.io.source import Source
 from mapcore.io.tables.formats import HEAD_BYTES, plain_text
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.text.delimited import TAIL_BYTES
+from mapcore.io.tables.raw import RawTable
+from mapcore.io.tables.text.delimited import TAIL_BYTES, read_body
 from mapcore.io.tables.text.dialect import Dialect, decide_dialect, open_quote
 from mapcore.io.tables.text.encoding import evident_encoding, is_wide, not_valid
 from mapcore.io.tables.text.records import count_lines
@@ -20,18 +21,10 @@ _LONGEST_RECORD = 2**26
 _LONGEST_FOOTER_LINE = 2**10
 
 
-@dataclass(frozen=True)
-class Run:
-    """Whole records as UTF-8, and their layout. ``notes`` are on their encoding."""
-
-    file: Source
-    dialect: Dialect
-    last: bool
-    notes: tuple[str, ...]
-
-
-def runs(name: str, stream: IO[bytes], options: ReadOptions, size: int) -> Iterator[Run]:
-    """The stream in runs of about ``size`` bytes. Only the last can hold a footer."""
+def cut_text(
+    name: str, stream: IO[bytes], options: ReadOptions, size: int
+) -> Iterator[Callable[[ReadOptions], RawTable]]:
+    """A parser for each piece of about ``size`` bytes. Only the last can hold a footer."""
     held = TAIL_BYTES + _LONGEST_FOOTER_LINE * (options.skip_at_end or 0)
     head = stream.read(max(size, HEAD_BYTES) + held)
     chunks: Iterator[bytes] = chain([head], iter(partial(stream.read, size), b""))
@@ -50,13 +43,20 @@ def runs(name: str, stream: IO[bytes], options: ReadOptions, size: int) -> Itera
             text, used, found = plain_text(Source(name, pending[:end]), encoding, line)
             # Plain ASCII says nothing of a code page, but once one shows it holds for the rest.
             encoding = encoding if used.startswith("utf-8") else used
-            yield Run(Source(name, text), dialect, following is None, (*notes, *found))
+            yield partial(_parse, Source(name, text), dialect, following is None, notes + found)
             line += count_lines(text)
             dialect, notes = replace(dialect, body_start=0, body_line=line, notes=()), []
             pending = pending[end:]
         elif len(pending) > _LONGEST_RECORD + held:
             raise open_quote(name, line)
         pending += following or b""
+
+
+def _parse(
+    file: Source, dialect: Dialect, last: bool, notes: list[str], options: ReadOptions
+) -> RawTable:
+    raw = read_body(file, dialect, options, last)
+    return replace(raw, notes=(*notes, *raw.notes))
 
 
 def _recoded(name: str, chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:

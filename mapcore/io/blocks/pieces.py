@@ -13,15 +13,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mapcore.errors import InputError
-from mapcore.io.blocks.cutting import Run, runs
+from mapcore.io.blocks.cutting import cut_text
 from mapcore.io.source import open_source, reading
 from mapcore.io.tables.formats import GZIP, HEAD_BYTES, kind_of, read_raw
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.raw import RawTable
+from mapcore.io.tables.raw import NoRows, RawTable
 from mapcore.io.tables.readers.guards import damaged, decoding
 from mapcore.io.tables.readers.parquet import from_arrow
-from mapcore.io.tables.text.delimited import read_body
-from mapcore.io.tables.text.dialect import NoRows
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _CELL_BYTES = 8
@@ -112,23 +110,14 @@ def _pieces_of(path: Path, name: str, options: ReadOptions, size: int) -> Iterat
         elif kind == "parquet":
             yield from _parquet_pieces(path, name, size)
         else:
-            yield from _text_pieces(path, name, options, size)
+            with _opened(path) as stream:
+                stored = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
+                for parse in cut_text(name, stream, options, size):
+                    yield Piece(name, parse, stored.tell() / path.stat().st_size)
     except NoRows:
         return
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise damaged(name, "a packed file") from error
-
-
-def _text_pieces(path: Path, name: str, options: ReadOptions, size: int) -> Iterator[Piece]:
-    with _opened(path) as stream:
-        stored = stream.fileobj if isinstance(stream, gzip.GzipFile) else stream
-        for run in runs(name, stream, options, size):
-            yield Piece(name, partial(_parse_run, run), stored.tell() / path.stat().st_size)
-
-
-def _parse_run(run: Run, options: ReadOptions) -> RawTable:
-    raw = read_body(run.file, run.dialect, options, run.last)
-    return replace(raw, notes=(*run.notes, *raw.notes))
 
 
 def _parquet_pieces(path: Path, name: str, size: int) -> Iterator[Piece]:

@@ -61,9 +61,8 @@ def _scored(model: MembershipMap, cutoffs: Cutoffs, only: str | None, block: Blo
     if only == "cleaned":
         return block.frame[~roles.noise]
     if only == "outliers":
-        roles = Roles(
-            roles.seed, roles.noise, np.zeros_like(roles.boundary)
-        )  # spares their reasons
+        # Without boundary rows, no time goes into their reasons.
+        roles = Roles(roles.seed, roles.noise, np.zeros_like(roles.boundary))
     rows = with_columns(block.frame, model.findings(block.features, roles, scores))
     return rows[roles.noise] if only else rows
 

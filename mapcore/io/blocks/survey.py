@@ -10,19 +10,74 @@ import pandas as pd
 import pyarrow as pa
 
 from mapcore import progress
-from mapcore.errors import InputError, counted
-from mapcore.io.blocks.layout import Layout
+from mapcore.errors import InputError, counted, quoted
 from mapcore.io.blocks.pieces import Piece
 from mapcore.io.tables.columns.convert import as_text
 from mapcore.io.tables.columns.marks import count_numbers, shown_mark
-from mapcore.io.tables.columns.numbers import is_parsed
 from mapcore.io.tables.columns.rules import odd_digits
 from mapcore.io.tables.columns.sampling import SAMPLE_CELLS, sample_cells
+from mapcore.io.tables.columns.values import is_parsed
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.raw import RawColumn, RawTable
-from mapcore.io.tables.text.dialect import no_rows
+from mapcore.io.tables.raw import RawColumn, RawTable, no_rows, unique_names
+
+_ROW_LABELS = "index"
 
 _MARK_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Header:
+    """The columns' names, the file that they come from, and those that other files may lack."""
+
+    file: str
+    names: tuple[str, ...]
+    optional: frozenset[str]
+
+    @classmethod
+    def of(cls, file: str, raw: RawTable) -> "Header":
+        names = unique_names(raw.names)
+        # pandas stores the row labels of a filtered frame, and not those of an unfiltered one.
+        optional = {_ROW_LABELS} & set(raw.identifiers)
+        columns = zip(names, raw.names, raw.columns, strict=True)
+        optional |= {name for name, given, cells in columns if not given and _is_blank(cells)}
+        return cls(file, tuple(names), frozenset(optional))
+
+    def columns(self, file: str, raw: RawTable) -> list[RawColumn]:
+        """The columns of later rows, matched by name."""
+        later = Header.of(file, raw)
+        lacking, extra = self._beyond(later), later._beyond(self)
+        if lacking or extra:
+            fault = f"lacks {quoted(lacking)}" if lacking else f"also has {quoted(extra)}"
+            raise InputError(self._mismatch(file, fault, [*lacking, *extra]))
+        own = dict(zip(later.names, raw.columns, strict=True))
+        blank = pa.chunked_array([pa.nulls(len(raw.columns[0]), pa.string())])
+        return [own.get(name, blank) for name in self.names]
+
+    def notes(self, raw: RawTable) -> list[str]:
+        """On what `columns` leaves out."""
+        if _ROW_LABELS in raw.identifiers and _ROW_LABELS not in self.names:
+            return [f"The saved row labels were left out, since {self.file} has none."]
+        return []
+
+    def _beyond(self, other: "Header") -> list[str]:
+        harmless = self.optional.union(other.names)
+        return [name for name in self.names if name not in harmless]
+
+    def _mismatch(self, file: str, fault: str, names: list[str]) -> str:
+        if file != self.file:
+            return (
+                f"{file} {fault}, unlike {self.file}. Give all files the same columns, or move "
+                "the odd one out of the folder."
+            )
+        # Within a file, only the columns that lists or maps are spread over can differ.
+        return (
+            f"The lists or maps in '{min(names, key=len).rsplit('.', 1)[0]}' change shape partway "
+            f"through {file}. Set that column's type to text."
+        )
+
+
+def _is_blank(cells: RawColumn) -> bool:
+    return isinstance(cells, pa.ChunkedArray) and cells.null_count == len(cells)
 
 
 @dataclass(frozen=True)
@@ -30,34 +85,34 @@ class Survey:
     """A sample of each column's filled cells, and the number of rows in each piece."""
 
     sample: RawTable
-    layout: Layout
+    header: Header
     sizes: tuple[int, ...]
 
 
 def survey(name: str, pieces: Iterable[Piece], options: ReadOptions) -> Survey:
     """Parse every piece, which also finds a bad one before any result is written."""
-    first, layout, notes, marks = None, None, _Notes(), _Marks()
+    first, header, notes, marks = None, None, _Notes(), _Marks()
     sizes: list[int] = []
     samples: list[_CellSample] = []
     for piece in pieces:
         progress.report(piece.done)
         raw = piece.raw(options)
         if raw is not None:
-            if layout is None:
-                first, layout = replace(raw, columns=[]), Layout.of(piece.file, raw)
+            if header is None:
+                first, header = replace(raw, columns=[]), Header.of(piece.file, raw)
                 samples = [_CellSample() for _ in raw.names]
-            columns = layout.columns(piece.file, raw)
+            columns = header.columns(piece.file, raw)
             for sample, column in zip(samples, columns, strict=True):
                 sample.add(column)
             file = "" if piece.file == name else piece.file
             if file:
-                marks.check(file, dict(zip(layout.names, columns, strict=True)), options)
-            notes.add([*raw.notes, *layout.notes(raw)], file)
+                marks.check(file, dict(zip(header.names, columns, strict=True)), options)
+            notes.add([*raw.notes, *header.notes(raw)], file)
         sizes.append(0 if raw is None else len(raw.columns[0]))
-    if first is None or layout is None:
+    if first is None or header is None:
         raise no_rows(name)
     columns = [sample.cells() for sample in samples]
-    return Survey(replace(first, columns=columns, notes=notes.merged()), layout, tuple(sizes))
+    return Survey(replace(first, columns=columns, notes=notes.merged()), header, tuple(sizes))
 
 
 class _Marks:
@@ -89,12 +144,12 @@ def _mark_of(cells: RawColumn) -> str | None:
 
 
 class _CellSample:
-    """Filled cells drawn evenly from all that were added, in their order."""
+    """A bottom-k sample of the filled cells: those with the lowest random keys, in their order."""
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
         self._cells: RawColumn | None = None
-        self._tickets = np.empty(0)
+        self._keys = np.empty(0)
         self._odd = pa.chunked_array([], pa.string())
 
     def add(self, column: RawColumn) -> None:
@@ -104,13 +159,13 @@ class _CellSample:
         if not (len(self._odd) or isinstance(filled, pd.Series) or is_parsed(filled)):
             # A single overlong number makes a column codes, so chance must not hide it.
             self._odd = _taken(odd := odd_digits(filled), np.arange(min(len(odd), 1)))
-        tickets = self._rng.random(len(filled))
-        drawn = _lowest(tickets)
-        cells, tickets = _taken(filled, drawn), np.append(self._tickets, tickets[drawn])
+        keys = self._rng.random(len(filled))
+        drawn = _lowest(keys)
+        cells, keys = _taken(filled, drawn), np.append(self._keys, keys[drawn])
         if self._cells is not None and len(self._cells):
             cells = _joined(self._cells, cells)
-        kept = _lowest(tickets)
-        self._cells, self._tickets = _taken(cells, kept), tickets[kept]
+        kept = _lowest(keys)
+        self._cells, self._keys = _taken(cells, kept), keys[kept]
 
     def cells(self) -> RawColumn:
         assert self._cells is not None
@@ -144,13 +199,9 @@ class _Notes:
         )
 
 
-def _lowest(tickets: np.ndarray) -> np.ndarray:
+def _lowest(keys: np.ndarray) -> np.ndarray:
     room = SAMPLE_CELLS - 1  # One place stays free for an odd cell.
-    return (
-        np.sort(np.argpartition(tickets, room)[:room])
-        if len(tickets) > room
-        else np.arange(len(tickets))
-    )
+    return np.sort(np.argpartition(keys, room)[:room]) if len(keys) > room else np.arange(len(keys))
 
 
 def _taken(column: RawColumn, positions: np.ndarray) -> RawColumn:

@@ -1,23 +1,24 @@
 """A table as blocks of rows that all have the same columns and types."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 import pandas as pd
 
-from mapcore import progress, workers
+from mapcore import limits, progress, workers
 from mapcore.errors import InputError, check_number
-from mapcore.io.blocks.layout import Layout
 from mapcore.io.blocks.pieces import Piece, files_in, is_small, pieces
-from mapcore.io.blocks.survey import Survey, survey
-from mapcore.io.blocks.tally import Tally
+from mapcore.io.blocks.survey import Header, Survey, survey
 from mapcore.io.tables import matching
-from mapcore.io.tables.assemble import Plan, check_numbers_found, plan_columns
+from mapcore.io.tables.assemble import ColumnPlan, check_numbers_found, plan_columns
+from mapcore.io.tables.columns.convert import Strays
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.read import read_table
 from mapcore.io.tables.table import column_notes, count_gaps
@@ -87,6 +88,40 @@ def read_blocks(
     return _OneBlock(Block(table.frame, features), table.notes)
 
 
+@dataclass
+class _Tally:
+    """By column: its stray words, its missing cells, its type, and categories new to a model."""
+
+    strays: dict[str, Strays] = field(default_factory=dict)
+    gaps: Counter[str] = field(default_factory=Counter)
+    dtypes: dict[str, Any] = field(default_factory=dict)
+    unseen: Counter[tuple[str, str]] = field(default_factory=Counter)
+    filled: set[str] = field(default_factory=set)
+    """Among the columns with a set type, those that have a cell."""
+
+    def add(self, later: "_Tally") -> None:
+        for name, strays in later.strays.items():
+            self.strays[name] = self.strays.get(name, Strays()) + strays
+        for name, dtype in later.dtypes.items():
+            self.dtypes[name] = _common(self.dtypes.get(name, dtype), dtype)
+        self.filled |= later.filled
+        self.gaps.update(later.gaps)
+        self.unseen.update(later.unseen)
+        for name, count in Counter(name for name, _ in self.unseen).items():
+            limits.check_categories(name, count)
+
+
+def _common(early: Any, late: Any) -> Any:
+    """A type that holds both blocks' cells, as a gap turns whole numbers into floats."""
+    if early == late:
+        return early
+    kinds = {getattr(dtype, "kind", "O") for dtype in (early, late)}
+    plain = isinstance(early, np.dtype) and isinstance(late, np.dtype)
+    return (
+        np.result_type(early, late) if plain and (kinds <= set("iuf") or kinds == {"M"}) else "str"
+    )
+
+
 class _OneBlock(Blocks):
     def __init__(self, block: Block, notes: list[str]) -> None:
         self._block, self._notes, self.n_rows = block, notes, len(block.frame)
@@ -109,11 +144,11 @@ class _ManyBlocks(Blocks):
             plan = plan_columns(self._name, found.sample, options)
         self._reader = _Reader.of(plan, found, options, schema)
         self._sizes, self.n_rows = found.sizes, sum(found.sizes)
-        self._tally: Tally | None = None
+        self._tally: _Tally | None = None
 
     def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
         reader = replace(self._reader, dtypes=self._tally.dtypes if self._tally else None)
-        results, tally = run(self._tasks(partial(reader.apply, work))), Tally()
+        results, tally = run(self._tasks(partial(reader.apply, work))), _Tally()
         for done, size in zip(accumulate(self._sizes), self._sizes, strict=True):
             if size:
                 with progress.stage((done - size) / self.n_rows, done / self.n_rows):
@@ -128,7 +163,7 @@ class _ManyBlocks(Blocks):
         if self._tally is None:
             for _ in self.map(_nothing, run):
                 pass
-        plan, schema, tally = self._reader.plan, self._reader.schema, self._tally or Tally()
+        plan, schema, tally = self._reader.plan, self._reader.schema, self._tally or _Tally()
         return [
             *plan.notes,
             *(note for name, strays in tally.strays.items() for note in strays.notes(name)),
@@ -150,15 +185,15 @@ class _ManyBlocks(Blocks):
 class _Reader:
     """All that a worker needs to turn a piece into a block."""
 
-    plan: Plan
-    layout: Layout
+    plan: ColumnPlan
+    header: Header
     options: ReadOptions
     schema: Schema | None
     dtypes: dict[str, Any] | None = None
 
     @classmethod
     def of(
-        cls, plan: Plan, found: Survey, options: ReadOptions, schema: Schema | None
+        cls, plan: ColumnPlan, found: Survey, options: ReadOptions, schema: Schema | None
     ) -> "_Reader":
         # A column with a set type stays text until its rule applies, whatever one piece looks like.
         types = {
@@ -167,17 +202,17 @@ class _Reader:
             if (rule.type, rule.decimal) != ("number", ".")
         }
         types |= options.types or {}
-        return cls(plan, found.layout, replace(options, types=types), schema)
+        return cls(plan, found.header, replace(options, types=types), schema)
 
-    def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, Tally]:
+    def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, _Tally]:
         raw = piece.raw(self.options)
         if raw is None or len(raw.columns[0]) != len(rows):
             raise _changed(piece.file)
         with progress.stage(0, 0):
-            frame, strays = self.plan.convert(self.layout.columns(piece.file, raw), rows.start + 1)
+            frame, strays = self.plan.convert(self.header.columns(piece.file, raw), rows.start + 1)
         frame = frame.astype(self.dtypes or {}).set_axis(pd.RangeIndex(rows.start, rows.stop))
         features = frame[[c.name for c in self.plan.columns if c.role == "feature"]]
-        tally = Tally(strays, count_gaps(features), frame.dtypes.to_dict())
+        tally = _Tally(strays, count_gaps(features), frame.dtypes.to_dict())
         tally.filled = {
             name for name in self.options.types or {} if name in frame and frame[name].count()
         }
@@ -188,7 +223,7 @@ class _Reader:
 
 
 def _nothing(block: Block) -> None:
-    """Reading the block was the point."""
+    """Not a lambda, which could not be sent to another process."""
 
 
 def _changed(name: str) -> InputError:

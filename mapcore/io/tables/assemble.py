@@ -18,7 +18,7 @@ from mapcore.io.tables.table import ASIDE, Table, check_known
 
 
 @dataclass(frozen=True)
-class Plan:
+class ColumnPlan:
     """How to read any rows of a table: the raw columns to keep, and each one's role and rule."""
 
     positions: tuple[int, ...]
@@ -33,7 +33,7 @@ class Plan:
         """The typed cells, and for each column those that did not fit."""
         names, kept = [column.name for column in self.columns], [raw[j] for j in self.positions]
         cells, strays = {}, {}
-        # Arrow releases the interpreter's lock, so columns convert side by side.
+        # Arrow releases the GIL, so columns convert side by side.
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             converted = pool.map(partial(apply_rule, first_row=first_row), names, kept, self.rules)
             for name in progress.track(names):
@@ -62,7 +62,7 @@ def check_numbers_found(types: Mapping[str, str], filled: Container[str]) -> Non
 
 def plan_columns(
     name: str, raw: RawTable, options: ReadOptions, labels: Sequence[str] = ()
-) -> Plan:
+) -> ColumnPlan:
     """Decide from all of a table's cells, or from a sample of each column."""
     raw, positions = _named(raw)
     types, roles = options.types or {}, options.roles or {}
@@ -83,7 +83,7 @@ def plan_columns(
     if folded := [column for column, rule in zip(raw.names, rules, strict=True) if rule.lower]:
         notes.append(f"Letter case was ignored in {quoted(folded)}.")
     detected = replace(raw.detected, decimal=decimal)
-    return Plan(tuple(positions), tuple(columns), tuple(rules), detected, tuple(notes))
+    return ColumnPlan(tuple(positions), tuple(columns), tuple(rules), detected, tuple(notes))
 
 
 def _named(raw: RawTable) -> tuple[RawTable, list[int]]:

@@ -1,4 +1,4 @@
-"""Rows that are no data: units below the header, the header again, and a footer."""
+"""Rows that are no data: units below the header, the header again, totals and a footer."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.errors import counted
-from mapcore.io.tables.columns.numbers import is_number, is_parsed
+from mapcore.io.tables.columns.values import is_number, is_parsed
 from mapcore.io.tables.header import Row, is_missing, is_value, value_columns
 
 MOST_FOOTER_LINES = 30
@@ -18,6 +18,7 @@ _UNIT = re.compile(
     r"|min|h|years|days|ppm"
 )
 _REMARK = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente) ?:")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def count_extra_headers(header: Row, body: list[Row]) -> int:
@@ -114,3 +115,12 @@ def skipped_notes(rows: Sequence[Row], where: str, given: int | None) -> list[st
 
 def _remedy(where: str) -> str:
     return f"If that is data, set the rows to skip {where} to 0."
+
+
+def total_notes(first_cell: object) -> list[str]:
+    """On a last row that looks like a sum of the others."""
+    if not _TOTAL.fullmatch(str(first_cell)):
+        return []
+    return [
+        f"The last row starts with '{first_cell}'. If it sums up the others, skip 1 row at the end."
+    ]

@@ -16,7 +16,8 @@ from mapcore.io.tables.readers.json_table import is_json, read_json
 from mapcore.io.tables.readers.matlab import read_matlab
 from mapcore.io.tables.readers.parquet import read_parquet
 from mapcore.io.tables.readers.spreadsheet import read_spreadsheet
-from mapcore.io.tables.text.delimited import read_delimited
+from mapcore.io.tables.text.delimited import read_body
+from mapcore.io.tables.text.dialect import decide_dialect
 from mapcore.io.tables.text.encoding import evident_encoding, to_utf8
 
 _COLOR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
@@ -50,8 +51,10 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
     _refuse(file, _OTHER_TEXT)
     if is_json(file):
         raw = read_json(file, options)
+    elif is_arff(file):
+        raw = read_arff(file)
     else:
-        raw = read_arff(file) if is_arff(file) else read_delimited(file, options)
+        raw = read_body(file, decide_dialect(file, options), options)
     return replace(
         raw, detected=replace(raw.detected, encoding=encoding), notes=(*notes, *raw.notes)
     )

@@ -5,8 +5,8 @@ from collections.abc import Container
 
 import numpy as np
 
-from mapcore.io.tables.columns.numbers import is_number
-from mapcore.io.tables.columns.spellings import DATE, MISSING_NUMBER
+from mapcore.errors import counted
+from mapcore.io.tables.columns.values import DATE, MISSING_NUMBER, is_number
 
 Row = list[str]
 _BODY_ROWS = 30
@@ -159,3 +159,19 @@ def _steps(cells: Row) -> float:
         return 0
     steps = np.diff([float(cell) for cell in cells])
     return float(steps[0]) if steps[0] > 0 and np.allclose(steps, steps[0]) else 0
+
+
+def head_notes(titles: list[Row], header: Row | None, unit: str) -> list[str]:
+    """On the lines or rows skipped above the table, and on a missing header."""
+    notes = []
+    if titles:
+        opening = next(filter(None, titles[0]))[:40]
+        notes.append(f"Skipped {counted(len(titles), unit)} above the table, from '{opening}'.")
+    if header is None:
+        notes.append(
+            "There is no header: the first row is data, and the columns are numbered. "
+            "If it holds names, set the header line."
+        )
+    elif sum(map(is_number, header)) > max(len(header) / 2, 1):
+        notes.append("The column names are numbers. If they are data, set the header line to 0.")
+    return notes

@@ -29,7 +29,7 @@ LABEL_NAME = re.compile(
 _MOST_SPELLINGS = 16
 
 
-def label_matrix(frame: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
+def encode_labels(frame: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     """Rows × labels of 0 and 1, with notes, from yes/no columns or one of tags or classes."""
     limits.check_training_size(0, len(names))
     if len(names) == 1 and not is_binary(frame[names[0]]):

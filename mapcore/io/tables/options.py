@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from mapcore.errors import InputError, check_choice, check_count
 
 TYPES = ("number", "category", "identifier", "text", "date", "empty")
-ROLES = ("feature", "label", "aside")
+COLUMN_ROLES = ("feature", "label", "aside")
 
 
 @dataclass(frozen=True)
 class ColumnInfo:
-    """A column's name, its type (one of `TYPES`) and its role (one of `ROLES`)."""
+    """A column's name, its type (one of `TYPES`) and its role (one of `COLUMN_ROLES`)."""
 
     name: str
     type: str
@@ -37,7 +37,7 @@ class ReadOptions:
 
     ``separator`` is one character, and a space stands for any run of blanks. ``header_row`` is
     the line with the names, counted from 1, or 0 if there is none. ``types`` and ``roles`` map
-    column names to one of `TYPES` and `ROLES`. ``sheet`` is the name of a workbook's sheet.
+    column names to one of `TYPES` and `COLUMN_ROLES`. ``sheet`` is the name of a workbook's sheet.
     ``skip_below_header`` and ``skip_at_end`` count rows that are not blank; 0 keeps them all.
 
     >>> ReadOptions(separator=";", decimal=",", types={"batch": "category"}).encoding is None
@@ -70,4 +70,4 @@ class ReadOptions:
         for name, kind in (self.types or {}).items():
             check_choice(f"types[{name!r}]", kind, TYPES)
         for name, role in (self.roles or {}).items():
-            check_choice(f"roles[{name!r}]", role, ROLES)
+            check_choice(f"roles[{name!r}]", role, COLUMN_ROLES)

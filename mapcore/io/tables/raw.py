@@ -7,6 +7,7 @@ from typing import TypeAlias
 import pandas as pd
 import pyarrow as pa
 
+from mapcore.errors import InputError
 from mapcore.io.tables.options import Detected
 
 RawColumn: TypeAlias = pa.ChunkedArray | pd.Series
@@ -44,3 +45,11 @@ def unique_names(names: list[str]) -> list[str]:
             taken.add(name)
         unique.append(name)
     return unique
+
+
+class NoRows(InputError):
+    """A fault in a whole table, but not in one part of it."""
+
+
+def no_rows(name: str) -> NoRows:
+    return NoRows(f"{name} has no rows. Give a table with at least one row of data.")

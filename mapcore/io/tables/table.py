@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from mapcore.errors import InputError, counted, quoted
-from mapcore.io.tables.labels import label_matrix, suggest_labels
+from mapcore.io.tables.labels import encode_labels, suggest_labels
 from mapcore.io.tables.options import ColumnInfo, Detected
 
 ASIDE = {
@@ -69,7 +69,7 @@ class Table:
         chosen = [names] if isinstance(names, str) else [] if names is None else list(names)
         chosen = list(dict.fromkeys(chosen))
         check_known(self.name, chosen, list(self.frame.columns))
-        labels, notes = label_matrix(self.frame, chosen) if chosen else (None, [])
+        labels, notes = encode_labels(self.frame, chosen) if chosen else (None, [])
         return replace(self, label_columns=tuple(chosen), labels=labels, label_notes=tuple(notes))
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.io import Detected, ReadOptions, Table
-from mapcore.io.tables.options import ROLES, TYPES
+from mapcore.io.tables.options import COLUMN_ROLES, TYPES
 from mapcore.ui import widgets
 from mapcore.ui.data.uploads import Loaded, Request
 from mapcore.ui.text import literal, note_list
@@ -144,7 +144,7 @@ def _ask_columns(table: Table, options: ReadOptions, key: str) -> dict[str, Any]
         disabled=["column"],
         column_config={
             "type": choose("type", options=TYPES, required=True),
-            "role": choose("role", options=ROLES, required=True),
+            "role": choose("role", options=COLUMN_ROLES, required=True),
         },
         key=f"reading-columns-{key}",
     )

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.errors import InputError, counted
-from mapcore.io.tables.columns.numbers import blank, is_parsed, is_spelled, parse_numbers
 from mapcore.io.tables.columns.rules import Rule
+from mapcore.io.tables.columns.values import blank, is_parsed, is_spelled, parse_numbers
 from mapcore.io.tables.raw import RawColumn
 
 _NAMED_CELLS = 5

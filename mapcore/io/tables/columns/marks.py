@@ -5,9 +5,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.errors import quoted
-from mapcore.io.tables.columns.numbers import NUMBER, TRAILING_MINUS, UNIT, plain_numbers
 from mapcore.io.tables.columns.sampling import matches, matching, without
-from mapcore.io.tables.columns.spellings import MISSING_NUMBER
+from mapcore.io.tables.columns.values import (
+    MISSING_NUMBER,
+    NUMBER,
+    TRAILING_MINUS,
+    UNIT,
+    plain_numbers,
+)
 
 
 def count_numbers(sample: pa.Array | None) -> dict[str, int]:

@@ -18,7 +18,6 @@ from mapcore.io.tables.columns.marks import (
     shown_mark,
     unit_notes,
 )
-from mapcore.io.tables.columns.numbers import NUMBER, is_parsed, plain_numbers
 from mapcore.io.tables.columns.sampling import (
     SAMPLE_CELLS,
     matches,
@@ -26,7 +25,14 @@ from mapcore.io.tables.columns.sampling import (
     sample_cells,
     without,
 )
-from mapcore.io.tables.columns.spellings import DATE, MISSING, MISSING_NUMBER
+from mapcore.io.tables.columns.values import (
+    DATE,
+    MISSING,
+    MISSING_NUMBER,
+    NUMBER,
+    is_parsed,
+    plain_numbers,
+)
 from mapcore.io.tables.labels import ABSENT, LABEL_NAME, PRESENT
 from mapcore.io.tables.raw import RawColumn, RawTable
 

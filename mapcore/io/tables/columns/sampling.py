@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapcore.io.tables.columns.numbers import is_spelled, plain_numbers
-from mapcore.io.tables.columns.spellings import MISSING
+from mapcore.io.tables.columns.values import MISSING, is_spelled, plain_numbers
 
 SAMPLE_CELLS = 5000
 _GLANCE_CELLS = 200

@@ -12,22 +12,83 @@ import pyarrow.compute as pc
 from mapcore import limits, progress
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io.source import Source
-from mapcore.io.tables.columns.numbers import blank, parse_numbers
+from mapcore.io.tables.columns.values import blank, parse_numbers
 from mapcore.io.tables.options import Detected
-from mapcore.io.tables.raw import RawColumn, RawTable, unique_names
-from mapcore.io.tables.readers.arff_header import (
-    Attribute,
-    read_header,
-    split_values,
-    uncommented,
-    unquoted,
-)
+from mapcore.io.tables.raw import RawColumn, RawTable, no_rows, unique_names
 from mapcore.io.tables.readers.declared_labels import meka_labels
-from mapcore.io.tables.text.dialect import no_rows
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_VALUE = re.compile(rf"(?:^|,)((?:\s*(?:\d+\s+)?(?:{_QUOTED}))?[^,]*)")
+_UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%])*+")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_KINDS = {
+    **dict.fromkeys(("numeric", "real", "integer"), "numeric"),
+    **dict.fromkeys(("string", "date"), "text"),
+}
 
 _OPENING = re.compile(rb"(?:\s++|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
 _WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
 _PART = "\0"  # Parts values once quotes are resolved; text files cannot hold it.
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A declared column: ``numeric``, ``text``, or ``nominal`` with its values."""
+
+    name: str
+    kind: str
+    values: tuple[str, ...] = ()
+
+
+def _read_header(name: str, lines: list[str]) -> tuple[str, list[Attribute], int]:
+    """The relation's name, the attributes, and the number of the ``@data`` line."""
+    relation = ""
+    attributes: list[Attribute] = []
+    for number, line in enumerate(map(_uncommented, lines), 1):
+        if line.lower().startswith("@relation"):
+            relation = _unquoted(line[len("@relation") :])
+        elif line.lower() == "@data" and attributes:
+            return relation, attributes, number
+        elif line:
+            attributes.append(_attribute(name, number, line))
+    raise InputError(f"{name} has no @data line. Check that the file is complete.")
+
+
+def _uncommented(line: str) -> str:
+    """A line without its comment and outer blanks."""
+    match = _UNCOMMENTED.match(line) if "%" in line else None
+    return (match[0] if match else line).strip()
+
+
+def _split_values(text: str) -> list[str]:
+    """Split at the commas that are outside quotes.
+
+    >>> [_unquoted(value) for value in _split_values("1, 'a, b',?")]
+    ['1', 'a, b', '?']
+    """
+    return [value.strip() for value in _VALUE.findall(" " + text)]
+
+
+def _unquoted(word: str) -> str:
+    word = word.strip()
+    if len(word) > 1 and word[0] == word[-1] and word[0] in "'\"":
+        return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), word[1:-1])
+    return word
+
+
+def _attribute(name: str, number: int, line: str) -> Attribute:
+    if match := _ATTRIBUTE.fullmatch(line):
+        declared = match[2]
+        if declared.startswith("{") and declared.endswith("}"):
+            values = (_unquoted(value).strip() for value in _split_values(declared[1:-1]))
+            return Attribute(_unquoted(match[1]), "nominal", tuple(dict.fromkeys(values)))
+        if kind := _KINDS.get(re.split(r"\W", declared.lower())[0]):
+            return Attribute(_unquoted(match[1]), kind)
+    raise InputError(
+        f"{name} cannot be read at line {number}: '{line[:60]}'. Above @data, each line must be "
+        "an @attribute with a name and a type: numeric, string, date or {a, b}."
+    )
 
 
 @dataclass(frozen=True)
@@ -52,7 +113,7 @@ def is_arff(file: Source) -> bool:
 def read_arff(file: Source) -> RawTable:
     """Read UTF-8 ARFF. If any row is sparse, so are the columns."""
     lines = [line.decode() for line in file.data.splitlines()]
-    relation, attributes, data_line = read_header(file.name, lines)
+    relation, attributes, data_line = _read_header(file.name, lines)
     rows, notes = _data_rows(file.name, lines, data_line)
     limits.check_table_size(file.name, len(rows.texts), len(attributes))
     sparse = any(text.startswith("{") for text in rows.texts)
@@ -67,7 +128,7 @@ def read_arff(file: Source) -> RawTable:
 
 def _data_rows(name: str, lines: list[str], data_line: int) -> tuple[_Rows, list[str]]:
     texts, numbers, weighted = [], [], False
-    for number, line in enumerate(map(uncommented, lines[data_line:]), data_line + 1):
+    for number, line in enumerate(map(_uncommented, lines[data_line:]), data_line + 1):
         if line.endswith("}") and (weight := _WEIGHT.search(line)):
             line, weighted = line[: weight.start()].rstrip(), True
         if line:
@@ -83,11 +144,11 @@ def _parted(rows: _Rows, row: int, text: str, indexed: bool) -> str:
     if "'" not in text and '"' not in text:
         return text.replace(",", _PART)
     parts = []
-    for value in split_values(text):
+    for value in _split_values(text):
         *index, word = value.split(maxsplit=1) if indexed and value else [value]
-        if word.startswith(("'", '"')) and unquoted(word) == word:
+        if word.startswith(("'", '"')) and _unquoted(word) == word:
             raise rows.error(row, "a quote that is never closed")
-        parts.append(" ".join([*index, unquoted(word) or "?"]))
+        parts.append(" ".join([*index, _unquoted(word) or "?"]))
     return _PART.join(parts)
 
 

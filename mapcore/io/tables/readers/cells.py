@@ -13,11 +13,10 @@ import pyarrow.compute as pc
 
 from mapcore import limits
 from mapcore.errors import counted
-from mapcore.io.tables.columns.numbers import NUMBER
+from mapcore.io.tables.columns.values import NUMBER
 from mapcore.io.tables.labels import LABEL_NAME
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.raw import RawColumn
-from mapcore.io.tables.text.dialect import no_rows
+from mapcore.io.tables.raw import RawColumn, no_rows
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 

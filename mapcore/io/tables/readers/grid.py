@@ -12,13 +12,12 @@ from mapcore.io.tables.extra_rows import (
     count_footer,
     repeat_notes,
     skipped_notes,
+    total_notes,
 )
-from mapcore.io.tables.header import find_start, is_value
-from mapcore.io.tables.notes import head_notes, total_notes
+from mapcore.io.tables.header import find_start, head_notes, is_value
 from mapcore.io.tables.options import Detected, ReadOptions
-from mapcore.io.tables.raw import RawTable
+from mapcore.io.tables.raw import RawTable, no_rows
 from mapcore.io.tables.readers.cells import name_text, to_column, without_empty_rows
-from mapcore.io.tables.text.dialect import no_rows
 
 _HEAD_ROWS = 200
 

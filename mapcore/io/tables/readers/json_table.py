@@ -9,11 +9,10 @@ from mapcore import limits
 from mapcore.errors import InputError, quoted
 from mapcore.io.source import Source
 from mapcore.io.tables.options import Detected, ReadOptions
-from mapcore.io.tables.raw import RawTable, unique_names
+from mapcore.io.tables.raw import RawTable, no_rows, unique_names
 from mapcore.io.tables.readers.cells import flatten, name_text, to_column, without_empty_rows
 from mapcore.io.tables.readers.grid import read_grid
 from mapcore.io.tables.readers.guards import check_values, decoding
-from mapcore.io.tables.text.dialect import no_rows
 
 _OPENING = re.compile(
     rb"""\s*(?:[\[\s]*\{\s*["'}]|\[\s*\[|[\[{]\s*\]?\s*\Z|\[[^\[\]\n]*\]\s*\n\s*\[|\[\s*null)"""

@@ -11,10 +11,9 @@ from mapcore import limits
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io.source import Source
 from mapcore.io.tables.options import Detected, ReadOptions
-from mapcore.io.tables.raw import RawColumn, RawTable
+from mapcore.io.tables.raw import RawColumn, RawTable, no_rows
 from mapcore.io.tables.readers.guards import check_unpacked, decoding
 from mapcore.io.tables.readers.mat_variables import Variable, list_matrices, load_matrix
-from mapcore.io.tables.text.dialect import no_rows
 
 _FEATURES = ("data", "features", "feature", "fea", "x")
 _LABELS = ("target", "targets", "labels", "label", "gnd", "y")

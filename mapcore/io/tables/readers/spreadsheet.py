@@ -11,11 +11,10 @@ from mapcore import limits
 from mapcore.errors import InputError, quoted
 from mapcore.io.source import Source
 from mapcore.io.tables.options import ReadOptions
-from mapcore.io.tables.raw import RawTable
+from mapcore.io.tables.raw import RawTable, no_rows
 from mapcore.io.tables.readers.grid import read_grid
 from mapcore.io.tables.readers.guards import damaged, decoding
 from mapcore.io.tables.readers.sheet_size import inspect_archive
-from mapcore.io.tables.text.dialect import no_rows
 
 _KIND = "a spreadsheet"
 _WORKER = Path(__file__).with_name("sheet_worker.py")

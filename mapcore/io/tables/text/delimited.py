@@ -11,18 +11,18 @@ from pyarrow import csv
 from mapcore import limits
 from mapcore.errors import InputError, counted
 from mapcore.io.source import Source
-from mapcore.io.tables.columns.numbers import is_parsed
 from mapcore.io.tables.columns.sampling import are_plain_decimals
+from mapcore.io.tables.columns.values import is_parsed
 from mapcore.io.tables.extra_rows import (
     MOST_FOOTER_LINES,
     count_footer,
     skipped_notes,
+    total_notes,
     without_repeated_header,
 )
-from mapcore.io.tables.notes import total_notes
 from mapcore.io.tables.options import Detected, ReadOptions
-from mapcore.io.tables.raw import RawTable
-from mapcore.io.tables.text.dialect import Dialect, decide_dialect, no_rows, open_quote
+from mapcore.io.tables.raw import RawTable, no_rows
+from mapcore.io.tables.text.dialect import Dialect, open_quote
 from mapcore.io.tables.text.records import NO_SEPARATOR, QUOTED, count_lines, records
 
 _QUICK_FROM_BYTES = 2**18
@@ -30,17 +30,12 @@ TAIL_BYTES = 2**16
 """The end of a file in which a footer is looked for."""
 
 
-def read_delimited(file: Source, options: ReadOptions) -> RawTable:
-    """Read UTF-8 text with a separator between its cells."""
-    return read_body(file, decide_dialect(file, options), options)
-
-
 def read_body(file: Source, dialect: Dialect, options: ReadOptions, last: bool = True) -> RawTable:
     """The rows that ``dialect`` points to. Only a file's ``last`` rows can have a footer."""
     file, footer_notes = _without_footer(file, dialect, options.skip_at_end if last else 0)
     rows = _split_clean(file, dialect, options)
     if rows is None:
-        rows = split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
+        rows = _split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
     filled = _without_empty_rows(rows)
     if not len(filled):
         raise no_rows(file.name)
@@ -56,26 +51,26 @@ def read_body(file: Source, dialect: Dialect, options: ReadOptions, last: bool =
     return RawTable(list(dialect.names), filled.columns, detected, tuple(notes))
 
 
-def split_rows(name: str, block: bytes, dialect: Dialect, first_line: int) -> pa.Table:
-    """Whole records as columns of text, null where empty. The block begins on ``first_line``."""
-    n_lines, width = count_lines(block), len(dialect.names)
+def _split_rows(name: str, text: bytes, dialect: Dialect, first_line: int) -> pa.Table:
+    """Whole records as columns of text, null where empty. The text begins on ``first_line``."""
+    n_lines, width = count_lines(text), len(dialect.names)
     limits.check_table_size(name, n_lines, width)
-    if not block or block.isspace():
+    if not text or text.isspace():
         raise no_rows(name)
-    tidy = _tidy(block, dialect.separator)
+    tidy = _tidy(text, dialect.separator)
     try:
         rows = _parse(tidy, dialect, b'"' in tidy)
     except pa.ArrowInvalid:
-        # Either a fault to name, or harmless: lines of blanks, or a row longer than a block.
-        sound = _tidy(_sound_records(name, block, dialect, first_line), dialect.separator)
+        # Either a fault to name, or harmless: lines of blanks, or a row longer than Arrow's buffer.
+        sound = _tidy(_sound_records(name, text, dialect, first_line), dialect.separator)
         try:
             return _parse(sound, dialect, b'"' in sound, min(len(sound) + 2, 2**31 - 1))
         except pa.ArrowInvalid as error:
             raise InputError(
                 f"{name} cannot be split into columns. Check its quotes, or save it again as CSV."
             ) from error
-    if b'"' in block and _may_hide_rows(block, rows, n_lines):
-        _sound_records(name, block, dialect, first_line)
+    if b'"' in text and _may_hide_rows(text, rows, n_lines):
+        _sound_records(name, text, dialect, first_line)
     return rows
 
 
@@ -119,34 +114,34 @@ def _split_clean(file: Source, dialect: Dialect, options: ReadOptions) -> pa.Tab
     return None if infinite or (quoted and _may_hide_rows(text, rows, n_lines)) else rows
 
 
-def _has_padded_quotes(block: bytes, separator: str) -> bool:
+def _has_padded_quotes(text: bytes, separator: str) -> bool:
     befores = (separator.encode(), b" ", b"\n")
-    return b' "' in block and (block.startswith(b' "') or any(b + b' "' in block for b in befores))
+    return b' "' in text and (text.startswith(b' "') or any(b + b' "' in text for b in befores))
 
 
-def _tidy(block: bytes, separator: str) -> bytes:
+def _tidy(text: bytes, separator: str) -> bytes:
     """Remove the blanks that Arrow would misread: runs between cells, and those before a quote."""
     if separator == " ":
-        block = re.sub(rb'("[^"\r\n]*")?[ \t]+|("[^"\r\n]*")', rb"\1\2 ", block)
-        return re.sub(rb"(?m)^ | (?=[\r\n]|\Z)", b"", block)
+        text = re.sub(rb'("[^"\r\n]*")?[ \t]+|("[^"\r\n]*")', rb"\1\2 ", text)
+        return re.sub(rb"(?m)^ | (?=[\r\n]|\Z)", b"", text)
     mark = separator.encode()
-    if b'"' in block and _has_padded_quotes(block, separator):
-        return re.sub(rb"(^|[\r\n%b]) *(%b)" % (re.escape(mark), QUOTED), rb"\1\2", block)
-    return block
+    if b'"' in text and _has_padded_quotes(text, separator):
+        return re.sub(rb"(^|[\r\n%b]) *(%b)" % (re.escape(mark), QUOTED), rb"\1\2", text)
+    return text
 
 
 def _parse(
-    block: bytes | pa.Buffer,
+    text: bytes | pa.Buffer,
     dialect: Dialect,
     quoted: bool,
     block_size: int = 0,
     floats: Sequence[int] = (),
 ) -> pa.Table:
     names = [str(j) for j in range(len(dialect.names))]
-    # Small blocks stay in the processor's cache, but each costs a little for every column.
+    # Small buffers stay in the processor's cache, but each costs a little for every column.
     block_size = block_size or min(max(2**20, 2**14 * len(names)), 2**24)
     return csv.read_csv(
-        pa.BufferReader(block),
+        pa.BufferReader(text),
         csv.ReadOptions(column_names=names, block_size=block_size),
         csv.ParseOptions(
             delimiter=dialect.separator,
@@ -164,19 +159,19 @@ def _parse(
     )
 
 
-def _may_hide_rows(block: bytes, rows: pa.Table, n_lines: int) -> bool:
+def _may_hide_rows(text: bytes, rows: pa.Table, n_lines: int) -> bool:
     """Arrow lets an unclosed quote swallow what follows, up to the end of the file."""
-    return len(rows) < n_lines or block[-4096:].splitlines()[-1].count(b'"') % 2 == 1
+    return len(rows) < n_lines or text[-4096:].splitlines()[-1].count(b'"') % 2 == 1
 
 
-def _sound_records(name: str, block: bytes, dialect: Dialect, first_line: int) -> bytes:
-    """The block without its blank lines; an error if a line is faulty."""
+def _sound_records(name: str, text: bytes, dialect: Dialect, first_line: int) -> bytes:
+    """The text without its blank lines; an error if a line is faulty."""
     width, kept = len(dialect.names), bytearray()
-    for record in records(block, dialect.separator, first_line):
+    for record in records(text, dialect.separator, first_line):
         if record.open_quote:
             raise open_quote(name, record.line)
         if len(record.cells) == width:
-            kept += block[record.start : record.end]
+            kept += text[record.start : record.end]
         elif record.filled:
             remedy = (
                 "Put quotes round any cell that holds the separator."

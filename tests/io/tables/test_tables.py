@@ -16,7 +16,7 @@ from mapcore import limits
 from mapcore.errors import InputError
 from mapcore.io import ColumnInfo, Detected, ReadOptions, read_table
 
-TABLES = Path(__file__).parents[1] / "data" / "tables"
+TABLES = Path(__file__).parents[2] / "data" / "tables"
 
 
 def read(text, **options):

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from tests.io.writers import (
+from tests.io.tables.writers import (
     SMALL,
     X,
     as_ods,

@@ -5,7 +5,7 @@ import pytest
 from mapcore.errors import InputError
 from mapcore.io import read_table
 
-TABLES = Path(__file__).parents[1] / "data" / "tables"
+TABLES = Path(__file__).parents[2] / "data" / "tables"
 
 
 def column(cells):

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, read_table
-from tests.io.writers import (
+from tests.io.tables.writers import (
     SMALL,
     X,
     Y,
@@ -34,7 +34,7 @@ from tests.io.writers import (
     zipped,
 )
 
-TABLES = Path(__file__).parents[1] / "data" / "tables"
+TABLES = Path(__file__).parents[2] / "data" / "tables"
 
 
 SHEETS = [as_xlsx, as_xls, as_xlsb, as_ods]
