@@ -22,6 +22,11 @@ _CHART_CONFIG = {
 }
 
 
+def kept(key: str) -> dict[str, Any]:
+    """The arguments that make a control's value survive a page switch."""
+    return {"key": key, "persist_state": "session"}
+
+
 def stacking(key: str, widths: Sequence[float], **options: Any) -> Sequence[Container]:
     """Columns that go under one another on a narrow window."""
     return st.container(key=f"stacking-{key}").columns(widths, gap="medium", **options)
@@ -63,11 +68,20 @@ def choice(
         default=first,
         required=True,
         format_func=titles.__getitem__,
-        key=key,
-        persist_state="session",
         **more,
+        **kept(key),
     )
     return chosen or first
+
+
+def radio(label: str, titles: Mapping[str, str], key: str, **more: Any) -> str:
+    """One of the keys of ``titles``, at first the first. The choice survives a page switch."""
+    return st.radio(label, list(titles), 0, titles.__getitem__, **kept(key), **more)
+
+
+def menu(label: str, titles: Mapping[str, str], key: str, **more: Any) -> str:
+    """Like `radio`, for many options."""
+    return st.selectbox(label, list(titles), 0, titles.__getitem__, **kept(key), **more)
 
 
 def table(frame: pd.DataFrame, **options: Any) -> Any:

@@ -1,1 +1,1 @@
-"""The lessons' figures, one module for each lesson."""
+"""The lessons' figures: one module for each lesson, and the `panels` that they share."""

@@ -9,20 +9,20 @@ from mapcore.membership.validation import ClassCheck
 from mapcore.plots import style
 from mapcore.plots.lessons.panels import dots, role_dots, two_panels
 
-_LEVELS = ((0.25, 0.25), (0.5, 0.5), (0.8, 0.9))  # the paper's steps, and our opacity for each
+_BANDS = ((0.25, 0.25), (0.5, 0.5), (0.8, 0.9))  # the paper's steps, and our opacity for each
 _SEED = {"symbol": "square", "line": {"color": "black", "width": 1.5}}
 
 
 def figure_one(table: pd.DataFrame, typicality: np.ndarray, roles: Roles, height: int) -> go.Figure:
-    """Levels of typicality with seeds and noise, beside the boundary points."""
+    """Bands of typicality with seeds and noise, beside the boundary points."""
     points = table.to_numpy()
-    level = np.digitize(typicality, [least for least, _ in _LEVELS]) - 1
-    level[roles.seed | roles.noise] = len(_LEVELS)
+    band = np.digitize(typicality, [least for least, _ in _BANDS]) - 1
+    band[roles.seed | roles.noise] = len(_BANDS)
     left = [
-        role_dots(points[level < 0], "ordinary", "other").update(showlegend=False),
+        role_dots(points[band < 0], "ordinary", "other").update(showlegend=False),
         *(
-            dots(points[level == k], f"T ≥ {least}", color=style.faded(style.SKY, opacity))
-            for k, (least, opacity) in enumerate(_LEVELS)
+            dots(points[band == k], f"T ≥ {least}", color=style.faded(style.SKY, opacity))
+            for k, (least, opacity) in enumerate(_BANDS)
         ),
         role_dots(points[roles.seed], "seed", "seed").update(marker=_SEED),
         role_dots(points[roles.noise], "noise", "noise"),
@@ -41,9 +41,9 @@ def figure_two(check: ClassCheck, boundary: float, height: int) -> go.Figure:
     left, right = [], []
     for k, name in enumerate(check.class_names):
         rows = check.classes == k
-        look = {"color": style.series_color(k), "symbol": k, "size": 8}
-        left.append(dots(np.c_[check.distance, check.typicality][rows], name, **look))
-        right.append(dots(np.c_[check.membership, check.purity][rows], name, **look))
+        marker = {"color": style.series_color(k), "symbol": k, "size": 8}
+        left.append(dots(np.c_[check.distance, check.typicality][rows], name, **marker))
+        right.append(dots(np.c_[check.membership, check.purity][rows], name, **marker))
         left[-1].legendgroup = name
         right[-1].update(legendgroup=name, showlegend=False)
     dashes = {"color": style.ROLE_COLORS["boundary"], "dash": "dash"}

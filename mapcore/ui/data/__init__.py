@@ -1,1 +1,1 @@
-"""A page's data: samples, uploads and how they are read."""
+"""A page's data: `sources` picks it, `uploads` keeps it, `reading_panel` changes its reading."""

@@ -33,9 +33,11 @@ def show(analysis: Analysis, marks: Marks, selection: Selection) -> None:
     left, right = st.columns([1.25, 1])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tool = widgets.choice("Select with", _TOOLS, "explore-tool")
-        view = _pick("Show", _VIEWS, "explore-view")
+        view = widgets.menu("Show", _VIEWS, "explore-view")
         names = _ask_columns(analysis) if view == "columns" else []
-        color = _pick("Colour by", {c: c.replace("_", " ") for c in _COLORS}, "explore-color")
+        color = widgets.menu(
+            "Colour by", {c: c.replace("_", " ") for c in _COLORS}, "explore-color"
+        )
     with left:
         if axes := _column_axes(analysis, names) if names else _projected_axes(analysis, view):
             _chart("scatter", axes, (view, *names), color, tool, analysis, marks, selection)
@@ -50,12 +52,6 @@ def show(analysis: Analysis, marks: Marks, selection: Selection) -> None:
         )
 
 
-def _pick(label: str, titles: Mapping[str, str], key: str) -> str:
-    return st.selectbox(
-        label, list(titles), format_func=titles.__getitem__, key=key, persist_state="session"
-    )
-
-
 def _ask_columns(analysis: Analysis) -> list[str]:
     columns = analysis.model.schema_.columns
     numeric_first = sorted(range(len(columns)), key=lambda j: columns[j].categories is not None)
@@ -64,8 +60,7 @@ def _ask_columns(analysis: Analysis) -> list[str]:
             label,
             analysis.columns,
             numeric_first[min(place, len(columns) - 1)],
-            key=f"explore-{label}-{analysis.key}",
-            persist_state="session",
+            **widgets.kept(f"explore-{label}-{analysis.key}"),
         )
         for place, label in enumerate(["Across", "Up"])
     ]

@@ -33,13 +33,12 @@ def show(analysis: Analysis) -> None:
     result = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = f"explore-check-class-{analysis.key}"
-        name = st.selectbox("Class column", candidates, key=key, persist_state="session", width=260)
+        name = st.selectbox("Class column", candidates, width=260, **widgets.kept(key))
         standardize = st.toggle(
             "Standardise columns",
             True,
-            key="explore-check-standardize",
-            persist_state="session",
             help="Off measures distance in the columns' own units, as the paper does for Iris.",
+            **widgets.kept("explore-check-standardize"),
         )
     with result:
         if check := jobs.run(

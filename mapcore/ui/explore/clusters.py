@@ -33,24 +33,22 @@ def show(analysis: Analysis, marks: Marks) -> None:
     result = st.container()
     with st.container(horizontal=True):
         n_clusters = st.number_input(
-            "Clusters", 2, 20, 3, key="explore-clusters", persist_state="session", width=140
+            "Clusters", 2, 20, 3, width=140, **widgets.kept("explore-clusters")
         )
         bases = st.multiselect(
             "Cluster on",
             list(_BASES),
             ["raw", "soft"],
             format_func=_BASES.__getitem__,
-            key="explore-bases",
-            persist_state="session",
+            **widgets.kept("explore-bases"),
         )
         classes = st.selectbox(
             "Compare with",
             class_columns(analysis),
             None,
             placeholder="A class column",
-            key=f"explore-cluster-class-{analysis.key}",
-            persist_state="session",
             width=200,
+            **widgets.kept(f"explore-cluster-class-{analysis.key}"),
         )
     with result:
         if not bases:

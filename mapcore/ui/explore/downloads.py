@@ -89,10 +89,9 @@ def _rows(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
             1,
             n_rows,
             min(max(n_rows // 10, 10), n_rows, 1_000),
-            key=f"explore-sample-size-{analysis.key}",
-            persist_state="session",
             label_visibility="collapsed",
             width=90,
+            **widgets.kept(f"explore-sample-size-{analysis.key}"),
         )
         st.caption("rows", width="content")
     with button:

@@ -20,7 +20,7 @@ def show(findings: pd.DataFrame, frame: pd.DataFrame, rows: np.ndarray, **option
     results = results.rename(columns={"outlier_score": "outlier score"})
     listing = export.with_columns(results, frame.iloc[rows])
     score = st.column_config.NumberColumn(format="%.2f")
-    looks = dict.fromkeys(["outlier score", "typicality", "purity"], score) | {
+    formats = dict.fromkeys(["outlier score", "typicality", "purity"], score) | {
         "role": st.column_config.MultiselectColumn(
             options=list(style.ROLE_COLORS),
             color=[style.faded(color, 0.3) for color in style.ROLE_COLORS.values()],
@@ -30,4 +30,4 @@ def show(findings: pd.DataFrame, frame: pd.DataFrame, rows: np.ndarray, **option
         "reason": st.column_config.TextColumn(width=560),
     }
     numbered = listing.set_axis(rows + 1).rename_axis("row")
-    return widgets.table(numbered, column_config=looks, **options)
+    return widgets.table(numbered, column_config=formats, **options)

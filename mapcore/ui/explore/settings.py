@@ -7,7 +7,7 @@ import streamlit as st
 from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
 from mapcore.plots.scatter import ROLE_TITLES
-from mapcore.ui import glossary
+from mapcore.ui import glossary, widgets
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.explore.analysis import MapSettings
 from mapcore.ui.text import literal
@@ -44,16 +44,14 @@ def ask(loaded: Loaded[Table]) -> tuple[MapSettings, RoleSettings]:
         2,
         MOST_CONCEPTS,
         3,
-        key="explore-concepts",
         disabled=st.session_state.get("explore-auto", False),
-        persist_state="session",
         help=glossary.meaning("concept"),
+        **widgets.kept("explore-concepts"),
     )
     automatic = st.toggle(
         "Choose from the data",
-        key="explore-auto",
-        persist_state="session",
         help="Gives each column as many groups as it clearly has.",
+        **widgets.kept("explore-auto"),
     )
     with st.expander("Advanced"):
         by, noise_score = _ask_role_rules()
@@ -81,9 +79,8 @@ def _ask_shares() -> tuple[float, float, float]:
             5.0,
             0.5,
             "%g%%",
-            key=key,
             help=glossary.meaning(role, score),
-            persist_state="session",
+            **widgets.kept(key),
         )
         return percent / 100
 
@@ -94,7 +91,7 @@ def _ask_shares() -> tuple[float, float, float]:
 def _ask_thresholds(noise_score: str) -> tuple[float, float, float]:
     def threshold(name: str, label: str, value: float, most: float | None = 1.0) -> float:
         key = f"explore-threshold-{name}"
-        return st.number_input(label, 0.0, most, value, 0.05, key=key, persist_state="session")
+        return st.number_input(label, 0.0, most, value, 0.05, **widgets.kept(key))
 
     usual_noise = 2.0 if noise_score == "outlier_score" else 0.25
     most_noise = 1.0 if noise_score == "typicality" else None
@@ -110,15 +107,12 @@ def _ask_role_rules() -> tuple[str, str]:
         ["share", "threshold"],
         format_func=str.capitalize,
         horizontal=True,
-        key="explore-by",
-        persist_state="session",
+        **widgets.kept("explore-by"),
     )
-    noise_score = st.radio(
+    noise_score = widgets.radio(
         "Strange means",
-        list(_NOISE_SCORES),
-        format_func=_NOISE_SCORES.__getitem__,
-        key="explore-noise-score",
-        persist_state="session",
+        _NOISE_SCORES,
+        "explore-noise-score",
         help="The outlier score finds rare values and odd combinations. Of the paper's two "
         "scores, low typicality needs one odd column, and a small norm a wholly odd row.",
     )
@@ -131,8 +125,7 @@ def _ask_columns(loaded: Loaded[Table]) -> tuple[str, ...]:
         "Columns to leave out",
         names,
         placeholder="None",
-        key=f"explore-left-out-{loaded.key}",
-        persist_state="session",
+        **widgets.kept(f"explore-left-out-{loaded.key}"),
     )
     return tuple(name for name in names if name not in left_out)
 
@@ -145,26 +138,19 @@ def _ask_own_counts(
         "Columns with their own number of groups",
         [name for name, dtype in features.dtypes.items() if dtype.kind in "iufmM"],
         placeholder="None",
-        key=f"explore-own-{loaded.key}",
-        persist_state="session",
+        **widgets.kept(f"explore-own-{loaded.key}"),
     )
     options: list[int | str] = ["auto", *range(2, MOST_CONCEPTS + 1)]
 
     def count(name: str) -> int | str:
         key = f"explore-own-{loaded.key}-{name}"
-        return st.select_slider(literal(name), options, 3, key=key, persist_state="session")
+        return st.select_slider(literal(name), options, 3, **widgets.kept(key))
 
     return tuple((name, count(name)) for name in chosen if name in columns)
 
 
 def _ask_fit() -> tuple[float, bool, str]:
-    method = st.radio(
-        "Find the groups by",
-        list(_METHODS),
-        format_func=_METHODS.__getitem__,
-        key="explore-method",
-        persist_state="session",
-    )
+    method = widgets.radio("Find the groups by", _METHODS, "explore-method")
     m = st.slider(
         "Fuzziness (m)",
         1.1,
@@ -172,15 +158,10 @@ def _ask_fit() -> tuple[float, bool, str]:
         2.0,
         0.1,
         "%.1f",
-        key="explore-m",
-        persist_state="session",
         help=glossary.meaning("m"),
+        **widgets.kept("explore-m"),
     )
     robust = st.toggle(
-        "Resist typos",
-        True,
-        key="explore-robust",
-        persist_state="session",
-        help=glossary.meaning("robust"),
+        "Resist typos", True, help=glossary.meaning("robust"), **widgets.kept("explore-robust")
     )
     return m, robust, method

@@ -98,8 +98,7 @@ def _page_of(analysis: Analysis, what: str) -> range:
             format_func=lambda j: (
                 f"{j + 1} to {min(j + COLUMNS_PER_PAGE, n_columns)}, from {analysis.columns[j]}"
             ),
-            key=f"explore-page-{what}-{analysis.key}",
-            persist_state="session",
             width=340,
+            **widgets.kept(f"explore-page-{what}-{analysis.key}"),
         )
     return range(first, min(first + COLUMNS_PER_PAGE, n_columns))

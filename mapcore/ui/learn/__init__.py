@@ -1,1 +1,1 @@
-"""The Learn page: the frame that lessons share, and the lessons."""
+"""The Learn page: a `frame` with `controls` around `lessons`, whose parts are in `lesson`."""

@@ -37,20 +37,27 @@ class Controls:
         **more: Any,
     ) -> Number:
         key = self._start(name, default, lambda text: _number(text, type(default), low, high))
-        value = self.panel.slider(label, low, high, step=step, **_kept(key), **more)
+        value = self.panel.slider(label, low, high, step=step, **widgets.kept(key), **more)
         return self._note(name, value, default)
 
     def scale(self, name: str, label: str, stops: Sequence[float], default: float) -> float:
         """A slider whose stops are not evenly spaced."""
         key = self._start(name, default, lambda text: stops[stops.index(float(text))])
-        value = self.panel.select_slider(label, stops, format_func="{:g}".format, **_kept(key))
+        value = self.panel.select_slider(
+            label, stops, format_func="{:g}".format, **widgets.kept(key)
+        )
         return self._note(name, value, default)
 
     def choice(self, name: str, label: str, titles: Mapping[str, str], **more: Any) -> str:
         """One of a few options, as buttons. The first is the default."""
         key = self._start_choice(name, titles)
         value = self.panel.segmented_control(
-            label, list(titles), required=True, format_func=titles.__getitem__, **_kept(key), **more
+            label,
+            list(titles),
+            required=True,
+            format_func=titles.__getitem__,
+            **widgets.kept(key),
+            **more,
         )
         return self._note(name, value or next(iter(titles)), next(iter(titles)))
 
@@ -58,20 +65,25 @@ class Controls:
         """One of many options. The first is the default."""
         key = self._start_choice(name, titles)
         value = self.panel.selectbox(
-            label, list(titles), format_func=titles.__getitem__, **_kept(key), **more
+            label, list(titles), format_func=titles.__getitem__, **widgets.kept(key), **more
         )
         return self._note(name, value, next(iter(titles)))
 
     def toggle(self, name: str, label: str, default: bool, **more: Any) -> bool:
         key = self._start(name, default, {"True": True, "False": False}.__getitem__)
-        return self._note(name, self.panel.toggle(label, **_kept(key), **more), default)
+        return self._note(name, self.panel.toggle(label, **widgets.kept(key), **more), default)
 
     def seed(self) -> int:
         key = self._start("seed", 0, lambda text: _number(text, int, 0, MOST_SEED))
         line = self.panel.container(horizontal=True, vertical_alignment="center")
         line.caption("Random seed")
         value = line.number_input(
-            "Random seed", 0, MOST_SEED, label_visibility="collapsed", width=130, **_kept(key)
+            "Random seed",
+            0,
+            MOST_SEED,
+            label_visibility="collapsed",
+            width=130,
+            **widgets.kept(key),
         )
         self.address["seed"] = str(value)
         return value
@@ -106,10 +118,6 @@ class Controls:
         if value != default:
             self.address[name] = f"{value:g}" if isinstance(value, float) else str(value)
         return value
-
-
-def _kept(key: str) -> dict[str, Any]:
-    return {"key": key, "persist_state": "session"}
 
 
 def _number(text: str, kind: Callable[[str], Number], low: float, high: float) -> Number:

@@ -26,10 +26,9 @@ def choose_lesson() -> int:
         "Lesson",
         list(TITLES),
         format_func=lambda n: f"{n}. {TITLES[n]}",
-        key=_KEY,
-        persist_state="session",
         label_visibility="collapsed",
         width=270,
+        **widgets.kept(_KEY),
     )
     _step_button("Next", ":material/chevron_right:", number + 1)
     return number
@@ -63,9 +62,8 @@ def exercise(number: int, task: Exercise) -> None:
         "Your prediction",
         list(task.answers),
         None,
-        key=f"learn-answer-{number}",
-        persist_state="session",
         label_visibility="collapsed",
+        **widgets.kept(f"learn-answer-{number}"),
     )
     if answer is not None:
         show, verdict = (st.success, "Right.") if answer == task.right else (st.info, "Not quite.")

@@ -1,1 +1,4 @@
-"""The sections of the Segment page."""
+"""The Segment page. Its tabs are `automatic`, `painting`, `evidence`, `compare` and `batch`.
+
+They share their `settings`, their background `work`, their `pictures` and their `exports`.
+"""

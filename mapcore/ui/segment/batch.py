@@ -8,8 +8,7 @@ import numpy as np
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.io.images import Photo
-from mapcore.io.images import batch as image_batch
+from mapcore.io.images import Photo, batch
 from mapcore.io.images.batch import Labeler, Outcome, Recipe
 from mapcore.io.source import Source
 from mapcore.plots.images import color_table, overlay_picture, segment_colors
@@ -47,7 +46,7 @@ class _Order:
             return overlay
 
         recipe = Recipe(self.make_labeler(), draw, self.colors, self.label_format)
-        return *image_batch.segment_to_zip(self.files, recipe), previews
+        return *batch.segment_to_zip(self.files, recipe), previews
 
 
 def show(loaded: Loaded[Photo]) -> None:
@@ -72,16 +71,10 @@ def show(loaded: Loaded[Photo]) -> None:
 
 
 def _choose_labeler(loaded: Loaded[Photo]) -> Callable[[], Labeler] | None:
-    way = st.radio(
-        "Segment them",
-        list(_WAYS),
-        format_func=_WAYS.__getitem__,
-        key="segment-batch-way",
-        persist_state="session",
-    )
+    way = widgets.radio("Segment them", _WAYS, "segment-batch-way")
     if way == "automatic":
         cut = settings.choose_cut()
-        return partial(image_batch.automatic_labeler, cut.method, cut.n_segments, cut.detail)
+        return partial(batch.automatic_labeler, cut.method, cut.n_segments, cut.detail)
     if way == "saved":
         saved = choose_file(
             "What strokes taught",
@@ -90,12 +83,12 @@ def _choose_labeler(loaded: Loaded[Photo]) -> Callable[[], Labeler] | None:
         )
         if not saved:
             return None
-        return lambda: image_batch.taught_labeler(image_batch.load_stroke_model(saved.file))
+        return lambda: batch.taught_labeler(batch.load_stroke_model(saved.file))
     model = painting.taught(loaded)
     if model is None:
         st.info("First paint at least two classes on this photograph, in the Paint tab.")
         return None
-    return partial(image_batch.taught_labeler, model)
+    return partial(batch.taught_labeler, model)
 
 
 def _show_outcomes(outcomes: list[Outcome], archive: bytes, previews: list[np.ndarray]) -> None:
@@ -112,6 +105,6 @@ def _show_outcomes(outcomes: list[Outcome], archive: bytes, previews: list[np.nd
         with grid.container(gap="xsmall"):
             pictures.show_picture(preview, "An overlay")
             st.caption(literal(outcome.overlay))
-    table = image_batch.summary(outcomes)
+    table = batch.summary(outcomes)
     table.columns = [name.replace("_", " ").capitalize() for name in table]
     widgets.table(table, hide_index=True)

@@ -31,9 +31,8 @@ def show(loaded: Loaded[Photo]) -> None:
     with settings_panel:
         same = st.toggle(
             "Same count for all",
-            key="segment-same-count",
             help="Otherwise Regions chooses its own count, and the others make the paper's five.",
-            persist_state="session",
+            **widgets.kept("segment-same-count"),
         )
         n_segments = settings.choose_count() if same else None
         mask = choose_file(

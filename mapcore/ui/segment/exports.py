@@ -91,9 +91,8 @@ def _offer_cutout(
         list(names),
         format_func=lambda label: f"{names[label]} ({label})" if repeats else names[label],
         placeholder="Choose regions",
-        key=f"cutout-{key}",
         label_visibility="collapsed",
-        persist_state="session",
+        **widgets.kept(f"cutout-{key}"),
     )
     with button:
         if kept:

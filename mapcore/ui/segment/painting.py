@@ -91,10 +91,9 @@ def _stroke_files(loaded: Loaded[Photo], state: _PaintState) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.toggle(
             "Find look-alikes",
-            key=_BY_LOOKS,
-            persist_state="session",
             help="Label everything that looks like a stroke, joined to it or not: one painted coin "
             "finds all the coins. Other images are always labelled this way.",
+            **widgets.kept(_BY_LOOKS),
         )
         if loaded.is_sample and photo.name in EXAMPLES:
             st.button(

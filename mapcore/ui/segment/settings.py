@@ -56,14 +56,12 @@ class View:
 
 def choose_cut() -> Cut:
     amount = st.container()
-    method = st.selectbox(
+    method = widgets.menu(
         "Method",
-        list(METHOD_TITLES),
-        format_func=METHOD_TITLES.__getitem__,
-        key="segment-method",
+        METHOD_TITLES,
+        "segment-method",
         help="Regions suits most photographs. The others group pixels wherever they lie, "
         "and the Compare tab shows all six.",
-        persist_state="session",
     )
     with amount:
         if method == "regions" and _choose_measure() == "detail":
@@ -72,19 +70,11 @@ def choose_cut() -> Cut:
 
 
 def choose_count() -> int:
-    return st.slider(
-        "Segments", 2, MAX_SEGMENTS, PAPER_SEGMENTS, key="segment-count", persist_state="session"
-    )
+    return st.slider("Segments", 2, MAX_SEGMENTS, PAPER_SEGMENTS, **widgets.kept("segment-count"))
 
 
 def choose_view() -> View:
-    style = st.radio(
-        "Show as",
-        list(_VIEW_TITLES),
-        format_func=_VIEW_TITLES.__getitem__,
-        key="segment-view",
-        persist_state="session",
-    )
+    style = widgets.radio("Show as", _VIEW_TITLES, "segment-view")
     percent = st.slider(
         "Opacity of the tint",
         0,
@@ -92,11 +82,10 @@ def choose_view() -> View:
         round(100 * OPACITY),
         step=5,
         format="%d%%",
-        key="segment-opacity",
         disabled=style != "overlay",
-        persist_state="session",
+        **widgets.kept("segment-opacity"),
     )
-    numbered = st.toggle("Numbers", True, key="segment-numbers", persist_state="session")
+    numbered = st.toggle("Numbers", True, **widgets.kept("segment-numbers"))
     return View(style, percent / 100, numbered)
 
 
@@ -118,9 +107,8 @@ def _choose_detail() -> float:
         1.0,
         DEFAULT_DETAIL,
         step=0.02,
-        key="segment-detail",
         help="Left for a few large regions, right for many small ones.",
-        persist_state="session",
+        **widgets.kept("segment-detail"),
     )
 
 
@@ -131,8 +119,7 @@ def _share(role: str) -> float:
         30,
         round(100 * ROLE_SHARE),
         format="%d%%",
-        key=f"segment-{role}",
         help=glossary.meaning(role, _ROLE_SCORES[role]),
-        persist_state="session",
+        **widgets.kept(f"segment-{role}"),
     )
     return percent / 100

@@ -1,1 +1,1 @@
-"""The server's own chores, apart from any page."""
+"""The server's `housekeeping`, and the one module that knows Streamlit's `internals`."""

@@ -37,9 +37,11 @@ def draw(controls: Controls, picture: widgets.Container) -> Takeaway | None:
         if not text:
             picture.info("Draw a few dots or lines, and points will be scattered along them.")
             return None
-        module, call, table = "sketch", f'points("{text}", {seed=})', sketch.points(text, seed)
+        package, module = "io.strokes", "sketch"
+        call, table = f'points("{text}", {seed=})', sketch.points(text, seed)
     else:
-        module, call, table = "toy_data", f'shape("{data}", {seed=})', toy_data.shape(data, seed)
+        package, module = "datasets", "toy_data"
+        call, table = f'shape("{data}", {seed=})', toy_data.shape(data, seed)
 
     model = MembershipMap(n_concepts=count).fit(table)
     star = pd.DataFrame({"x": [x], "y": [y]})
@@ -65,7 +67,7 @@ def draw(controls: Controls, picture: widgets.Container) -> Takeaway | None:
         code=f"""
 import pandas as pd
 from mapcore import MembershipMap
-from mapcore.io import {module}
+from mapcore.{package} import {module}
 
 table = {module}.{call}
 model = MembershipMap("{kind}", n_concepts={count}).fit(table)

@@ -76,7 +76,7 @@ def _iris(controls: Controls) -> Takeaway:
         rf"r(P,\ \text{{membership}}) = {purity:+.2f}",
         code=f"""
 from mapcore import MembershipMap
-from mapcore.io import samples
+from mapcore.datasets import samples
 from mapcore.membership.validation import check_against_classes
 
 iris = samples.load_table("iris").frame

@@ -11,7 +11,7 @@ from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway, View
 
 PIXELS = 24_000  # few enough that four clusterings answer within a second
-_LEVEL = 0.005  # objectives closer than this share of the all-pixels one are called level
+_TOLERANCE = 0.005  # objectives closer than this share of the all-pixels one are a tie
 
 _STAGES = {
     "result": "The result: the claims tested",
@@ -43,8 +43,8 @@ def draw(controls: Controls, picture: widgets.Container) -> Takeaway:
     with picture:
         widgets.chart(view.picture, "learn-seeding")
     code = f"""
-from mapcore.imaging import analyze_image, claims, scaling
 from mapcore.datasets.samples import load_photo
+from mapcore.imaging import analyze_image, claims, scaling
 
 analysis = analyze_image(scaling.shrink(load_photo("{photo}").pixels, {PIXELS}))
 {view.code}"""
@@ -128,7 +128,7 @@ for name, found in claims.weigh_claims(analysis, {n_segments}, roles, {seed=}).i
 
 
 def _compared(one: Evidence, other: Evidence) -> str:
-    if abs(one.excess - other.excess) < _LEVEL:
+    if abs(one.excess - other.excess) < _TOLERANCE:
         return "about as well as"
     return "better than" if one.excess < other.excess else "worse than"
 

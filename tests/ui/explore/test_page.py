@@ -4,7 +4,7 @@ import pytest
 
 from mapcore import MembershipMap
 
-TABLES = Path(__file__).parents[1] / "data" / "tables"
+TABLES = Path(__file__).parents[2] / "data" / "tables"
 TABS = ["Columns", "Maps", "Findings"]
 
 

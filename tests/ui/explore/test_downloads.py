@@ -14,7 +14,7 @@ from mapcore.ui.explore import downloads
 from mapcore.ui.explore.analysis import Analysis, MapSettings, Marks
 from mapcore.ui.explore.script import python_lines
 
-TYPO = Path(__file__).parents[1] / "data" / "tables" / "plants-typo.csv"
+TYPO = Path(__file__).parents[2] / "data" / "tables" / "plants-typo.csv"
 MARKUP = "<img src=x>'\"</script>"
 
 

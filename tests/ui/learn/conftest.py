@@ -1,6 +1,10 @@
+import sys
+from inspect import ismodule
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from mapcore.old_paths import MOVED
 from mapcore.paths import APP_ROOT
 from mapcore.ui import jobs
 
@@ -22,8 +26,13 @@ def open_lesson(monkeypatch):
 
 
 @pytest.fixture
-def run_code(capsys):
+def run_code(capsys, monkeypatch):
     """Run the Python lines that a page shows, and return what they print."""
+    for old in MOVED:  # which today's lessons must not teach
+        monkeypatch.setitem(sys.modules, old, None)
+        package, _, name = old.rpartition(".")
+        if ismodule(getattr(sys.modules.get(package), name, None)):
+            monkeypatch.delattr(sys.modules[package], name)
 
     def run(page):
         capsys.readouterr()

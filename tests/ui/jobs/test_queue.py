@@ -3,7 +3,6 @@ import threading
 import pytest
 
 from mapcore import progress
-from mapcore.ui.jobs import queue as job_queue
 from mapcore.ui.jobs.queue import Job, JobQueue
 
 
@@ -53,7 +52,7 @@ def test_jobs_wait_in_order_and_move_up_when_one_is_stopped(add):
 
 
 def test_a_quick_job_passes_long_ones_which_take_turns(add, monkeypatch):
-    monkeypatch.setattr(job_queue, "QUICK_SECONDS", 0)
+    monkeypatch.setattr("mapcore.ui.jobs.queue.QUICK_SECONDS", 0)
     first, second = Work(), Work()
     jobs = [add(first), add(second), add(lambda: ["quick"])]
     assert jobs[2].ended.wait(30)
@@ -70,9 +69,9 @@ def test_a_quick_job_passes_long_ones_which_take_turns(add, monkeypatch):
 
 
 def test_a_long_job_gives_way_while_several_pages_are_drawn(add, monkeypatch):
-    monkeypatch.setattr(job_queue, "QUICK_SECONDS", 0)
-    monkeypatch.setattr(job_queue, "MOST_PAUSE_RATIO", 1e12)
-    monkeypatch.setattr(job_queue, "MOST_PAUSE_SECONDS", 60)
+    monkeypatch.setattr("mapcore.ui.jobs.queue.QUICK_SECONDS", 0)
+    monkeypatch.setattr("mapcore.ui.jobs.queue.MOST_PAUSE_RATIO", 1e12)
+    monkeypatch.setattr("mapcore.ui.jobs.queue.MOST_PAUSE_SECONDS", 60)
 
     def work():
         for _ in range(3):

@@ -1,0 +1,25 @@
+from streamlit.testing.v1 import AppTest
+
+
+def page():
+    import streamlit as st
+
+    from mapcore.ui.data import uploads
+
+    if replaced := st.session_state.pop("replaced", None):
+        uploads.release(replaced)
+    mask = uploads.choose_file("Mask", "mask-photo1")
+    images = uploads.choose_files("Images", "batch")
+    st.text(" ".join([mask.file.name if mask else "-", *(file.name for file in images)]))
+
+
+def test_files_are_replaced_added_removed_and_released_with_their_data():
+    app = AppTest.from_function(page, default_timeout=30).run()
+    for name in "ab":
+        app.file_uploader[0].set_value((f"mask-{name}", b"1", "image/png")).run()
+        app.file_uploader[1].set_value([(name, b"1", "image/png")]).run()
+    assert app.text[0].value == "mask-b a b"
+    assert not any(uploader.value for uploader in app.file_uploader)
+    app.session_state["replaced"] = "photo1"
+    assert app.run().text[0].value == "- a b"
+    assert app.button(key="batch-remove").click().run().text[0].value == "-"
