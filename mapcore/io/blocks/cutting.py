@@ -1,6 +1,7 @@
 """Cut a stream of delimited text into pieces of whole records."""
 
 import codecs
+import encodings
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,7 +15,7 @@ from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.text.delimited import TAIL_BYTES, read_body
 from mapcore.io.tables.text.dialect import Dialect, decide_dialect, open_quote
-from mapcore.io.tables.text.encoding import evident_encoding, is_wide, not_valid
+from mapcore.io.tables.text.encoding import not_valid, unicode_encoding
 from mapcore.io.tables.text.records import count_lines
 
 _LONGEST_RECORD = 2**26
@@ -29,7 +30,10 @@ def cut_text(
     head = stream.read(max(size, HEAD_BYTES) + held)
     chunks: Iterator[bytes] = chain([head], iter(partial(stream.read, size), b""))
     encoding, notes = options.encoding, []
-    if is_wide(wide := encoding or evident_encoding(head[:HEAD_BYTES]) or "utf-8"):
+    wide = encoding or unicode_encoding(head[:HEAD_BYTES]) or "utf-8"
+    codec = encodings.search_function(wide.lower())
+    # Where a line break takes several bytes, the bytes cannot be cut at one.
+    if codec and codec.name.startswith(("utf-16", "utf-32")):
         notes = [] if encoding else [f"The encoding is {wide}."]
         chunks, encoding = _recoded(name, chunks, wide), "utf-8"
     pending, line, dialect = next(chunks), 1, None
@@ -65,8 +69,7 @@ def _recoded(name: str, chunks: Iterator[bytes], encoding: str) -> Iterator[byte
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeError as error:
-            sound = chunk[: getattr(error, "start", 0)].count(b"\n")
-            raise not_valid(name, encoding, line + sound) from error
+            raise not_valid(Source(name, chunk), encoding, line, error) from error
         line += text.count("\n")
         if text:
             yield text.encode()

@@ -18,7 +18,7 @@ from mapcore.io.tables.readers.parquet import read_parquet
 from mapcore.io.tables.readers.spreadsheet import read_spreadsheet
 from mapcore.io.tables.text.delimited import read_body
 from mapcore.io.tables.text.dialect import decide_dialect
-from mapcore.io.tables.text.encoding import evident_encoding, to_utf8
+from mapcore.io.tables.text.encoding import to_utf8, unicode_encoding
 
 _COLOR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 HEAD_BYTES = 2**16
@@ -75,7 +75,7 @@ def kind_of(head: bytes) -> str:
     """``parquet``, ``delimited`` or ``other``, from a file's first bytes."""
     if re.match(_PARQUET, head[:1000], re.DOTALL):
         return "parquet"
-    encoding = evident_encoding(head) or "utf-8"
+    encoding = unicode_encoding(head) or "utf-8"
     text = Source("", head.decode(encoding, errors="replace").encode())
     binary = any(re.match(s, head[:1000], re.DOTALL) for s in (*_BINARY_READERS, *_OTHER_BINARY))
     markup = any(re.match(signature, text.data) for signature in _OTHER_TEXT)

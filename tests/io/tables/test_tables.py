@@ -156,10 +156,12 @@ def test_a_doubtful_mark_follows_the_other_columns_or_is_noted():
     ("encoding", "words"),
     [
         ("cp1252", ["Größe", "São João", "Besançon"]),
+        *(("cp1252", [word, "Oslo"]) for word in ("España", "Sør-Amerika", "français", "Moldavië")),
         ("cp1250", ["Białystok leży na wschodzie", "Wrocław i Łódź są duże", "Dąbrowa Górnicza"]),
         ("cp1251", ["Москва столица России", "Новосибирск большой город", "Нижний Новгород"]),
         ("cp932", ["東京は日本の首都です", "大阪のたこやき", "さっぽろの雪まつり"]),
         ("utf-16-be", ["Köln", "Łódź"]),
+        ("utf-16-le", ["Сеул", "Москва"]),
         ("utf-32", ["Köln", "東京"]),
     ],
 )

@@ -1,6 +1,11 @@
-"""From text in any encoding to UTF-8, which the rest of the reader works on."""
+"""From text in any encoding to UTF-8, which the rest of the reader works on.
+
+A detector alone misreads short Western files ("España" as "Espańa"), even with a list of
+candidates, so it is asked only about text that is neither Unicode nor plainly Western.
+"""
 
 import codecs
+import json
 import re
 
 import charset_normalizer
@@ -9,68 +14,45 @@ import pyarrow as pa
 from mapcore.errors import InputError
 from mapcore.io.source import Source
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_LEGACY = [
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("cp932", "gb18030", "big5", "cp949", "koi8_r", "mac_roman", "cp850"),
-]
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 850, 932, 949)]
+_CODE_PAGES += ["gb18030", "big5", "koi8_r", "mac_roman"]
 # What other encodings look like as Western text: runs of accents, or symbols inside words.
 _NOT_WESTERN = re.compile(
-    r"[À-ÿ]{3}|[^\x00-\x7f]{4}|[A-Za-z][ƒ„†‡ˆ‰‹›¡-¬¯±-³¶¸¹¼-¿×÷][a-z]|[a-z][ŠŒŽŸ]|[£¥][À-ÿ]"
+    r"\ufffd|[À-ÿ]{3}|[^\x00-\x7f]{4}|[A-Za-z][ƒ„†‡ˆ‰‹›¡-¬¯±-³¶¸¹¼-¿×÷][a-z]|[a-z][ŠŒŽŸ]|[£¥][À-ÿ]"
 )
-_SAMPLE = 2**16
 
 
-def to_utf8(
-    file: Source, encoding: str | None = None, first_line: int = 1
-) -> tuple[bytes, str, list[str]]:
-    """The text as UTF-8 without a byte-order mark, the encoding that it had, and notes."""
-    evident = None if encoding else evident_encoding(file.data)
-    used = encoding or evident
+def to_utf8(file: Source, encoding: str | None, line: int = 1) -> tuple[bytes, str, list[str]]:
+    """The text as UTF-8, the encoding that it had, and notes. It begins on ``line``."""
+    evident = None if encoding else unicode_encoding(file.data)
+    used = encoding or evident or _code_page(file.data)
     notes = [] if used in (encoding, "utf-8") else [f"The encoding is {used}."]
-    if used is None:
+    if not (encoding or evident):
         _refuse_binary(file.name, file.data)
-        used = _legacy_encoding(file)
         notes = [f"The text is not UTF-8, so it was read as {used}. Check any accented letters."]
     try:
-        ready = used in ("utf-8", "utf-8-sig") and (evident == "utf-8" or _is_utf8(file.data))
+        ready = evident == "utf-8" or (used in ("utf-8", "utf-8-sig") and _is_utf8(file.data))
         text = file.data if ready else file.data.decode(used).encode()
     except LookupError as error:
         raise InputError(f"encoding={used!r} is not known. Try 'utf-8' or 'cp1252'.") from error
     except UnicodeError as error:
-        line = file.data.count(b"\n", 0, getattr(error, "start", 0)) + first_line
-        raise not_valid(file.name, used, line) from error
+        raise not_valid(file, used, line, error) from error
     _refuse_binary(file.name, text)
     return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), used, notes
 
 
-def not_valid(name: str, encoding: str, line: int) -> InputError:
+def not_valid(file: Source, encoding: str, first_line: int, error: UnicodeError) -> InputError:
+    line = first_line + file.data.count(b"\n", 0, getattr(error, "start", 0))
     return InputError(
-        f"{name} is not valid {encoding} text at line {line}: it is cut short, damaged or in "
+        f"{file.name} is not valid {encoding} text at line {line}: it is cut short, damaged or in "
         "another encoding. Save it again as UTF-8."
     )
 
 
-def is_wide(encoding: str) -> bool:
-    """Whether a line break takes more than one byte, so that the bytes cannot be cut at one."""
-    try:
-        return codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
-    except LookupError:
-        return False  # `to_utf8` names the fault.
-
-
-def evident_encoding(data: bytes) -> str | None:
-    """The Unicode encoding that the bytes give away, if any."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
+def unicode_encoding(data: bytes) -> str | None:
+    """The encoding that a byte-order mark, a pattern of zero bytes or valid UTF-8 gives away."""
+    if (marked := json.detect_encoding(data)) in ("utf-8-sig", "utf-16", "utf-32"):
+        return marked
     even, odd = data[0:2000:2], data[1:2000:2]
     for encoding, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
         if high.count(0) > len(high) / 3 and low.count(0) <= len(low) / 20:
@@ -90,24 +72,21 @@ def _is_utf8(data: bytes) -> bool:
 
 
 def _refuse_binary(name: str, data: bytes) -> None:
-    head = data[:_SAMPLE]
-    if b"\0" in data or len(_CONTROL.findall(head)) > len(head) / 100:
+    head = data[: 2**16]
+    if b"\0" in data or len(re.findall(rb"[\x00-\x08\x0e-\x19]", head)) > len(head) / 100:
         raise InputError(f"{name} is not a text table, or it is damaged. Save it as CSV.")
 
 
-def _legacy_encoding(file: Source) -> str:
-    """The likeliest code page, judged on the lines that are not plain ASCII."""
-    first = re.search(rb"[\x80-\xff]", file.data)
-    start = file.data.rfind(b"\n", 0, first.start() if first else 0) + 1
-    lines = file.data[start : start + 16 * _SAMPLE].splitlines()
+def _code_page(data: bytes) -> str:
+    """The likeliest one, judged on the first lines that are not plain ASCII."""
+    first = re.search(rb"[\x80-\xff]", data)
+    start = data.rfind(b"\n", 0, first.start() if first else 0) + 1
+    lines = data[start : start + 2**20].splitlines()
     sample = b"\n".join([line for line in lines if not line.isascii()][:500])
     as_utf8 = sample.decode(errors="replace")
-    broken = as_utf8.count("\ufffd")
-    if sum(not letter.isascii() for letter in as_utf8) >= 3 * broken:
-        # Damaged UTF-8: a code page would garble every accent, so let decoding name the line.
-        return "utf-8"
-    western = sample.decode("cp1252", errors="replace")
-    if "\ufffd" not in western and not _NOT_WESTERN.search(western):
+    if sum(not letter.isascii() for letter in as_utf8) >= 3 * as_utf8.count("\ufffd"):
+        return "utf-8"  # Damaged: a code page would garble every accent, so let decoding fail.
+    if not _NOT_WESTERN.search(sample.decode("cp1252", errors="replace")):
         return "cp1252"
-    best = charset_normalizer.from_bytes(sample, cp_isolation=_LEGACY).best()
+    best = charset_normalizer.from_bytes(sample, cp_isolation=_CODE_PAGES).best()
     return best.encoding if best else "cp1252"
