@@ -12,6 +12,9 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
+from mapcore.errors import InputError
+from mapcore.io import read_table
+from mapcore.io.tables.readers import spreadsheet
 from tests.io.tables.writers import (
     SMALL,
     X,
@@ -80,3 +83,21 @@ def test_tiny_files_that_declare_huge_tables_are_refused_under_a_memory_cap(tmp_
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     refusals = [line for line in done.stdout.splitlines() if "limit" in line]
     assert [p.name for p in tmp_path.iterdir() if not any(p.name in r for r in refusals)] == []
+
+
+@pytest.mark.parametrize("corner", ["XFD1048576", "ZZ200000"])
+def test_a_stray_cell_is_named_as_the_cause_and_not_called_damage(corner):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active[corner] = 1
+    with pytest.raises(InputError, match="stray cell") as refusal:
+        read_table(written(book.save))
+    assert "damaged" not in str(refusal.value)
+
+
+def test_a_worker_that_the_system_does_not_cap_is_ended(tmp_path, monkeypatch):
+    worker = tmp_path / "worker.py"
+    worker.write_text("import time\nheld = b'x' * 2**26\ntime.sleep(20)")
+    monkeypatch.setattr(spreadsheet, "_WORKER", worker)
+    monkeypatch.setattr(spreadsheet, "_LEAST_MEMORY", 2**25)
+    with pytest.raises(InputError, match="memory"):
+        read_table(as_xlsx(SMALL))

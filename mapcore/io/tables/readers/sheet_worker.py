@@ -43,7 +43,7 @@ def _read(data: bytes, wanted: str | None, most_cells: int) -> dict[str, Any]:
     for name in (visible or names) if wanted is None else [wanted]:
         sheet = book.get_sheet_by_name(name)
         if sheet.height * sheet.width > most_cells:
-            return {**answer, "shape": (sheet.height, sheet.width)}
+            raise MemoryError
         merit = (_rank(sheet), sheet.height)
         if best is None or merit > best[0]:
             best = merit, sheet
@@ -54,8 +54,7 @@ def _read(data: bytes, wanted: str | None, most_cells: int) -> dict[str, Any]:
     sheet = best[1]
     rows = [[None if cell == "" else cell for cell in row] for row in sheet.to_python()]
     top = sheet.start[0] if sheet.start else 0
-    shape = sheet.height, sheet.width
-    return {**answer, "sheet": sheet.name, "shape": shape, "rows": rows, "first_row": top + 1}
+    return {**answer, "sheet": sheet.name, "rows": rows, "first_row": top + 1}
 
 
 def _time_text(value: object) -> str:
