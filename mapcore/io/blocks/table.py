@@ -1,13 +1,14 @@
 """A table as blocks of rows that all have the same columns and types."""
 
 import os
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, zip_longest
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -38,21 +39,62 @@ class Block:
     start: int = 0
 
 
-class Blocks(Protocol):
-    """The result of `read_blocks`. Each loop over it reads the table again."""
+class Blocks(ABC):
+    """A table as `read_blocks` gives it. Each loop over it reads the table again.
+
+    A loop gives each `Block` in turn: its ``frame`` of every column, its ``features``, and
+    ``start``, the number of rows before it.
+
+    Attributes
+    ----------
+    n_rows : int
+        The number of rows in all the blocks.
+
+    Examples
+    --------
+    >>> from mapcore import paths
+    >>> blocks = read_blocks(paths.APP_ROOT / "sample_data/iris.csv")
+    >>> blocks.n_rows, sum(blocks.map(lambda block: len(block.frame)))
+    (150, 150)
+    """
 
     n_rows: int
 
     def __iter__(self) -> Iterator[Block]:
         return self.map(lambda block: block)
 
+    @abstractmethod
     def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
-        """``work``'s result for each block, in order. ``run`` may send the blocks to a cluster."""
+        """Apply a function to each block.
 
+        Parameters
+        ----------
+        work : callable
+            Takes a `Block`.
+        run : callable, default=workers.here
+            Takes tasks and yields their results in order, perhaps from a cluster.
+
+        Returns
+        -------
+        iterator
+            The result for each block, in order.
+        """
+
+    @abstractmethod
     def notes(self, run: workers.Runner = workers.here) -> list[str]:
-        """What was detected or changed. Unless a loop has finished, this reads the table.
+        """Say what was detected or changed. Unless a loop has finished, this reads the table.
 
         From then on, a column of whole numbers with a gap in any block is floats in all.
+
+        Parameters
+        ----------
+        run : callable, default=workers.here
+            Takes tasks and yields their results in order, perhaps from a cluster.
+
+        Returns
+        -------
+        list of str
+            Plain sentences.
         """
 
 
@@ -63,11 +105,38 @@ def read_blocks(
     schema: Schema | None = None,
     block_mb: float = BLOCK_MB,
 ) -> Blocks:
-    """Read a CSV or Parquet file, or a folder of tables, about ``block_mb`` megabytes at a time.
+    """Read a table a block of rows at a time, so that it need not fit in memory.
 
-    The table is read once to decide its columns' types. A smaller file, or one in another format,
-    is a single block. With a fitted model's ``schema``, the features are the columns that it takes.
+    The table is read once to decide its columns' types, which all blocks then share.
 
+    Parameters
+    ----------
+    path : str or path-like
+        A file, or a folder of files with the same columns. Delimited text and Parquet are cut
+        into blocks; a file in another format is a single block.
+    options : ReadOptions, default=None
+        Overrules what is detected, as in `read_table`.
+    schema : Schema, default=None
+        A fitted model's schema. The features are then the columns that the model takes.
+    block_mb : float, default=16
+        About how many megabytes are read at a time, from 0.01 to 1000.
+
+    Returns
+    -------
+    Blocks
+        An iterable of blocks, with the number of rows and the notes.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read, if the files' columns differ, or if one of ``schema`` is missing.
+
+    See Also
+    --------
+    read_table : Read a whole table at once.
+
+    Examples
+    --------
     >>> from mapcore import MembershipMap, paths
     >>> model = MembershipMap()
     >>> for block in read_blocks(paths.APP_ROOT / "sample_data/iris.csv"):

@@ -33,13 +33,38 @@ class Detected:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Settings that overrule detection; None means "detect".
+    """Settings that overrule what the reader detects. None leaves a setting to be detected.
 
-    ``separator`` is one character, and a space stands for any run of blanks. ``header_row`` is
-    the line with the names, counted from 1, or 0 if there is none. ``types`` and ``roles`` map
-    column names to one of `TYPES` and `COLUMN_ROLES`. ``sheet`` is the name of a workbook's sheet.
-    ``skip_below_header`` and ``skip_at_end`` count rows that are not blank; 0 keeps them all.
+    Each parameter is kept as a read-only attribute of the same name.
 
+    Parameters
+    ----------
+    encoding : str, default=None
+        A text file's encoding, by any name that Python knows, such as ``"cp1252"``.
+    separator : str, default=None
+        The ASCII character between cells. A space stands for any run of blanks.
+    decimal : {".", ","}, default=None
+        The decimal mark of numbers that are stored as text.
+    header_row : int, default=None
+        The line or sheet row with the names, counted from 1, or 0 if there is none.
+    types : mapping of str to str, default=None
+        By column name: "number", "category", "identifier", "text", "date" or "empty".
+    roles : mapping of str to str, default=None
+        By column name: "feature", "label" or "aside".
+    sheet : str, default=None
+        The name of a workbook's sheet. None takes the first visible one with a table.
+    skip_below_header : int, default=None
+        The number of rows to skip below the header, blank ones apart. 0 keeps them all.
+    skip_at_end : int, default=None
+        The number of rows to skip at the end, blank ones apart. 0 keeps them all.
+
+    Raises
+    ------
+    InputError
+        If a setting is not one of its allowed values.
+
+    Examples
+    --------
     >>> ReadOptions(separator=";", decimal=",", types={"batch": "category"}).encoding is None
     True
     """

@@ -21,12 +21,41 @@ def read_table(
     label_file: Any = None,
     options: ReadOptions | None = None,
 ) -> Table:
-    """Read a table in any format of docs/inputs.md from a path, bytes or a binary file.
+    """Read a table, detecting its format, header and column types.
 
-    ``labels`` names yes/no columns, or one column of tags or classes. Without it, the labels are
-    those of ``label_file`` (Mulan XML), of the XML beside an ARFF file, or of MEKA's ``-C``.
-    ``options`` overrules what is detected. A file that cannot be read raises `InputError`.
+    The file is judged by its content, not its name. docs/inputs.md gives the rules.
 
+    Parameters
+    ----------
+    source : str, path-like, bytes or binary file
+        Delimited text, ARFF, JSON, Parquet, MATLAB or a spreadsheet, plain or gzipped.
+    labels : str or sequence of str, default=None
+        Yes/no columns, or one column of tags or classes. None takes those that are declared: by
+        ``label_file``, the XML file beside an ARFF file, MEKA's ``-C`` or a MATLAB label matrix.
+    label_file : str, path-like, bytes or binary file, default=None
+        A Mulan XML file that lists the label columns.
+    options : ReadOptions, default=None
+        Overrules what is detected: ``encoding``, ``separator``, ``decimal``, ``header_row``,
+        ``types``, ``roles``, ``sheet``, ``skip_below_header`` and ``skip_at_end``.
+
+    Returns
+    -------
+    Table
+        The cells, the features and labels among them, and notes on what was detected or changed.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, no table or past the size limits, or if it lacks a column
+        or sheet that was named. The message gives the cause and the remedy.
+
+    See Also
+    --------
+    ReadOptions : The meaning of each option.
+    read_blocks : Read a table that does not fit in memory.
+
+    Examples
+    --------
     >>> table = read_table(b"id;size;tags\\n007;1,5;red|big\\n008;2,5;red", labels="tags")
     >>> table.features.to_dict("list"), table.labels.to_dict("list")
     ({'size': [1.5, 2.5]}, {'red': [1, 1], 'big': [1, 0]})

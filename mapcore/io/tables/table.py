@@ -22,9 +22,44 @@ ASIDE = {
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The result of `read_table`.
+    """A table as `read_table` gives it. Each parameter is kept as an attribute.
 
-    ``frame`` has every column. ``labels`` is a 0/1 DataFrame made from ``label_columns``, or None.
+    Parameters
+    ----------
+    name : str
+        The file's name, as messages give it.
+    frame : DataFrame of shape (n_rows, n_columns)
+        Every column.
+    detected : Detected
+        The format and the settings that the file was read with.
+    unlabeled_columns : tuple of ColumnInfo
+        ``columns`` before any became a label.
+    reading_notes : tuple of str, default=()
+        The part of ``notes`` that is on the file.
+    declared_labels, label_columns : tuple of str, default=()
+        The label columns that the file declares, and those that ``labels`` was made from.
+    labels : DataFrame of shape (n_rows, n_labels), default=None
+        1 where a row has a label, and 0 elsewhere.
+    label_notes : tuple of str, default=()
+        The part of ``notes`` that is on the labels.
+
+    Attributes
+    ----------
+    features : DataFrame of shape (n_rows, n_features)
+        The columns to learn from: neither labels nor those set aside.
+    columns : tuple of ColumnInfo
+        Each column's name, type and role.
+    notes : list of str
+        What was detected or changed, in plain sentences.
+    suggested_labels : list of str
+        The declared label columns, or else the likeliest; perhaps none.
+
+    Examples
+    --------
+    >>> from mapcore import read_table
+    >>> table = read_table(b"size,ripe\\n1.5,yes\\n2.5,no").with_labels("ripe")
+    >>> list(table.features), table.labels["ripe"].tolist()
+    (['size'], [1, 0])
     """
 
     name: str
@@ -65,7 +100,18 @@ class Table:
         return list(self.declared_labels) or suggest_labels(self.frame[names])
 
     def with_labels(self, names: str | Sequence[str] | None) -> "Table":
-        """The same table with these label columns instead; earlier ones get their old role back."""
+        """Choose other label columns, without reading the file again.
+
+        Parameters
+        ----------
+        names : str, sequence of str or None
+            Yes/no columns, or one column of tags or classes. None leaves no labels.
+
+        Returns
+        -------
+        Table
+            A copy in which earlier label columns have their old role back.
+        """
         chosen = [names] if isinstance(names, str) else [] if names is None else list(names)
         chosen = list(dict.fromkeys(chosen))
         check_known(self.name, chosen, list(self.frame.columns))

@@ -1,1 +1,6 @@
-"""The readers of spreadsheets, Parquet, JSON and MATLAB files. Each gives a RawTable."""
+"""A reader for each format: `arff`, `json_table`, `matlab`, `parquet` and `spreadsheet`.
+
+They share `grid` (rows under a header), `cells` (Python values) and `guards` (refusals).
+`sheet_worker` and `mat_variables` keep a damaged file from crashing the program, and
+`declared_labels` reads Mulan's and MEKA's lists of labels.
+"""
