@@ -13,7 +13,7 @@ from mapcore.errors import InputError, quoted
 from mapcore.io import ReadOptions, Table, export, read_table
 from mapcore.io.images import Photo, read_photo
 from mapcore.io.source import Source, open_source
-from mapcore.ui import jobs, widgets
+from mapcore.ui import jobs
 from mapcore.ui.cache import shared
 from mapcore.ui.data import reading_panel, uploads
 from mapcore.ui.data.uploads import DataChoice, Loaded, Request, T
@@ -100,7 +100,7 @@ def _picker(kind: _Kind[T], state: DataChoice[T], page: str, choice: str) -> Non
         jobs.forget(kind.slot)
 
     st.session_state[picker] = choice
-    widgets.menu("Data", titles, picker, on_change=on_pick, width=260)
+    st.selectbox("Data", list(titles), 0, titles.__getitem__, picker, on_change=on_pick, width=260)
     uploads.uploader(
         f"Your own {kind.noun}",
         f"upload-{kind.noun}",

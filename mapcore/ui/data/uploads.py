@@ -88,7 +88,8 @@ def store() -> Store:
 def release(data_key: str) -> None:
     """Let go of all that belongs to replaced data. Call it before the page draws its widgets."""
     visitors.current().forget_about(data_key)
-    store().files = {key: kept for key, kept in store().files.items() if not key.endswith(data_key)}
+    for key in [key for key in store().files if key.endswith(data_key)]:
+        del store().files[key]
     internals.drop_callbacks()
 
 
@@ -128,5 +129,5 @@ def _choose(label: str, key: str, about: str | None, several: bool) -> tuple[Upl
     if kept := store().files.get(key, ()):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(literal(quoted(upload.file.name for upload in kept)))
-            st.button("Remove", key=f"{key}-remove", on_click=lambda: store().files.pop(key, None))
+            st.button("Remove", key=f"{key}-remove", on_click=store().files.pop, args=(key, None))
     return kept

@@ -25,7 +25,7 @@ _VIEWS = {
     "soft": "Soft map (PCA)",
     "possibilistic": "Possibilistic map (PCA)",
 }
-_COLORS = ["role", "outlier_score", "typicality", "purity"]
+_COLORS = {c: c.replace("_", " ") for c in ("role", "outlier_score", "typicality", "purity")}
 _TOOLS = {"lasso": "Lasso", "select": "Box", "pan": "Click"}
 
 
@@ -35,9 +35,7 @@ def show(analysis: Analysis, marks: Marks, selection: Selection) -> None:
         tool = widgets.choice("Select with", _TOOLS, "explore-tool")
         view = widgets.menu("Show", _VIEWS, "explore-view")
         names = _ask_columns(analysis) if view == "columns" else []
-        color = widgets.menu(
-            "Colour by", {c: c.replace("_", " ") for c in _COLORS}, "explore-color"
-        )
+        color = widgets.menu("Colour by", _COLORS, "explore-color")
     with left:
         if axes := _column_axes(analysis, names) if names else _projected_axes(analysis, view):
             _chart("scatter", axes, (view, *names), color, tool, analysis, marks, selection)
@@ -104,24 +102,24 @@ def _chart(
 ) -> None:
     x, y = axes
     placed = ~(np.isnan(x.positions) | np.isnan(y.positions))
-    look = (analysis.key, analysis.settings, marks.cutoffs, view, color, tool)
+    inputs = (analysis.key, analysis.settings, marks.cutoffs, view, color, tool)
     last = st.session_state.get(f"explore-drawn-{name}")
     # A new figure would lose the zoom and the outline, so the chart that selected keeps its own,
     # for as long as the browser still holds that selection.
-    if last and last[0] == look and selection.source == name and _has_selection(last[1]):
+    if last and last[0] == inputs and selection.source == name and _has_selection(last[1]):
         _, key, figure, rows = last
     else:
         key, rows = f"explore-{name}-{selection.n_changes}", _drawn(analysis, marks, placed)
         if color == "role":
             figure = scatter.role_scatter(x, y, rows, marks.roles.codes)
         else:
-            title = color.replace("_", " ")
-            figure = scatter.score_scatter(x, y, rows, getattr(analysis.scores, color), title)
+            scores = getattr(analysis.scores, color)
+            figure = scatter.score_scatter(x, y, rows, scores, _COLORS[color])
         scatter.link(figure, marks.selected, tool)
         # One legend, or one colour bar, serves both charts.
         figure.update_layout(showlegend=name == "scatter" and color == "role")
         figure.update_traces(marker_showscale=name == "scores" and color != "role")
-        st.session_state[f"explore-drawn-{name}"] = look, key, figure, rows
+        st.session_state[f"explore-drawn-{name}"] = inputs, key, figure, rows
 
     def on_select() -> None:
         selection.select(rows_selected(st.session_state[key]["selection"], x, y, rows), name)

@@ -102,13 +102,8 @@ def _ask_thresholds(noise_score: str) -> tuple[float, float, float]:
 
 
 def _ask_role_rules() -> tuple[str, str]:
-    by = st.radio(
-        "Single rows out by",
-        ["share", "threshold"],
-        format_func=str.capitalize,
-        horizontal=True,
-        **widgets.kept("explore-by"),
-    )
+    rules = {"share": "Share", "threshold": "Threshold"}
+    by = widgets.radio("Single rows out by", rules, "explore-by", horizontal=True)
     noise_score = widgets.radio(
         "Strange means",
         _NOISE_SCORES,

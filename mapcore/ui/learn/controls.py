@@ -1,6 +1,5 @@
 """Controls whose values live in the address, so that a pasted link shows the same picture."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -63,10 +62,8 @@ class Controls:
 
     def menu(self, name: str, label: str, titles: Mapping[str, str], **more: Any) -> str:
         """One of many options. The first is the default."""
-        key = self._start_choice(name, titles)
-        value = self.panel.selectbox(
-            label, list(titles), format_func=titles.__getitem__, **widgets.kept(key), **more
-        )
+        with self.panel:
+            value = widgets.menu(label, titles, self._start_choice(name, titles), **more)
         return self._note(name, value, next(iter(titles)))
 
     def toggle(self, name: str, label: str, default: bool, **more: Any) -> bool:
@@ -122,6 +119,6 @@ class Controls:
 
 def _number(text: str, kind: Callable[[str], Number], low: float, high: float) -> Number:
     number = kind(text)
-    if not (low <= number <= high and math.isfinite(number)):
+    if not low <= number <= high:
         raise ValueError(text)
     return number

@@ -84,9 +84,10 @@ def _explain(result: Segmentation, cut: Cut) -> None:
             f"more than {result.n_segments}."
         )
     about = settings.METHOD_ABOUT[cut.method]
-    if result.full_shape[0] * result.full_shape[1] > WORKING_PIXELS:
+    height, width = result.full_shape
+    if height * width > WORKING_PIXELS:
         about += (
             f" Analysed at {WORKING_PIXELS / 1e6:g} megapixels, and returned at the full "
-            f"{pictures.size_text(result.full_shape)}."
+            f"{width:,} × {height:,}."
         )
     st.caption(f"{about} To say what belongs together, use the Paint tab.")

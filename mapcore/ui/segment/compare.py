@@ -12,7 +12,7 @@ from mapcore.plots import images
 from mapcore.ui import jobs, widgets
 from mapcore.ui.data.uploads import Loaded, Upload, choose_file
 from mapcore.ui.segment import pictures, settings, work
-from mapcore.ui.segment.pictures import Preview, duration_text
+from mapcore.ui.segment.pictures import Preview
 
 _SCORE_TITLES = {
     "covering": "Overlap (covering)",
@@ -76,14 +76,18 @@ def _show_trials(
         title, result = settings.METHOD_TITLES[method], trial.result
         with grid.container(gap="xsmall"):
             count = counted(result.n_segments, "segment")
-            st.markdown(f"**{title}** · {count} · {duration_text(trial.seconds)}")
+            st.markdown(f"**{title}** · {count} · {_duration(trial.seconds)}")
             pictures.show_picture(previews[method].draw(view), f"The segments of {title}")
             about = settings.METHOD_ABOUT[method]
             if method != "regions":
                 clustered = counted(result.n_clustered, "pixel")
-                about += f" Clustering {clustered} took {duration_text(result.seconds)}."
+                about += f" Clustering {clustered} took {_duration(result.seconds)}."
             st.caption(about)
     st.caption("The time beside each name includes measuring the pixels, at the working size.")
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds * 1000:,.0f}\N{NO-BREAK SPACE}ms" if seconds >= 0.001 else "under 1 ms"
 
 
 def _show_scores(

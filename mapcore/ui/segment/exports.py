@@ -20,7 +20,7 @@ def show(
     names: dict[int, str],
     colors: dict[int, str],
     *,
-    key: str = "painted",
+    key: str,
     opacity: float = images.OPACITY,
 ) -> None:
     """Offer the files. ``get_labels`` gives the full-size map on a click, and must not use ``st``.

@@ -3,22 +3,96 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
-from mapcore.imaging.strokes import StrokeCanvas, StrokeModel, prepare_strokes
+from mapcore.imaging.strokes import (
+    StrokeCanvas,
+    StrokeModel,
+    StrokeSegmentation,
+    prepare_strokes,
+    segment_strokes,
+)
 from mapcore.io import models
 from mapcore.io.images import Photo
 from mapcore.io.source import Source
-from mapcore.io.strokes import MAX_BYTES, read_strokes, strokes_json
+from mapcore.io.strokes import MAX_BYTES, Drawing, read_strokes, strokes_json
+from mapcore.io.strokes.raster import rasterize
+from mapcore.plots.images import score_picture
 from mapcore.ui import brush, jobs, widgets
+from mapcore.ui.brush.pictures import indexed_url
 from mapcore.ui.data.uploads import Loaded, uploader
 from mapcore.ui.segment import exports
 from mapcore.ui.segment.painting_examples import EXAMPLES, example_drawing
-from mapcore.ui.segment.painting_result import Painted, follow, full_labels, layers
 from mapcore.ui.text import explain, guarded, show_error
 
 FIRST_CLASSES = ("Subject", "Background")
 _BY_LOOKS = "paint-by-looks"
+_SHADES = 24  # of uncertainty: few shades keep its picture small
+_SHADE_COLORS = {
+    shade: f"#{color.tobytes().hex()}"
+    for shade, color in enumerate(score_picture(np.linspace(0, 1, _SHADES)))
+}
+_OUTLINE = 0  # no class has this label
+_OUTLINED_SIDE = 100  # on a smaller picture, lines would hide the regions
+
+
+@dataclass(frozen=True, eq=False)
+class Painted:
+    """A drawing, the classes that it leaves visible, and with two or more, the segmentation."""
+
+    drawing: Drawing
+    names: dict[int, str]
+    result: StrokeSegmentation | None
+
+    @property
+    def next_step(self) -> str:
+        """What to do while there is no result."""
+        if not self.names:
+            return "Paint a stroke on your subject. Then choose another class and paint the rest."
+        (name,) = self.names.values()
+        verb = "choose" if len(self.drawing.classes) > 1 else "add"
+        return f"Only “{name}” is painted. Now {verb} another class and paint something else."
+
+    @property
+    def model(self) -> StrokeModel | None:
+        return self.result.model.with_names(self.names) if self.result else None
+
+
+def follow(canvas: StrokeCanvas, drawing: Drawing, by_looks: bool = False) -> Painted:
+    """Segment at the working size."""
+    strokes = rasterize(drawing, canvas.shape)
+    counts = np.bincount(strokes.ravel(), minlength=max(drawing.names) + 1)
+    names = {label: name for label, name in drawing.names.items() if counts[label]}
+    result = segment_strokes(canvas, strokes, by_looks=by_looks) if len(names) > 1 else None
+    return Painted(drawing, names, result)
+
+
+def full_labels(result: StrokeSegmentation, drawing: Drawing) -> np.ndarray:
+    """The full-size label map. The working size blurs strokes, so they are painted on again."""
+    strokes = rasterize(drawing)
+    return np.where(strokes > 0, strokes, result.labels)
+
+
+def layers(result: StrokeSegmentation, colors: dict[int, str]) -> list[brush.Layer]:
+    """The tinted classes, and the uncertainty."""
+    labels = result.working_labels
+    outlined = labels.copy()
+    if min(labels.shape) >= _OUTLINED_SIDE:
+        outlined[:-1][labels[:-1] != labels[1:]] = _OUTLINE
+        outlined[:, :-1][labels[:, :-1] != labels[:, 1:]] = _OUTLINE
+    return [
+        brush.Layer(
+            "Classes",
+            indexed_url(outlined, {**colors, _OUTLINE: "white"}),
+            "Wherever the tint is wrong, paint a stroke of the right class.",
+        ),
+        brush.Layer(
+            "Uncertainty",
+            indexed_url(np.rint(result.uncertainty * (_SHADES - 1)), _SHADE_COLORS),
+            "Another stroke helps most where it is yellow. Dark purple is settled.",
+        ),
+    ]
 
 
 @dataclass

@@ -76,13 +76,5 @@ def show_scale(low: str, high: str) -> None:
     )
 
 
-def size_text(shape: tuple[int, ...]) -> str:
-    return f"{shape[1]:,} × {shape[0]:,}"
-
-
-def duration_text(seconds: float) -> str:
-    return f"{seconds * 1000:,.0f}\N{NO-BREAK SPACE}ms" if seconds >= 0.001 else "under 1 ms"
-
-
 def _enlarge(values: np.ndarray, zoom: int) -> np.ndarray:
     return values.repeat(zoom, axis=0).repeat(zoom, axis=1)

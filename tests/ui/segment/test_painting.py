@@ -8,8 +8,8 @@ from mapcore.imaging.strokes import prepare_strokes
 from mapcore.io.strokes import ERASER, Stroke, to_fields
 from mapcore.io.strokes.raster import rasterize
 from mapcore.ui.brush import Board, new_drawing
+from mapcore.ui.segment.painting import follow, full_labels, layers
 from mapcore.ui.segment.painting_examples import example_drawing
-from mapcore.ui.segment.painting_result import follow, full_labels, layers
 
 
 def drawn(width, height, *strokes):
