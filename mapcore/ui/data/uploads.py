@@ -129,5 +129,7 @@ def _choose(label: str, key: str, about: str | None, several: bool) -> tuple[Upl
     if kept := store().files.get(key, ()):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(literal(quoted(upload.file.name for upload in kept)))
-            st.button("Remove", key=f"{key}-remove", on_click=store().files.pop, args=(key, None))
+            st.button(
+                "Remove", key=f"{key}-remove", on_click=store().files.update, args=({key: ()},)
+            )
     return kept
