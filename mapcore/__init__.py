@@ -13,6 +13,7 @@ from mapcore.membership import MembershipMap, MembershipOutlierDetector
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend import BlendClassifier
+from mapcore.multilabel.comparison import compare as compare_classifiers
 from mapcore.multilabel.metrics import multilabel_scores
 from mapcore.multilabel.peers import LIFTClassifier, MLkNNClassifier
 from mapcore.old_paths import OldPaths
@@ -28,6 +29,7 @@ __all__ = [
     "MLkNNClassifier",
     "MembershipMap",
     "MembershipOutlierDetector",
+    "compare_classifiers",
     "load",
     "multilabel_scores",
     "read_blocks",

@@ -9,7 +9,7 @@ from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, export, models
 from mapcore.io.tables.matching import read_for
-from mapcore.multilabel.applying import doubts
+from mapcore.multilabel.applying import prediction_warnings
 from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.evaluation import predict_table
 
@@ -29,7 +29,7 @@ def predict(model: Path, table: Path, output: Path, options: ReadOptions) -> Non
         )
     with progress_bar("Reading"):
         read, X = read_for(fitted.schema_, tables.source_of(table), options)
-    tables.print_notes([*read.notes, *doubts(fitted, X)])
+    tables.print_notes([*read.notes, *prediction_warnings(fitted, X)])
     with progress_bar("Predicting"):
         predictions = predict_table(fitted, X)
     tables.write(export.with_columns(read.frame, predictions), output)

@@ -1,4 +1,4 @@
-"""From a table's labels to a model for new rows, and what to doubt about those rows."""
+"""From a table's labels to a model for new rows, and warnings about those rows."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ def schema_of(model: Any) -> Schema:
     return _first_step(model).schema_
 
 
-def doubts(model: Any, X: pd.DataFrame) -> list[str]:
+def prediction_warnings(model: Any, X: pd.DataFrame) -> list[str]:
     """Why the predictions for ``X``, the model's columns of a new table, may be unsound."""
     found = []
     if empty := [name for name, cells in X.items() if pd.isna(cells.array).all()]:

@@ -1,17 +1,21 @@
 """What every multi-label classifier shares: targets, constant labels and predictions."""
 
 from abc import ABC, abstractmethod
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore.errors import quoted
 from mapcore.multilabel import thresholds
 from mapcore.multilabel.targets import label_notes, read_targets
 from mapcore.schema import Schema, as_table
+from mapcore.seeds import MAX_SEED, RandomState, as_seed
 
 LEAST_PROBABILITY = 1e-12
 
@@ -40,7 +44,20 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Rows × the labels marked by ``varies_``, which may be none."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from raw features and a 0/1 label matrix or a column of classes."""
+        """Learn the labels.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Unscaled numbers, categories and missing cells.
+        y : array-like of shape (n_samples, n_labels) or (n_samples,)
+            Labels as 0 and 1, or one class for each row.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         thresholds.check_threshold(self.threshold)
         table = as_table(X)
         self.targets_, present = read_targets(y, table.shape[0])
@@ -64,29 +81,75 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             self.notes_.append(f"{quoted(names)}: too rare to tune, so given the global threshold.")
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Rows × labels; after a column of classes, rows × ``classes_`` that sum to one."""
+        """Give each label's probability.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels) or (n_samples, n_classes)
+            After a one-dimensional ``y``, the columns follow ``classes_`` and sum to one.
+        """
         check_is_fitted(self, "varies_")
         learned = self._probabilities(X)
-        chance = np.tile(self.frequency_, (len(learned), 1))
-        chance[:, self.varies_] = learned
-        chance = chance.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+        probability = np.tile(self.frequency_, (len(learned), 1))
+        probability[:, self.varies_] = learned
+        probability = probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
         if self.targets_.classes is None:
-            return chance
+            return probability
         if len(self.classes_) == 2:
-            return np.hstack([1 - chance, chance])
-        return chance / chance.sum(axis=1, keepdims=True)
+            return np.hstack([1 - probability, probability])
+        return probability / probability.sum(axis=1, keepdims=True)
+
+    @available_if(lambda self: self.targets_.classes is None and len(self.classes_) > 1)
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Give each label's log-odds. Available after fitting two or more columns of labels.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The logit of `predict_proba`, whatever the thresholds.
+        """
+        # Given two labels, scikit-learn's scorers would take predict_proba's for two classes.
+        return logit(self.predict_proba(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        """Eq. 10: rows × labels of 0 and 1; after a column of classes, the likeliest class."""
-        chance = self.predict_proba(X)
+        """Predict the labels whose probability exceeds their threshold (ATOM's eq. 10).
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels) or (n_samples,)
+            Labels as 0 and 1; after a one-dimensional ``y``, classes.
+        """
+        probability = self.predict_proba(X)
         if self.targets_.classes is None:
-            return (chance > self.thresholds_).astype(self.targets_.dtype)
+            return (probability > self.thresholds_).astype(self.targets_.dtype)
         if len(self.classes_) == 2:
-            return self.classes_[(chance[:, 1] > self.thresholds_[0]).astype(int)]
-        return self.classes_[chance.argmax(axis=1)]
+            return self.classes_[(probability[:, 1] > self.thresholds_[0]).astype(int)]
+        return self.classes_[probability.argmax(axis=1)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         tags.target_tags.multi_output = tags.classifier_tags.multi_label = True
         return tags
+
+
+def seed_of(random_state: RandomState) -> int:
+    """`as_seed`, but a whole number may be of any size, as NumPy's generators allow."""
+    if isinstance(random_state, Integral) and int(random_state) > MAX_SEED:
+        return int(random_state)
+    return as_seed(random_state)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from html import escape
 from itertools import product
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from mapcore import progress, workers
-from mapcore.errors import InputError, counted
+from mapcore.errors import InputError, check_choice, counted
 from mapcore.multilabel.evaluation import Fold, evaluate_split, prepared
 from mapcore.multilabel.metrics import ALL_METRICS
 from mapcore.multilabel.splits import Split
@@ -46,9 +47,29 @@ class Lead:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each method's finished folds, in the splits' order, and why any method could not run.
+    """Several classifiers' results on the same splits, as yielded by `compare_classifiers`.
 
-    Summaries use only the splits that every method with a result has finished.
+    Summaries use only the splits that every method with a result has finished. In a notebook it
+    shows as a table of scores under the verdict.
+
+    Parameters
+    ----------
+    splits : sequence of (ndarray, ndarray)
+        The positions of the training rows and of the test rows, for each split.
+    folds : mapping of str to tuple of Fold
+        Each method's finished folds, in the splits' order.
+    failures : mapping of str to str
+        Why any method could not run.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import KFold
+    >>> from mapcore import ATOMClassifier, MLkNNClassifier, compare_classifiers
+    >>> X, Y = [[0], [9]] * 10, [[1, 0], [0, 1]] * 10
+    >>> models = {"ATOM": ATOMClassifier(), "ML-kNN": MLkNNClassifier(k=3)}
+    >>> *_, result = compare_classifiers(models, X, Y, list(KFold(2).split(X)))
+    >>> result.means()["hamming_loss"].to_dict()
+    {'ATOM': 0.0, 'ML-kNN': 0.0}
     """
 
     splits: Sequence[Split]
@@ -57,10 +78,17 @@ class Comparison:
 
     @property
     def n_shared(self) -> int:
+        """The number of splits that every method with a result has finished."""
         return min(map(len, self.folds.values()), default=0)
 
     def by_fold(self) -> pd.DataFrame:
-        """A line for each method and finished fold, with every metric and the fit's seconds."""
+        """List every finished fold.
+
+        Returns
+        -------
+        DataFrame
+            A line for each method and fold, with every metric and ``fit_seconds``.
+        """
         lines = [
             {"method": name, "fold": number, **fold.all_scores, "fit_seconds": fold.fit_seconds}
             for name, folds in self.folds.items()
@@ -69,27 +97,67 @@ class Comparison:
         return pd.DataFrame(lines, columns=["method", "fold", *ALL_METRICS, "fit_seconds"])
 
     def means(self) -> pd.DataFrame:
-        """Methods × metrics, and ``fit_seconds``."""
+        """Average each score over the splits.
+
+        Returns
+        -------
+        DataFrame
+            Methods × metrics, and ``fit_seconds``.
+        """
         return self._shared().groupby("method", sort=False).mean()
 
     def deviations(self) -> pd.DataFrame:
-        """Like `means`: the sample standard deviation between folds."""
+        """Give each score's sample standard deviation between splits.
+
+        Returns
+        -------
+        DataFrame
+            Laid out as `means`.
+        """
         return self._shared().groupby("method", sort=False).std()
 
     def summary(self) -> pd.DataFrame:
-        """A line for each method, with ``_std`` beside each mean: the table to export."""
+        """Give the table to export.
+
+        Returns
+        -------
+        DataFrame
+            A line for each method, with ``_std`` beside each mean.
+        """
         means, deviations = self.means(), self.deviations().add_suffix("_std")
         order = [name + ending for name in means for ending in ("", "_std")]
         return means.join(deviations)[order].assign(folds=self.n_shared).reset_index()
 
     def ranks(self) -> pd.DataFrame:
-        """Methods × metrics, 1 for the best, as in the paper's Figure 1. Ties share a rank."""
+        """Rank the methods, as in the ATOM paper's Figure 1.
+
+        Returns
+        -------
+        DataFrame
+            Methods × metrics, 1 for the best. Ties share a rank.
+        """
         return (self.means()[list(ALL_METRICS)] * -_signs()).round(12).rank()
 
     def lead(self, metric: str = "average_precision") -> Lead | None:
-        """The paired t-test of the best two, or None if there are not two to compare.
+        """Test whether the best method really leads the next, by a paired t-test.
 
         Folds share training rows, so the variance has Nadeau and Bengio's correction.
+
+        Parameters
+        ----------
+        metric : str, default="average_precision"
+            One of `multilabel_scores`, "micro_f1" or "macro_f1".
+
+        Returns
+        -------
+        Lead or None
+            Its ``winner``, ``runner_up``, ``margin``, ``p_value`` and ``sentence``; None if there
+            are not two to compare.
+
+        References
+        ----------
+        .. [1] C. Nadeau and Y. Bengio, "Inference for the Generalization Error", Machine
+           Learning 52, 2003.
         """
         scores = self.by_fold().pivot(index="fold", columns="method", values=metric).dropna()
         if scores.empty or scores.shape[1] < 2:
@@ -105,7 +173,13 @@ class Comparison:
         return Lead(winner, runner_up, float(gaps.mean()), float(p_value))
 
     def notes(self) -> list[str]:
-        """What the methods and the metrics left out or changed, each said once."""
+        """Say what the methods and the metrics left out or changed.
+
+        Returns
+        -------
+        list of str
+            Each thing said once.
+        """
         first = next(iter(self.folds.values()), ())
         notes = [f"{name} could not run. {why}" for name, why in self.failures.items()]
         if rows := sum(fold.scores.rows_left_out for fold in first):
@@ -119,6 +193,45 @@ class Comparison:
                 "none of its test rows had."
             )
         return notes + self._fitting_notes()
+
+    def plot(self, metric: str | None = None) -> Any:
+        """Draw a dot for each method and split, and a bar at each mean.
+
+        Parameters
+        ----------
+        metric : str, default=None
+            As for `lead`. None takes average precision, or macro AUC for a single label.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            The chart, which a notebook shows.
+        """
+        from mapcore.plots.classify.scores import fold_scores
+
+        if not self.folds:
+            raise InputError("No fit has finished yet. Plot the last comparison that is yielded.")
+        check_choice("metric", metric := metric or self._main_metric(), ALL_METRICS)
+        return fold_scores(self, metric)
+
+    def _repr_html_(self) -> str:
+        if not self.folds:
+            return "<p>No fit has finished yet.</p>"
+        titles = {
+            n: f"{m.title} {'↑' if m.higher_is_better else '↓'}" for n, m in ALL_METRICS.items()
+        }
+        spreads = self.deviations().map(lambda spread: f" ± {spread:.3f}" if spread >= 0 else "")
+        cells = self.means().map(lambda mean: "–" if np.isnan(mean) else f"{mean:.3f}") + spreads
+        table = cells.rename(columns=titles | {"fit_seconds": "Seconds per fit"}).T
+        lead = self.lead(metric := self._main_metric())
+        verdict = escape(f"{ALL_METRICS[metric].title}: {lead.sentence}") if lead else ""
+        notes = [f"Mean ± deviation over {self.n_shared} of {len(self.splits)} splits."]
+        footer = "<br>".join(map(escape, notes + self.notes()))
+        return f"<p><b>{verdict}</b></p>{table.to_html(index_names=False)}<p>{footer}</p>"
+
+    def _main_metric(self) -> str:
+        """Average precision, unless a single label leaves nothing to rank."""
+        return str(self.means().dropna(axis=1, how="all").columns[0])
 
     def _fitting_notes(self) -> list[str]:
         places: dict[str, list[tuple[str, int]]] = {}
@@ -148,19 +261,41 @@ def compare(
     finished: Mapping[str, Sequence[Fold]] | None = None,
     run: workers.Runner = workers.here,
 ) -> Iterator[Comparison]:
-    """Yield the comparison so far, at first and after every fit, one split before the next.
+    """Cross-validate several classifiers on the same splits, one split before the next.
 
-    ``finished`` holds the first folds of any method from an earlier run. A method that refuses
-    the data is set aside with its reason, unless all do. ``run`` may send the fits to a cluster.
+    A method that refuses the data is set aside with its reason, unless all do.
 
-    >>> from mapcore.multilabel.methods import make_model
-    >>> from mapcore.multilabel.splits import k_fold_splits
+    Parameters
+    ----------
+    models : mapping of str to classifier
+        By name. Each is cloned for every fit.
+    X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+        Unscaled numbers, categories and missing cells.
+    Y : array-like of shape (n_samples, n_labels) or (n_samples,)
+        Labels as 0 and 1, or one class for each row.
+    splits : sequence of (ndarray, ndarray)
+        The positions of the training rows and of the test rows, for each split.
+    finished : mapping of str to sequence of Fold, default=None
+        The first folds of any method from an earlier run, which are not fitted again.
+    run : callable, default=workers.here
+        Runs the fits; `mapcore.workers.connected` gives one for a cluster.
+
+    Yields
+    ------
+    Comparison
+        The comparison so far, at first and after every fit. The last one is complete.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import KFold
+    >>> from mapcore import ATOMClassifier, MLkNNClassifier, compare_classifiers
     >>> X, Y = [[0], [9]] * 10, [[1, 0], [0, 1]] * 10
-    >>> models = {name: make_model(name) for name in ("atom", "guess")}
-    >>> *_, result = compare(models, X, Y, k_fold_splits(20, 2))
-    >>> result.lead().winner
-    'atom'
+    >>> models = {"ATOM": ATOMClassifier(), "ML-kNN": MLkNNClassifier(k=3)}
+    >>> *_, result = compare_classifiers(models, X, Y, list(KFold(2).split(X)))
+    >>> result.lead().sentence
+    'ATOM and ML-kNN are level.'
     """
+    splits = list(splits)
     folds = {name: list((finished or {}).get(name, ())) for name in models}
     failures: dict[str, str] = {}
 

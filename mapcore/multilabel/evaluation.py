@@ -10,9 +10,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from mapcore import progress
-from mapcore.multilabel.metrics import Scores, f1_scores, multilabel_scores
+from mapcore.multilabel.metrics import MetricScores, f1_scores, multilabel_scores
 from mapcore.multilabel.splits import Split
-from mapcore.multilabel.targets import label_matrix, read_targets
+from mapcore.multilabel.targets import as_indicators, read_targets
 from mapcore.schema import as_table
 
 
@@ -23,7 +23,7 @@ class Fold:
     test: np.ndarray
     probabilities: np.ndarray
     predicted: np.ndarray
-    scores: Scores
+    scores: MetricScores
     fit_seconds: float
     notes: tuple[str, ...]
     f1: dict[str, float]
@@ -74,12 +74,12 @@ def evaluate_split(model: Any, table: Any, labels: pd.DataFrame, split: Split) -
         fitted = clone(model).fit(rows[train], labels.iloc[train])
         seconds = time.perf_counter() - began
     with progress.stage(0.95, 1):
-        chance = fitted.predict_proba(rows[test])
-        predicted = label_matrix(fitted.predict(rows[test]), "The predictions")
+        probability = fitted.predict_proba(rows[test])
+        predicted = as_indicators(fitted.predict(rows[test]), "The predictions")
     truth = labels.iloc[test]
-    scores = multilabel_scores(truth, chance, predicted)
+    scores = multilabel_scores(truth, probability, predicted)
     return Fold(
-        test, chance, predicted, scores, seconds, notes_of(fitted), f1_scores(truth, predicted)
+        test, probability, predicted, scores, seconds, notes_of(fitted), f1_scores(truth, predicted)
     )
 
 
@@ -92,17 +92,17 @@ def notes_of(model: Any) -> tuple[str, ...]:
 def predict_table(model: Any, X: Any) -> pd.DataFrame:
     """A fitted classifier's 0/1 predictions and probabilities, named after its labels."""
     targets = (model[-1] if hasattr(model, "steps") else model).targets_
-    chance, predicted = model.predict_proba(X), model.predict(X)
+    probability, predicted = model.predict_proba(X), model.predict(X)
     if targets.classes is None:
-        return _named(predicted, chance, targets.names)
+        return _named(predicted, probability, targets.names)
     return _named(
-        predicted[:, None] == targets.classes, chance, targets.classes.astype(str).tolist()
+        predicted[:, None] == targets.classes, probability, targets.classes.astype(str).tolist()
     )
 
 
-def _named(predicted: np.ndarray, chance: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
+def _named(predicted: np.ndarray, probability: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     answers = pd.DataFrame(predicted.astype(int), columns=names).add_prefix("predicted_")
-    return answers.join(pd.DataFrame(chance, columns=names).add_prefix("probability_"))
+    return answers.join(pd.DataFrame(probability, columns=names).add_prefix("probability_"))
 
 
 def held_out_predictions(folds: Sequence[Fold], names: Sequence[str]) -> pd.DataFrame:

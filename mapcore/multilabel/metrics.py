@@ -8,7 +8,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from mapcore.errors import InputError
-from mapcore.multilabel.targets import label_matrix
+from mapcore.multilabel.targets import as_indicators
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ ALL_METRICS = METRICS | {
 
 
 @dataclass(frozen=True, eq=False)
-class Scores(Mapping[str, float]):
+class MetricScores(Mapping[str, float]):
     """The metrics by name, and how many rows and labels could not be ranked."""
 
     by_name: dict[str, float]
@@ -61,18 +61,42 @@ class Scores(Mapping[str, float]):
         return len(self.by_name)
 
 
-def multilabel_scores(Y: Any, scores: Any, predicted: Any) -> Scores:
-    """Score rankings and 0/1 predictions against the true labels, all rows × labels.
+def multilabel_scores(Y: Any, scores: Any, predicted: Any) -> MetricScores:
+    """Score rankings and 0/1 predictions against the true labels.
 
     Rows with no label or every label are left out of the four ranking metrics, and labels with
     one class out of macro AUC. A metric with nothing left is NaN. Ties count against a ranking,
     and as one half in AUC.
 
+    Parameters
+    ----------
+    Y : array-like of shape (n_samples, n_labels)
+        The true labels, as 0 and 1.
+    scores : array-like of shape (n_samples, n_labels)
+        Higher for likelier labels, as from ``predict_proba``.
+    predicted : array-like of shape (n_samples, n_labels)
+        The predicted labels, as 0 and 1.
+
+    Returns
+    -------
+    Mapping of str to float
+        ``average_precision`` and ``macro_auc``, best at 1; ``hamming_loss``, ``coverage``,
+        ``one_error`` and ``ranking_loss``, best when least. Its attributes ``rows_left_out`` and
+        ``labels_left_out`` count what could not be ranked.
+
+    References
+    ----------
+    .. [1] Y. Guo, F. Chung and G. Li, "Multi-Label Learning with Global Density Fusion Mapping
+       Features", 2016, section 4.2.
+
+    Examples
+    --------
+    >>> from mapcore import multilabel_scores
     >>> result = multilabel_scores([[1, 0], [0, 1]], [[0.9, 0.2], [0.6, 0.4]], [[1, 0], [1, 0]])
     >>> result["average_precision"], result["hamming_loss"]
     (0.75, 0.5)
     """
-    truth, guess = label_matrix(Y), label_matrix(predicted, "The predictions")
+    truth, guess = as_indicators(Y), as_indicators(predicted, "The predictions")
     scores = _checked_scores(scores)
     if not truth.shape == scores.shape == guess.shape:
         raise InputError(
@@ -87,12 +111,12 @@ def multilabel_scores(Y: Any, scores: Any, predicted: Any) -> Scores:
         "hamming_loss": truth != guess,
     }
     means = {name: float(each[name].mean()) if each[name].size else np.nan for name in METRICS}
-    return Scores(means, int((~rows).sum()), int((~labels).sum()))
+    return MetricScores(means, int((~rows).sum()), int((~labels).sum()))
 
 
 def f1_scores(Y: Any, predicted: Any) -> dict[str, float]:
     """Micro and macro F1. A label that is neither present nor predicted has no F1 to average."""
-    truth, guess = label_matrix(Y), label_matrix(predicted, "The predictions")
+    truth, guess = as_indicators(Y), as_indicators(predicted, "The predictions")
     hits, totals = 2 * (truth & guess).sum(axis=0), truth.sum(axis=0) + guess.sum(axis=0)
     if not totals.any():
         return {"micro_f1": np.nan, "macro_f1": np.nan}

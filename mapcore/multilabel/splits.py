@@ -8,7 +8,8 @@ from iterstrat.ml_stratifiers import MultilabelStratifiedKFold
 from sklearn.model_selection import KFold, ShuffleSplit
 
 from mapcore.errors import InputError, check_choice, check_count, counted, quoted
-from mapcore.multilabel.targets import label_matrix
+from mapcore.multilabel.targets import as_indicators
+from mapcore.seeds import RandomState, as_seed
 
 Split = tuple[np.ndarray, np.ndarray]
 """The positions of the training rows and of the test rows."""
@@ -16,38 +17,45 @@ Split = tuple[np.ndarray, np.ndarray]
 SCHEMES = ("folds", "stratified", "halves")
 
 
-def make_splits(Y: Any, scheme: str = "folds", count: int = 10, seed: int = 0) -> list[Split]:
-    """``count`` plain ``folds``, iteratively ``stratified`` folds, or random ``halves``."""
+def make_splits(
+    Y: Any, scheme: str = "folds", count: int = 10, seed: RandomState = 0
+) -> list[Split]:
+    """``count`` plain ``folds``, iteratively ``stratified`` folds, or random ``halves``.
+
+    ``seed`` takes what a ``random_state`` does: an int, a NumPy generator or None.
+    """
     check_choice("scheme", scheme, SCHEMES)
     if scheme == "stratified":
         return stratified_splits(Y, count, seed)
     return (k_fold_splits if scheme == "folds" else half_splits)(len(Y), count, seed)
 
 
-def k_fold_splits(n_rows: int, n_folds: int = 10, seed: int = 0) -> list[Split]:
+def k_fold_splits(n_rows: int, n_folds: int = 10, seed: RandomState = 0) -> list[Split]:
     """Shuffle the rows and test each once."""
     _check_folds(n_rows, n_folds)
-    return list(KFold(n_folds, shuffle=True, random_state=seed).split(np.arange(n_rows)))
+    return list(KFold(n_folds, shuffle=True, random_state=as_seed(seed)).split(np.arange(n_rows)))
 
 
-def stratified_splits(Y: Any, n_folds: int = 10, seed: int = 0) -> list[Split]:
+def stratified_splits(Y: Any, n_folds: int = 10, seed: RandomState = 0) -> list[Split]:
     """Folds that share each label's rows out evenly, the rarest label first.
 
     With very few rows a fold can come out empty, and is left out.
     """
-    present = label_matrix(Y)
+    present = as_indicators(Y)
     _check_folds(len(present), n_folds)
     # The stratifier wants two columns at least; the added one spreads the rows with no label.
     present = np.column_stack([present, ~present.any(axis=1)])
-    splitter = MultilabelStratifiedKFold(n_folds, shuffle=True, random_state=seed)
+    splitter = MultilabelStratifiedKFold(n_folds, shuffle=True, random_state=as_seed(seed))
     return [split for split in splitter.split(present, present) if all(map(len, split))]
 
 
-def half_splits(n_rows: int, n_repeats: int = 3, seed: int = 0) -> list[Split]:
+def half_splits(n_rows: int, n_repeats: int = 3, seed: RandomState = 0) -> list[Split]:
     """Train on a random half and test on the other: the paper's protocol for large sets."""
     check_count("n_repeats", n_repeats)
     _check_folds(n_rows, 2)
-    return list(ShuffleSplit(n_repeats, test_size=0.5, random_state=seed).split(np.arange(n_rows)))
+    return list(
+        ShuffleSplit(n_repeats, test_size=0.5, random_state=as_seed(seed)).split(np.arange(n_rows))
+    )
 
 
 def with_test_rows(

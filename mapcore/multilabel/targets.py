@@ -44,10 +44,10 @@ def read_targets(y: Any, n_rows: int) -> tuple[Targets, np.ndarray]:
         return _read_classes(values.ravel())
     check_training_size(*values.shape)
     dtype = values.dtype.name if values.dtype.kind in "biuf" else "int64"
-    return Targets(_label_names(y, values.shape[1]), dtype=dtype), label_matrix(y)
+    return Targets(_label_names(y, values.shape[1]), dtype=dtype), as_indicators(y)
 
 
-def label_matrix(y: Any, name: str = "The labels") -> np.ndarray:
+def as_indicators(y: Any, name: str = "The labels") -> np.ndarray:
     """Rows × labels of booleans, from 0s and 1s."""
     values = _as_array(y)
     if values.ndim != 2 or 0 in values.shape:

@@ -22,7 +22,7 @@ def check_threshold(threshold: object) -> None:
         )
 
 
-def best_threshold(chance: np.ndarray, present: np.ndarray) -> float:
+def best_threshold(probability: np.ndarray, present: np.ndarray) -> float:
     """The cut with the highest F1 over all cells, midway between two probabilities.
 
     >>> best_threshold(np.array([0.1, 0.2, 0.3, 0.9]), np.array([False, False, True, True]))
@@ -30,8 +30,8 @@ def best_threshold(chance: np.ndarray, present: np.ndarray) -> float:
     """
     if not present.any():
         return UNTUNED
-    order = np.argsort(-chance, axis=None)
-    ranked, hits = chance.ravel()[order], np.cumsum(present.ravel()[order])
+    order = np.argsort(-probability, axis=None)
+    ranked, hits = probability.ravel()[order], np.cumsum(present.ravel()[order])
     below = np.append(ranked[1:], 0.0)
     f1 = 2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])
     best = np.where(ranked > below, f1, -1).argmax()  # a cut cannot part equal probabilities

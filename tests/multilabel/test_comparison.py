@@ -4,13 +4,14 @@ import pytest
 from scipy import stats
 from sklearn.datasets import make_multilabel_classification
 from sklearn.metrics import f1_score
+from sklearn.model_selection import KFold
 
-from mapcore import InputError
+from mapcore import InputError, compare_classifiers
 from mapcore.io.export import results
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.evaluation import Fold, evaluate_split, predict_table, prepared
 from mapcore.multilabel.methods import INPUTS, METHODS, make_model
-from mapcore.multilabel.metrics import METRICS, Scores, f1_scores
+from mapcore.multilabel.metrics import METRICS, MetricScores, f1_scores
 from mapcore.multilabel.splits import k_fold_splits, make_splits, with_test_rows
 
 X, Y = make_multilabel_classification(80, 6, n_classes=3, length=200, random_state=0)
@@ -20,7 +21,7 @@ def made_up(**values):
     """A comparison in which every metric of a method has the given value in each fold."""
 
     def fold(value):
-        scores = Scores(dict.fromkeys(METRICS, value), 0, 0)
+        scores = MetricScores(dict.fromkeys(METRICS, value), 0, 0)
         return Fold(None, None, None, scores, 1.0, (), {"micro_f1": value, "macro_f1": value})
 
     folds = {name: tuple(map(fold, each)) for name, each in values.items()}
@@ -105,3 +106,18 @@ def test_predictions_for_a_column_of_classes():
         "predicted_no": 0,
         "predicted_yes": 1,
     }
+
+
+def test_a_notebook_shows_an_escaped_table_with_the_verdict_and_a_plot():
+    models = {"<b>ours": make_model("atom"), "guess": make_model("guess")}
+    first, *_, result = compare_classifiers(models, X, Y, KFold(3).split(X))
+    html, mean = result._repr_html_(), result.means().at["guess", "coverage"]
+    assert "&lt;b&gt;ours leads guess" in html
+    assert "<b>ours" not in html
+    assert f"{mean:.3f} ± " in html
+    assert mean in result.plot("coverage").data[-1].x
+    assert "No fit" in first._repr_html_()
+    with pytest.raises(InputError, match="metric"):
+        result.plot("accuracy")
+    *_, single = compare_classifiers(models, X, Y[:, :1], k_fold_splits(len(X), 2))
+    assert "Macro AUC" in single.plot().layout.xaxis.title.text

@@ -18,17 +18,19 @@ X, y = make_classification(900, 5, weights=[0.88], class_sep=0.4, flip_y=0.1, ra
 @given(st.integers(0, 1000))
 def test_no_cut_has_a_higher_f1(seed):
     random = np.random.default_rng(seed)
-    chance = random.integers(1, 8, 30) / 8
-    present = random.random(30) < chance
-    best = max(f1_score(present, chance >= cut) for cut in np.unique(chance))
-    assert f1_score(present, chance > best_threshold(chance, present)) == pytest.approx(best)
+    probability = random.integers(1, 8, 30) / 8
+    present = random.random(30) < probability
+    best = max(f1_score(present, probability >= cut) for cut in np.unique(probability))
+    assert f1_score(present, probability > best_threshold(probability, present)) == pytest.approx(
+        best
+    )
 
 
 def test_a_rare_label_takes_the_global_threshold():
     present = np.arange(40)[:, None] < [20, 10, 2]
-    chance = np.where(present, [0.9, 0.3, 0.05], [0.1, 0.1, 0.01])
-    assert choose_thresholds("global", chance, present) == pytest.approx([0.2] * 3)
-    assert choose_thresholds("label", chance, present) == pytest.approx([0.5, 0.2, 0.2])
+    probability = np.where(present, [0.9, 0.3, 0.05], [0.1, 0.1, 0.01])
+    assert choose_thresholds("global", probability, present) == pytest.approx([0.2] * 3)
+    assert choose_thresholds("label", probability, present) == pytest.approx([0.5, 0.2, 0.2])
 
 
 @pytest.mark.parametrize("labels", [y, y[:, None]])

@@ -12,13 +12,22 @@ from mapcore.multilabel import comparison
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.inspection.centers import map_centers
 from mapcore.paths import APP_ROOT
-from mapcore.plots.classify import centers as multilabel
-from mapcore.plots.classify import labels as multilabel_data
-from mapcore.plots.classify import scores as multilabel_scores
+from mapcore.plots.classify.centers import (
+    centers_before_and_after,
+    centers_per_label,
+    decision_graph,
+)
+from mapcore.plots.classify.labels import (
+    co_occurrence_map,
+    feature_matrix,
+    frequency_tail,
+    label_frequencies,
+)
+from mapcore.plots.classify.scores import precision_recall
 from mapcore.ui import download_limits, jobs
 from mapcore.ui.cache import SizedCache
 from mapcore.ui.classify import analysis
-from mapcore.ui.classify.analysis import AtomOptions, Data, Plan, Upload
+from mapcore.ui.classify.analysis import AtomOptions, Data, SplitOptions, Upload
 
 TABLES = APP_ROOT / "tests" / "data" / "tables"
 VIEWS = {
@@ -166,7 +175,7 @@ def test_a_test_file(own):
 def test_predictions_sit_beside_their_own_rows(scheme):
     table = read_table(csv(plants(80))).with_labels(["tall", "wide"])
     file = Upload(Source("test.csv", csv(plants(30, 1))), "test") if scheme == "file" else None
-    study = analysis.make_study(Data("key", table, table.labels), Plan(scheme, 3, 0, file))
+    study = analysis.make_study(Data("key", table, table.labels), SplitOptions(scheme, 3, 0, file))
     *_, result = analysis.compare_entries(study, [analysis.Entry("atom")], SizedCache(2**20))
     lines = analysis.predictions_table(study, result.folds["ATOM"])
     assert len(lines) == {"folds": 80, "halves": 120, "file": 30}[scheme]
@@ -253,11 +262,11 @@ def test_a_label_has_one_colour_in_every_chart():
     Y = pd.DataFrame({"rare": X.x < 8, "common": X.x > 9, "middling": X.x % 2 == 0}).astype(int)
     commonest = ["common", "middling", "rare"]
     layout = map_centers(AtomOptions().features().fit(X, Y), X)
-    centers = multilabel.centers_before_and_after(layout, commonest).data
+    centers = centers_before_and_after(layout, commonest).data
     curve = pd.DataFrame({"recall": [1.0], "precision": [1.0], "threshold": [0.5]})
     curves = dict.fromkeys(["rare", "common"], curve)
     scores = pd.DataFrame(1.0, commonest, ["recall", "precision"])
-    lines = multilabel_scores.precision_recall(curves, scores, commonest).data[::2]
+    lines = precision_recall(curves, scores, commonest).data[::2]
     assert {line.name: line.line.color for line in lines} == {
         dots.name: dots.marker.color for dots in centers if dots.name in curves
     }
@@ -267,13 +276,13 @@ def test_charts_show_markup_as_text():
     X, Y = pd.DataFrame({"x": np.arange(4)}), pd.DataFrame({"<b>a</b>": [1, 1, 0, 0], "b": 1})
     layout = map_centers(AtomOptions().features().fit(X, Y), X)
     charts = [
-        multilabel.centers_before_and_after(layout, list(Y)),
-        multilabel.centers_per_label(layout, list(Y)),
-        multilabel.decision_graph(layout, 0.1),
-        multilabel_data.label_frequencies(Y.sum(), 4),
-        multilabel_data.frequency_tail(Y.sum()),
-        multilabel_data.co_occurrence_map(Y.T @ Y),
-        multilabel_data.feature_matrix(Y, "Title"),
+        centers_before_and_after(layout, list(Y)),
+        centers_per_label(layout, list(Y)),
+        decision_graph(layout, 0.1),
+        label_frequencies(Y.sum(), 4),
+        frequency_tail(Y.sum()),
+        co_occurrence_map(Y.T @ Y),
+        feature_matrix(Y, "Title"),
     ]
     for chart in map(str, (chart.to_dict() for chart in charts)):
         assert "&lt;b&gt;a" in chart

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from mapcore import progress
+from mapcore.multilabel.numerics.batches import in_stages
 from mapcore.multilabel.numerics.distances import nearest
-from mapcore.multilabel.numerics.scaling import dense
-from mapcore.multilabel.preparation import row_identities
+from mapcore.multilabel.numerics.scaling import dense, row_identities
 from mapcore.schema import Matrix
 
 MAX_ITERATIONS = 30
@@ -44,31 +44,33 @@ def k_means(rows: Matrix, start: np.ndarray) -> np.ndarray:
 
     scikit-learn's version sums in thread order, and its last digits would decide fusion's ties.
     """
-    centers, n_rows, previous = start.copy(), rows.shape[0], np.empty(0)
+    centers, previous = start.copy(), np.empty(0)
     for step in range(MAX_ITERATIONS):
         with progress.stage(step / MAX_ITERATIONS, (step + 1) / MAX_ITERATIONS):
             owner = nearest(rows, centers)
         if np.array_equal(owner, previous):
             break
-        members = sparse.csr_array(
-            (np.ones(n_rows), (owner, np.arange(n_rows))), shape=(len(centers), n_rows)
-        )
-        sizes = np.bincount(owner, minlength=len(centers))[:, None]
-        np.divide(dense(members @ rows), sizes, out=centers, where=sizes > 0)
+        _move_to_means(centers, rows, owner)
         previous = owner
     return centers
 
 
+def _move_to_means(centers: np.ndarray, rows: Matrix, owner: np.ndarray) -> None:
+    n_rows = len(owner)
+    members = sparse.csr_array(
+        (np.ones(n_rows), (owner, np.arange(n_rows))), shape=(len(centers), n_rows)
+    )
+    sizes = np.bincount(owner, minlength=len(centers))[:, None]
+    np.divide(dense(members @ rows), sizes, out=centers, where=sizes > 0)
+
+
+@progress.stage(0, 0.5, "Clustering each label")
 def cluster_groups(rows: Matrix, groups: np.ndarray, beta: float, seed: int) -> Centers:
     """Cluster each non-empty group."""
-    random = np.random.default_rng(seed)
-    identity = row_identities(rows)
+    random, identity = np.random.default_rng(seed), row_identities(rows)
     counts = center_counts(groups.sum(axis=0), beta)
     used = np.flatnonzero(counts)
-    found = []
-    for done, group in enumerate(used):
-        with progress.stage(done / len(used), (done + 1) / len(used)):
-            found.append(cluster_rows(rows, groups[:, group], identity, counts[group], random))
+    found = in_stages(lambda g: cluster_rows(rows, groups[:, g], identity, counts[g], random), used)
     return Centers(np.vstack(found), np.repeat(used, [len(points) for points in found]))
 
 

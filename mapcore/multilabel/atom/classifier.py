@@ -8,30 +8,87 @@ from sklearn.base import BaseEstimator, is_classifier
 from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.multilabel.atom import learners
-from mapcore.multilabel.atom.custom_learner import (
+from mapcore.multilabel.atom.additions.custom_learner import (
     PerLabelModel,
     check_feature_size,
     per_label_model,
 )
-from mapcore.multilabel.atom.features import ATOMFeatures
-from mapcore.multilabel.base import MultiLabelClassifier
-from mapcore.multilabel.numerics.distances import row_blocks
-from mapcore.multilabel.numerics.lazy_rows import LazyRows, column_moments, held_if_small, mapped
+from mapcore.multilabel.atom.additions.linear import fit_balanced, ridge_model
+from mapcore.multilabel.atom.features import DEFAULTS, ATOMFeatures
+from mapcore.multilabel.base import MultiLabelClassifier, seed_of
+from mapcore.multilabel.numerics.batches import (
+    LazyRows,
+    row_batches,
+)
 from mapcore.schema import Matrix
+from mapcore.seeds import RandomState
 
-LINEAR_LEARNERS = {"ridge": learners.ridge_model, "svm": learners.svm_model}
-EMBEDDING_SPREAD = 0.05
-"""The embedding's spread beside the distances', as the linear learners see them."""
+LINEAR_LEARNERS = {"ridge": ridge_model, "svm": learners.svm_model}
 
 
 class ATOMClassifier(MultiLabelClassifier):
-    """Predict any number of labels per row from `ATOMFeatures`.
+    """Predict any number of labels per row, with one learner for each on `ATOMFeatures`.
 
-    ``learner`` is ``"ridge"`` (fast), ``"svm"`` (the paper's) or any scikit-learn binary
-    classifier. ``threshold`` is a probability, or ``"global"`` or ``"label"`` to tune it for F1.
-    The other parameters are those of `ATOMFeatures`, which is fitted as
-    ``features_``. ``notes_`` tells of constant labels, filled cells and caps.
+    Parameters
+    ----------
+    beta : float, default=0.2
+        Centres per row of each label (eq. 2), above 0 and at most 1.
+    learner : {"ridge", "svm"} or classifier, default="ridge"
+        Ridge is fast and the linear SVM is the paper's. A model with any other scikit-learn binary
+        classifier cannot be saved.
+    keep : float, default=0.85
+        The share of centres that fusion keeps; 1 fuses only identical centres.
+    max_centers : int, default=2500
+        The most centres to keep.
+    density_cutoff : float, default=None
+        The paper's d_c1, in scaled units. None takes the 2% quantile of row-to-centre distances.
+    fusion_cutoff : float, default=None
+        The paper's d_c2, in scaled units. If given, it overrides ``keep`` and ``max_centers``.
+    distance : {"euclidean", "manhattan", "cosine", "chebyshev"}, default="euclidean"
+        For density, fusion and eq. 5. k-means and the embedding are least squares whatever it is.
+    fusion : bool, default=True
+        Whether to fuse centres (eq. 4).
+    distances, embedding : bool, default=True
+        Whether the features hold the distances (eq. 5) and the weights (eq. 6). One must be on.
+    threshold : float or {"global", "label"}, default=0.5
+        The probability above which a label is predicted, or how to tune it for F1 on held-out
+        outputs: once for all labels, or for each.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds k-means, and a learner with no seed. An int gives the same result every time.
 
+    Attributes
+    ----------
+    features_ : ATOMFeatures
+        The fitted centres and embedding.
+    model_ : LinearModel, PerLabelModel or None
+        The calibrated learners; None if no label varies.
+    classes_ : ndarray of shape (n_labels,) or (n_classes,)
+        The labels' positions, or the classes of a one-dimensional ``y``.
+    targets_ : Targets
+        The labels' ``names``.
+    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
+        Each label's threshold, its share of the training rows, and whether it had both values.
+    schema_ : Schema
+        The columns and their categories.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had names that are all strings.
+    notes_ : list of str
+        What the fit filled, clipped or capped.
+
+    See Also
+    --------
+    BlendClassifier : ATOM joined with kernels on the columns and on the SoftMap.
+
+    References
+    ----------
+    .. [1] Y. Guo, F. Chung and G. Li, "Multi-Label Learning with Global Density Fusion Mapping
+       Features", 2016.
+
+    Examples
+    --------
+    >>> from mapcore import ATOMClassifier
     >>> X = [[0], [1], [2], [3], [10], [11], [12], [13]]
     >>> Y = [[1, 0]] * 4 + [[0, 1]] * 4
     >>> ATOMClassifier().fit(X, Y).predict([[1.5], [12]]).tolist()
@@ -40,19 +97,19 @@ class ATOMClassifier(MultiLabelClassifier):
 
     def __init__(
         self,
-        beta: float = 0.2,
+        beta: float = DEFAULTS.beta,
         learner: Any = "ridge",
         *,
-        keep: float = 0.85,
-        max_centers: int = 2500,
-        density_cutoff: float | None = None,
-        fusion_cutoff: float | None = None,
-        distance: str = "euclidean",
-        fusion: bool = True,
-        distances: bool = True,
-        embedding: bool = True,
+        keep: float = DEFAULTS.keep,
+        max_centers: int = DEFAULTS.max_centers,
+        density_cutoff: float | None = DEFAULTS.density_cutoff,
+        fusion_cutoff: float | None = DEFAULTS.fusion_cutoff,
+        distance: str = DEFAULTS.distance,
+        fusion: bool = DEFAULTS.fusion,
+        distances: bool = DEFAULTS.distances,
+        embedding: bool = DEFAULTS.embedding,
         threshold: float | str = 0.5,
-        random_state: int = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.beta = beta
         self.learner = learner
@@ -69,8 +126,8 @@ class ATOMClassifier(MultiLabelClassifier):
 
     def _fit(self, table: Any, present: np.ndarray) -> np.ndarray | None:
         self._check_learner(len(present))
-        settings = self.get_params(deep=False)
-        del settings["learner"], settings["threshold"]
+        settings = {name: getattr(self, name) for name in DEFAULTS.get_params()}
+        seed = settings["random_state"] = seed_of(self.random_state)
         self.features_ = ATOMFeatures(**settings)
         with progress.stage(0, 0.35):
             rows = self.features_.fit_rows(self.schema_, table, present, self.targets_.names)
@@ -78,38 +135,29 @@ class ATOMClassifier(MultiLabelClassifier):
         self.model_: learners.LinearModel | PerLabelModel | None = None
         if not self.varies_.any():
             return None
-        learn = self._learn_linear if isinstance(self.learner, str) else self._learn_foreign
-        with progress.stage(0.35, 1, "Training a learner for each label"):
-            self.model_, held_out = learn(rows, present[:, self.varies_])
+        self.model_, held_out = self._learn(rows, present[:, self.varies_], seed)
         return held_out
 
-    def _learn_linear(self, rows: Matrix, present: np.ndarray) -> tuple[Any, np.ndarray | None]:
-        shape = rows.shape[0], self.features_.describe(rows[:1], compact=True).shape[1]
-        features = held_if_small(
-            LazyRows(shape, lambda at: self.features_.describe(rows[at], True))
-        )
-        with progress.stage(0, 0.05):
-            mean, variance = column_moments(features)
-        weights = _block_weights(variance, len(self.features_.centers_) if self.distances else 0)
-        features = mapped(features, lambda block: (block - mean) * weights)
-        with progress.stage(0.05, 1):
-            model, held_out = LINEAR_LEARNERS[self.learner](features, present)
-        coef = model.coef * weights[:, None]
-        return learners.LinearModel(coef, model.intercept - mean @ coef), held_out
-
-    def _learn_foreign(self, rows: Matrix, present: np.ndarray) -> tuple[Any, np.ndarray | None]:
-        check_feature_size(rows.shape[0], len(self.features_.get_feature_names_out()))
-        features, tuned = self.features_.describe(rows), isinstance(self.threshold, str)
-        return per_label_model(self.learner, features, present, self.random_state, tuned)
+    @progress.stage(0.35, 1, "Training a learner for each label")
+    def _learn(self, rows: Matrix, present: np.ndarray, seed: int) -> tuple[Any, np.ndarray | None]:
+        atom = self.features_
+        if not isinstance(self.learner, str):
+            check_feature_size(rows.shape[0], len(atom.get_feature_names_out()))
+            tuned = isinstance(self.threshold, str)
+            return per_label_model(self.learner, atom.describe(rows), present, seed, tuned)
+        shape = rows.shape[0], atom.describe(rows[:1], compact=True).shape[1]
+        features = LazyRows(shape, lambda at: atom.describe(rows[at], compact=True))
+        n_distances = len(atom.centers_) if self.distances else 0
+        return fit_balanced(LINEAR_LEARNERS[self.learner], features, n_distances, present)
 
     def _probabilities(self, table: Any) -> np.ndarray:
         rows = self.features_.scale(table)
         if self.model_ is None:
             return np.empty((rows.shape[0], 0))
         compact = isinstance(self.model_, learners.LinearModel)
-        blocks = row_blocks(rows.shape[0], len(self.features_.centers_))
-        described = (self.features_.describe(rows[at], compact) for at in blocks)
-        return np.vstack([self.model_.probabilities(block) for block in described])
+        batches = row_batches(rows.shape[0], len(self.features_.centers_))
+        described = (self.features_.describe(rows[at], compact) for at in batches)
+        return np.vstack([self.model_.probabilities(batch) for batch in described])
 
     def _check_learner(self, n_rows: int) -> None:
         learner = self.learner
@@ -121,11 +169,3 @@ class ATOMClassifier(MultiLabelClassifier):
             )
         if learner == "svm":
             learners.check_svm_size(n_rows)
-
-
-def _block_weights(variance: np.ndarray, n_distances: int) -> np.ndarray:
-    """One factor per block, since distances grow with the centres' number and weights shrink."""
-    variances = np.split(variance, [n_distances])
-    spreads = np.sqrt([block.sum() for block in variances])
-    factors = np.divide([1, EMBEDDING_SPREAD], spreads, out=np.zeros(2), where=spreads > 1e-9)
-    return np.repeat(factors, [len(block) for block in variances])

@@ -1,4 +1,4 @@
-"""ATOM's features: steps one to four of the paper as a scikit-learn transformer."""
+"""ATOM's features: sections 3.1 to 3.4 of the paper as a scikit-learn transformer."""
 
 import math
 from typing import Any
@@ -8,15 +8,16 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, counted
 from mapcore.multilabel.atom.centers import cluster_groups, label_groups
 from mapcore.multilabel.atom.embedding import Embedding
 from mapcore.multilabel.atom.fusion import fuse
+from mapcore.multilabel.base import seed_of
 from mapcore.multilabel.numerics.distances import DISTANCES, distances
-from mapcore.multilabel.preparation import prepare_rows
+from mapcore.multilabel.numerics.scaling import prepare_rows
 from mapcore.multilabel.targets import read_targets
 from mapcore.schema import Matrix, Schema, as_table
+from mapcore.seeds import RandomState
 
 NO_LABEL = "(no label)"
 CANDIDATES_PER_CENTER = 3
@@ -26,31 +27,64 @@ CANDIDATES_PER_CENTER = 3
 class ATOMFeatures(TransformerMixin, BaseEstimator):
     """Describe each row by its distances to, and its weights on, every label's cluster centres.
 
-    ``fit`` takes raw features (numbers, categories, missing cells, sparse) and a 0/1 label
-    matrix or a column of classes. ``transform`` gives rows × 2T for T fused centres.
-
     Parameters
     ----------
-    beta : centres per row of each label (eq. 2), above 0 and at most 1.
-    keep : the share of centres that fusion keeps; 1 fuses only identical centres.
-    max_centers : the most centres to keep.
-    density_cutoff, fusion_cutoff : the paper's d_c1 and d_c2, in scaled units. A given
-        ``fusion_cutoff`` decides what is kept in place of ``keep`` and ``max_centers``.
-    distance : "euclidean" (the paper's), "manhattan", "cosine" or "chebyshev", for density,
-        fusion and eq. 5. k-means and the embedding are least squares whatever it is.
-    fusion, distances, embedding : False switches that step off; either of the last two leaves
-        T features.
-    random_state : the seed of k-means' starts.
+    beta : float, default=0.2
+        Centres per row of each label (eq. 2), above 0 and at most 1.
+    keep : float, default=0.85
+        The share of centres that fusion keeps; 1 fuses only identical centres.
+    max_centers : int, default=2500
+        The most centres to keep.
+    density_cutoff : float, default=None
+        The paper's d_c1, in scaled units. None takes the 2% quantile of row-to-centre distances.
+    fusion_cutoff : float, default=None
+        The paper's d_c2, in scaled units. If given, it overrides ``keep`` and ``max_centers``.
+    distance : {"euclidean", "manhattan", "cosine", "chebyshev"}, default="euclidean"
+        For density, fusion and eq. 5. k-means and the embedding are least squares whatever it is.
+    fusion : bool, default=True
+        Whether to fuse centres (eq. 4).
+    distances, embedding : bool, default=True
+        Whether the features hold the distances (eq. 5) and the weights (eq. 6). One must be on.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds k-means. An int gives the same result every time.
 
     Attributes
     ----------
-    centers_ : the fused centres, in scaled units.
-    candidates_ : the centres before fusion, with each one's index in ``group_names_``.
-    fusion_ : each candidate's density, δ and replacement, and the two cut-offs.
-    notes_ : sentences on filled cells and on caps that applied.
+    centers_ : ndarray of shape (n_centers, n_scaled_columns)
+        The fused centres, in scaled units.
+    candidates_ : Centers
+        The centres before fusion, with each one's index in ``group_names_``.
+    group_names_ : tuple of str
+        The labels' names, then "(no label)".
+    fusion_ : Fusion
+        Each candidate's density, δ and replacement, and the two cut-offs.
+    embedding_ : Embedding
+        The map from a scaled row to its weights.
+    scaling_ : Scaling
+        Each column's range and fill.
+    schema_ : Schema
+        The columns and their categories.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had names that are all strings.
+    notes_ : list of str
+        What the fit filled, clipped or capped.
+
+    See Also
+    --------
+    ATOMClassifier : These features with a learner for each label.
+
+    References
+    ----------
+    .. [1] Y. Guo, F. Chung and G. Li, "Multi-Label Learning with Global Density Fusion Mapping
+       Features", 2016.
+    .. [2] A. Rodriguez and A. Laio, "Clustering by fast search and find of density peaks",
+       Science 344, 2014.
 
     Examples
     --------
+    >>> from mapcore import ATOMFeatures
     >>> X, Y = [[0], [1], [9], [10]], [[1, 0], [1, 0], [0, 1], [0, 1]]
     >>> ATOMFeatures().fit(X, Y).transform([[0.5]]).round(2).tolist()
     [[0.0, 0.9, 1.0, 0.0]]
@@ -68,7 +102,7 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         fusion: bool = True,
         distances: bool = True,
         embedding: bool = True,
-        random_state: int = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.beta = beta
         self.keep = keep
@@ -82,6 +116,20 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "ATOMFeatures":
+        """Cluster each label, fuse the centres and learn the embedding.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Unscaled numbers, categories and missing cells.
+        y : array-like of shape (n_samples, n_labels) or (n_samples,)
+            Labels as 0 and 1, or one class for each row.
+
+        Returns
+        -------
+        self
+            The fitted transformer.
+        """
         table = as_table(X)
         targets, present = read_targets(y, table.shape[0])
         self.fit_rows(Schema.learn_for(self, table), table, present, targets.names)
@@ -90,31 +138,70 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
     def fit_rows(
         self, schema: Schema, table: Any, present: np.ndarray, names: tuple[str, ...]
     ) -> Matrix:
-        """`fit` for a classifier that has read the columns and labels; gives the scaled rows."""
+        """Fit for a classifier that has already read the columns and labels.
+
+        Parameters
+        ----------
+        schema : Schema
+            The table's columns.
+        table : {ndarray, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            The training rows.
+        present : ndarray of bool, of shape (n_samples, n_labels)
+            Their labels.
+        names : tuple of str
+            The labels' names.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} of shape (n_samples, n_scaled_columns)
+            The scaled rows.
+        """
         self._check_parameters()
+        seed = seed_of(self.random_state)
         self.schema_, self.n_features_in_ = schema, len(schema.columns)
         self.group_names_ = (*names, NO_LABEL)
         self.scaling_, rows, self.notes_ = prepare_rows(schema, table)
         groups = label_groups(present)
-        with progress.stage(0, 0.5, "Clustering each label"):
-            beta = self._capped_beta(int(groups.sum()))
-            self.candidates_ = cluster_groups(rows, groups, beta, self.random_state)
-        with progress.stage(0.5, 0.9, "Fusing centres"):
-            points = self.candidates_.points
-            cutoffs = self.density_cutoff, self.fusion_cutoff
-            fused = fuse(rows, points, self._capped_count(len(points)), *cutoffs, self.distance)
+        beta = self._capped_beta(int(groups.sum()))
+        self.candidates_ = cluster_groups(rows, groups, beta, seed)
+        points, cutoffs = self.candidates_.points, (self.density_cutoff, self.fusion_cutoff)
+        fused = fuse(rows, points, self._capped_count(len(points)), *cutoffs, self.distance)
         self.fusion_ = fused if self.fusion else fused.undone()
         self.centers_ = points[self.fusion_.kept]
         self.embedding_ = Embedding.learn(self.centers_)
         return rows
 
     def transform(self, X: Any) -> np.ndarray:
-        """Eq. 8: the distances, then the embedding weights."""
+        """Give the features of eq. 8.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns seen in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2 * n_centers)
+            The distances, then the weights; half as wide if either is switched off.
+        """
         return self.describe(self.scale(X))
 
     def describe(self, rows: Matrix, compact: bool = False) -> np.ndarray:
-        """Eq. 8 for scaled rows. ``compact`` gives the embedding's few coordinates in place of
-        its weights, on which a linear learner gives the same answers."""
+        """Give the features of eq. 8 for rows that are already scaled.
+
+        Parameters
+        ----------
+        rows : {ndarray, sparse matrix} of shape (n_samples, n_scaled_columns)
+            As from `scale`.
+        compact : bool, default=False
+            Give the embedding's few coordinates in place of its weights. A linear learner gives
+            the same answers on either.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features_out)
+            The distances, then the embedding.
+        """
         parts = [distances(rows, self.centers_, self.distance)] if self.distances else []
         if self.embedding:
             parts.append(
@@ -123,12 +210,34 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         return np.hstack(parts)
 
     def scale(self, X: Any) -> Matrix:
-        """The rows in the units of ``centers_``."""
+        """Put rows in the units of ``centers_``.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix, DataFrame} of shape (n_samples, n_features)
+            Rows with the columns seen in `fit`.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} of shape (n_samples, n_scaled_columns)
+            Filled and scaled, with a column for each category.
+        """
         check_is_fitted(self, "embedding_")
         return self.scaling_.apply(self.schema_.matrix(X))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Names such as ``distance_comedy_2``: the centre's label and its number in that label."""
+        """Name the features by their kind, their centre's label and its number in that label.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Ignored.
+
+        Returns
+        -------
+        ndarray of str
+            Names such as ``distance_comedy_2``.
+        """
         check_is_fitted(self, "embedding_")
         group = self.candidates_.group
         number = np.arange(len(group)) - np.searchsorted(group, group) + 1
@@ -141,7 +250,6 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         check_number("beta", self.beta, 0, 1, above=True)
         check_number("keep", self.keep, 0, 1, above=True)
         check_count("max_centers", self.max_centers)
-        check_count("random_state", self.random_state, least=0)
         for name in ("density_cutoff", "fusion_cutoff"):
             if (cutoff := getattr(self, name)) is not None:
                 check_number(name, cutoff, 0)
@@ -172,3 +280,7 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         tags.target_tags.required = True
         return tags
+
+
+DEFAULTS = ATOMFeatures()
+"""The classifiers and the app take their defaults from this one signature."""

@@ -1,4 +1,7 @@
-"""ATOM's second step (section 3.2): fuse each centre into a denser one nearby."""
+"""ATOM's second step (section 3.2): fuse each centre into a denser one nearby.
+
+Density and δ are those of density peaks clustering (Rodriguez and Laio, Science 344, 2014).
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,7 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mapcore import progress
-from mapcore.multilabel.numerics.distances import distances, row_blocks
+from mapcore.multilabel.numerics.batches import row_batches
+from mapcore.multilabel.numerics.distances import distances
 from mapcore.schema import Matrix
 
 DENSITY_QUANTILE = 0.02
@@ -39,19 +43,20 @@ def default_density_cutoff(rows: Matrix, centers: np.ndarray, kind: str) -> floa
     return float(np.quantile(distances(rows[::step], centers, kind), DENSITY_QUANTILE))
 
 
+@progress.stage(0, 0.7)
 def local_density(rows: Matrix, centers: np.ndarray, cutoff: float, kind: str) -> np.ndarray:
     """Eq. 3: the number of rows within d_c1 of each centre."""
     reach = cutoff * (1 + 1e-9)  # rows exactly at the cut-off count, however they round
-    blocks = row_blocks(rows.shape[0], len(centers))
+    batches = row_batches(rows.shape[0], len(centers))
     return np.sum(
-        [(distances(rows[at], centers, kind) <= reach).sum(axis=0) for at in blocks], axis=0
+        [(distances(rows[at], centers, kind) <= reach).sum(axis=0) for at in batches], axis=0
     )
 
 
-def distances_to_denser(ranked: np.ndarray, kind: str) -> np.ndarray:
-    """Centres × centres, densest first; infinite unless the column's centre is the denser."""
-    between = distances(ranked, ranked, kind)
-    between[~np.tri(len(ranked), k=-1, dtype=bool)] = np.inf
+def distances_to_denser(centers: np.ndarray, order: np.ndarray, kind: str) -> np.ndarray:
+    """Centres × centres in ``order``, densest first; infinite unless the column is the denser."""
+    between = distances(centers[order], centers[order], kind)
+    between[~np.tri(len(order), k=-1, dtype=bool)] = np.inf
     return between
 
 
@@ -74,6 +79,7 @@ def replacements(to_denser: np.ndarray, cutoff: float) -> np.ndarray:
     return target
 
 
+@progress.stage(0.5, 0.9, "Fusing centres")
 def fuse(
     rows: Matrix,
     centers: np.ndarray,
@@ -85,11 +91,10 @@ def fuse(
     """Fuse at ``fusion_cutoff`` if it is given, and otherwise down to ``count`` centres."""
     if density_cutoff is None:
         density_cutoff = default_density_cutoff(rows, centers, kind)
-    with progress.stage(0, 0.7):
-        density = local_density(rows, centers, density_cutoff, kind)
+    density = local_density(rows, centers, density_cutoff, kind)
     order = np.argsort(-density, kind="stable")  # ties go by index, so there is no cycle
     rank = np.argsort(order)
-    to_denser = distances_to_denser(centers[order], kind)
+    to_denser = distances_to_denser(centers, order, kind)
     delta = to_denser.min(axis=1)
     if fusion_cutoff is None:
         fusion_cutoff = cutoff_for_count(delta, count)

@@ -1,4 +1,4 @@
-"""One binary learner per label (eqs. 9 and 10), on features of mean zero."""
+"""ATOM's last step (section 3.5): one binary learner per label, on features of mean zero."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,11 @@ from sklearn.svm import SVC
 
 from mapcore import progress
 from mapcore.errors import InputError
-from mapcore.multilabel.numerics.calibration import fit_sigmoids
-from mapcore.multilabel.numerics.lazy_rows import Rows
+from mapcore.multilabel.numerics.batches import Rows
+from mapcore.multilabel.numerics.calibration import INNER_FOLDS, fit_sigmoids, held_out_outputs
 from mapcore.multilabel.numerics.ridge import fit_ridge
 
 MAX_SVM_ROWS = 12_000
-SVM_FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -27,14 +26,8 @@ class LinearModel:
         return expit(features @ self.coef + self.intercept)
 
 
-def ridge_model(centered: Rows, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
-    """Ridge on ±1 targets, and the leave-one-out probabilities that its sigmoids were fitted to."""
-    ridge = fit_ridge(centered, np.where(present, 1.0, -1.0))
-    return _calibrated(ridge.coef, ridge.intercept, ridge.held_out, present)
-
-
 def svm_model(features: Rows, present: np.ndarray) -> tuple[LinearModel, np.ndarray]:
-    """The paper's linear SVMs from one Gram matrix, and their cross-validated probabilities.
+    """Eq. 9: linear SVMs from one Gram matrix, and their cross-validated probabilities.
 
     C = 1 / λ, with the λ that ridge finds by leave-one-out at the price of one decomposition.
     """
@@ -42,17 +35,19 @@ def svm_model(features: Rows, present: np.ndarray) -> tuple[LinearModel, np.ndar
     with progress.stage(0, 0.2):
         cost = 1 / fit_ridge(centered, np.where(present, 1.0, -1.0)).penalty
     gram = centered @ centered.T
-    held_out = np.empty(present.shape)
-    fold = np.random.default_rng(0).permutation(len(gram)) % SVM_FOLDS
-    for part in range(SVM_FOLDS):
-        train, test = fold != part, fold == part
-        with progress.stage(0.2 + 0.5 * part / SVM_FOLDS, 0.2 + 0.5 * (part + 1) / SVM_FOLDS):
-            dual, bias = _fit_svms(gram[np.ix_(train, train)], present[train], cost)
-        held_out[test] = gram[np.ix_(test, train)] @ dual + bias
+    held_out = _held_out_margins(gram, present, cost)
     with progress.stage(0.7, 1):
         dual, bias = _fit_svms(gram, present, cost)
-    coef = centered.T @ dual
-    return _calibrated(coef, bias, held_out, present)
+    return calibrated(centered.T @ dual, bias, held_out, present)
+
+
+@progress.stage(0.2, 0.7)
+def _held_out_margins(gram: np.ndarray, present: np.ndarray, cost: float) -> np.ndarray:
+    def margins(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        dual, bias = _fit_svms(gram[np.ix_(train, train)], present[train], cost)
+        return gram[np.ix_(test, train)] @ dual + bias
+
+    return held_out_outputs(margins, np.random.default_rng(0).permutation(len(gram)) % INNER_FOLDS)
 
 
 def check_svm_size(n_rows: int) -> None:
@@ -72,8 +67,9 @@ def _fit_svms(gram: np.ndarray, present: np.ndarray, cost: float) -> tuple[np.nd
     return dual, bias
 
 
-def _calibrated(
+def calibrated(
     coef: np.ndarray, intercept: np.ndarray, held_out: np.ndarray, present: np.ndarray
 ) -> tuple[LinearModel, np.ndarray]:
-    slope, level = fit_sigmoids(held_out, present)
-    return LinearModel(coef * slope, intercept * slope + level), expit(held_out * slope + level)
+    """Fold each label's sigmoid into its weights; also the held-out rows' probabilities."""
+    slope, bias = fit_sigmoids(held_out, present)
+    return LinearModel(coef * slope, intercept * slope + bias), expit(held_out * slope + bias)

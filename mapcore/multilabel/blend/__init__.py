@@ -1,5 +1,9 @@
-"""Blend: ATOM's features joined with the SoftMap. The method is ours."""
+"""Blend: ATOM's features joined with the SoftMap. The method is ours, not either paper's.
 
-from mapcore.multilabel.blend.classifier import BlendClassifier, merge_copies
+`views` gives the rows as the kernels see them, `parts` fits a regression to ATOM's features and
+to each view, `mixing` turns their outputs into probabilities, and `classifier` runs the three.
+"""
 
-__all__ = ["BlendClassifier", "merge_copies"]
+from mapcore.multilabel.blend.classifier import BlendClassifier
+
+__all__ = ["BlendClassifier"]

@@ -7,13 +7,14 @@ from scipy import sparse
 
 from mapcore import progress
 from mapcore.errors import check_count, counted
-from mapcore.multilabel.atom.features import ATOMFeatures
-from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.atom.features import DEFAULTS, ATOMFeatures
+from mapcore.multilabel.base import MultiLabelClassifier, seed_of
 from mapcore.multilabel.blend.mixing import Mixer
 from mapcore.multilabel.blend.parts import AtomPart, KernelParts, fit_atom_part, fit_kernel_parts
-from mapcore.multilabel.numerics.distances import row_blocks
-from mapcore.multilabel.preparation import row_identities
+from mapcore.multilabel.numerics.batches import row_batches
+from mapcore.multilabel.numerics.scaling import row_identities
 from mapcore.schema import Matrix
+from mapcore.seeds import RandomState
 
 MOST_COPIES = 5
 LEAST_DISTINCT = 30
@@ -26,14 +27,54 @@ class BlendClassifier(MultiLabelClassifier):
 
     Parameters
     ----------
-    beta, max_centers : as in `ATOMFeatures`.
-    max_landmarks : with more rows than this, the kernels compare each row with a random
-        sample of this size. Every row still takes part in the fit.
-    threshold : a probability, or ``"global"`` or ``"label"`` to tune it for F1.
-    random_state : the seed of k-means' starts and of the landmarks.
+    beta : float, default=0.2
+        Centres per row of each label in ATOM, above 0 and at most 1.
+    max_centers : int, default=2500
+        The most centres to keep.
+    max_landmarks : int, default=3500
+        With more rows than this, the kernels compare each row with a random sample of this size
+        (Nyström's method). Every row still takes part in the fit.
+    threshold : float or {"global", "label"}, default=0.5
+        The probability above which a label is predicted, or how to tune it for F1 on held-out
+        outputs: once for all labels, or for each.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds k-means and the landmarks. An int gives the same result every time.
+
+    Attributes
+    ----------
+    parts_ : tuple of (AtomPart, KernelParts, Mixer) or None
+        The regressions and their mixture; None if no label varies.
+    scaling_ : Scaling
+        Each column's range and fill.
+    classes_ : ndarray of shape (n_labels,) or (n_classes,)
+        The labels' positions, or the classes of a one-dimensional ``y``.
+    targets_ : Targets
+        The labels' ``names``.
+    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
+        Each label's threshold, its share of the training rows, and whether it had both values.
+    schema_ : Schema
+        The columns and their categories.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had names that are all strings.
+    notes_ : list of str
+        What the fit filled, clipped or capped.
+
+    See Also
+    --------
+    ATOMClassifier : The paper's method alone.
+
+    References
+    ----------
+    .. [1] Y. Guo, F. Chung and G. Li, "Multi-Label Learning with Global Density Fusion Mapping
+       Features", 2016.
+    .. [2] C. Williams and M. Seeger, "Using the Nyström Method to Speed Up Kernel Machines",
+       NIPS 13, 2001.
 
     Examples
     --------
+    >>> from mapcore import BlendClassifier
     >>> X = [[0], [1], [2], [3], [10], [11], [12], [13]]
     >>> Y = [[1, 0]] * 4 + [[0, 1]] * 4
     >>> BlendClassifier().fit(X, Y).predict([[1.5], [12]]).tolist()
@@ -42,12 +83,12 @@ class BlendClassifier(MultiLabelClassifier):
 
     def __init__(
         self,
-        beta: float = 0.2,
+        beta: float = DEFAULTS.beta,
         *,
-        max_centers: int = 2500,
+        max_centers: int = DEFAULTS.max_centers,
         max_landmarks: int = 3500,
         threshold: float | str = 0.5,
-        random_state: int = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.beta = beta
         self.max_centers = max_centers
@@ -57,7 +98,8 @@ class BlendClassifier(MultiLabelClassifier):
 
     def _fit(self, table: Any, present: np.ndarray) -> np.ndarray:
         check_count("max_landmarks", self.max_landmarks)
-        atom = ATOMFeatures(self.beta, max_centers=self.max_centers, random_state=self.random_state)
+        seed = seed_of(self.random_state)
+        atom = ATOMFeatures(self.beta, max_centers=self.max_centers, random_state=seed)
         with progress.stage(0, 0.2):
             scaled = atom.fit_rows(self.schema_, table, present, self.targets_.names)
         self.scaling_ = atom.scaling_
@@ -71,13 +113,10 @@ class BlendClassifier(MultiLabelClassifier):
             self.notes_.append(
                 f"{counted(copies, 'repeated row')} merged with the originals, labels averaged."
             )
-        with progress.stage(0.2, 0.4, "Learning from ATOM's features"):
-            atom_part, by_atom = fit_atom_part(atom, rows, targets)
-        with progress.stage(0.4, 0.9, "Learning from the columns and the SoftMap"):
-            kernels, by_kernels = fit_kernel_parts(rows, targets, self._landmarks(len(targets)))
+        atom_part, by_atom = fit_atom_part(atom, rows, targets)
+        kernels, by_kernels = fit_kernel_parts(rows, targets, self._landmarks(len(targets), seed))
         held_out = np.dstack([by_atom, by_kernels])[merged_into]
-        with progress.stage(0.9, 1, "Mixing and calibrating"):
-            mixer = Mixer.learn(held_out, present)
+        mixer = Mixer.learn(held_out, present)
         self.parts_ = (atom_part, kernels, mixer)
         return mixer.probabilities(held_out)
 
@@ -87,18 +126,18 @@ class BlendClassifier(MultiLabelClassifier):
             return np.empty((rows.shape[0], 0))
         atom_part, kernels, mixer = self.parts_
         with progress.stage(0, 0.3):
-            blocks = row_blocks(rows.shape[0], len(atom_part.centers))
-            by_atom = np.vstack([atom_part.outputs(rows[at]) for at in blocks])
+            batches = row_batches(rows.shape[0], len(atom_part.centers))
+            by_atom = np.vstack([atom_part.outputs(rows[at]) for at in batches])
         with progress.stage(0.3, 1):
             return mixer.probabilities(np.dstack([by_atom, kernels.outputs(rows)]))
 
-    def _landmarks(self, n_rows: int) -> np.ndarray:
+    def _landmarks(self, n_rows: int, seed: int) -> np.ndarray:
         if n_rows > self.max_landmarks:
             self.notes_.append(
                 f"The kernels were capped at {counted(self.max_landmarks, 'landmark')}, "
                 f"drawn at random from {n_rows:,} rows."
             )
-        order = np.random.default_rng(self.random_state).permutation(n_rows)
+        order = np.random.default_rng(seed).permutation(n_rows)
         return np.sort(order[: self.max_landmarks])
 
 

@@ -34,13 +34,11 @@ class Context:
     def learn(cls, scores: np.ndarray, odds: np.ndarray, present: np.ndarray) -> "Context":
         frequency = (present.sum(axis=0) + 0.5) / (len(present) + 1)
         terms = np.array(list(shared_terms(scores, odds, frequency)))
-        with progress.stage(0, 0.4):
-            shared = _fit_shared(terms.reshape(len(terms), -1), odds.ravel(), present.ravel())
+        shared = _fit_shared(terms.reshape(len(terms), -1), odds.ravel(), present.ravel())
         # One scale for all labels: a rare label's scores vary little, and so get little say.
         mean, spread = scores.mean(axis=0), max(scores.std(axis=0).max(), LEAST_SPREAD)
         inputs = np.column_stack([(scores - mean) / spread, np.ones(len(scores))])
-        with progress.stage(0.4, 1):
-            fitted = _fit_per_label(inputs, odds + np.tensordot(shared, terms, axes=1), present)
+        fitted = _fit_per_label(inputs, odds + np.tensordot(shared, terms, axes=1), present)
         coef = fitted[:-1] / spread
         return cls(frequency, shared, coef, fitted[-1] - mean @ coef)
 
@@ -51,7 +49,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Mixer:
-    """The parts' ``weights``, each label's sigmoid and, where it helps, a `Context`."""
+    """The parts' ``weights``, each label's sigmoid (``level`` is its bias) and any `Context`."""
 
     weights: np.ndarray
     slope: np.ndarray
@@ -59,6 +57,7 @@ class Mixer:
     context: Context | None = None
 
     @classmethod
+    @progress.stage(0.9, 1, "Mixing and calibrating")
     def learn(cls, outputs: np.ndarray, present: np.ndarray) -> "Mixer":
         """Learn from rows × labels × parts of leave-one-out outputs for ±1 targets."""
         weights = mixing_weights(outputs, present)
@@ -78,8 +77,8 @@ class Mixer:
         return expit(odds + self.context.correction(scores, odds) if self.context else odds)
 
     def _precision(self, outputs: np.ndarray, present: np.ndarray) -> float:
-        chance = self.probabilities(outputs)
-        return multilabel_scores(present, chance, chance > 0.5)["average_precision"]
+        probability = self.probabilities(outputs)
+        return multilabel_scores(present, probability, probability > 0.5)["average_precision"]
 
 
 def mixing_weights(outputs: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -96,7 +95,7 @@ def shared_terms(
 
     Their weights are learned from all labels together, so rare labels gain from common ones.
     """
-    own, chance = (scores + 1) / 2, expit(odds)
+    own, probability = (scores + 1) / 2, expit(odds)
     second, first = np.hsplit(np.partition(own, -2, axis=1)[:, -2:], 2)
     yield np.ones(own.shape)
     yield odds
@@ -107,13 +106,14 @@ def shared_terms(
     yield np.arcsinh(3 * (own - frequency) / np.sqrt(frequency * (1 - frequency)))
     # The strongest rival, and how many other labels the row is expected to have.
     yield np.where(own == first, second, first)
-    yield np.log(chance.sum(axis=1, keepdims=True) - chance + 0.05)
+    yield np.log(probability.sum(axis=1, keepdims=True) - probability + 0.05)
 
 
 def _log_loss(odds: np.ndarray, present: np.ndarray) -> float:
     return float((np.logaddexp(0, odds) - present * odds).sum())
 
 
+@progress.stage(0, 0.4)
 def _fit_shared(terms: np.ndarray, odds: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Logistic regression on terms × cells, added to ``odds``, which scikit-learn cannot do."""
 
@@ -124,13 +124,16 @@ def _fit_shared(terms: np.ndarray, odds: np.ndarray, present: np.ndarray) -> np.
         return _log_loss(total, present) + pull @ weights / 2, gradient
 
     def curvature(weights: np.ndarray) -> np.ndarray:
-        chance = expit(odds + weights @ terms)
-        return (terms * (chance * (1 - chance))) @ terms.T + SHARED_PENALTY * np.eye(len(terms))
+        probability = expit(odds + weights @ terms)
+        return (terms * (probability * (1 - probability))) @ terms.T + SHARED_PENALTY * np.eye(
+            len(terms)
+        )
 
     start = np.zeros(len(terms))
     return minimize(loss, start, jac=True, hess=curvature, method="trust-exact", tol=1e-2).x
 
 
+@progress.stage(0.4, 1)
 def _fit_per_label(inputs: np.ndarray, odds: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Inputs × labels of coefficients: a shrunk logistic regression each, added to ``odds``."""
     shape = inputs.shape[1], odds.shape[1]

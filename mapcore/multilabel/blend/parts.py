@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapcore import progress
-from mapcore.multilabel.atom import EMBEDDING_SPREAD
+from mapcore.multilabel.atom.additions.linear import balancing_factors
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend.views import PackedRows, SoftMap, unit_if_sparse
-from mapcore.multilabel.numerics.distances import distances, row_blocks
+from mapcore.multilabel.numerics.batches import in_stages, row_batches
+from mapcore.multilabel.numerics.distances import distances
 from mapcore.multilabel.numerics.kernels import KernelModel, fit_kernel_ridge
 from mapcore.multilabel.numerics.ridge import fit_ridge
 from mapcore.schema import Matrix
@@ -30,6 +31,7 @@ class AtomPart:
         return near + rows @ self.by_column + self.intercept
 
 
+@progress.stage(0.2, 0.4, "Learning from ATOM's features")
 def fit_atom_part(
     atom: ATOMFeatures, rows: Matrix, targets: np.ndarray
 ) -> tuple[AtomPart, np.ndarray]:
@@ -38,15 +40,10 @@ def fit_atom_part(
     features = np.hstack([distances(rows, atom.centers_), rows @ projection])
     mean = features.mean(axis=0)
     features -= mean
-    factors = np.zeros((len(mean), 1))
-    for block, wanted in ((np.s_[:count], 1), (np.s_[count:], EMBEDDING_SPREAD)):
-        spread = np.sqrt(
-            np.einsum("ij,ij->", features[:, block], features[:, block]) / len(targets)
-        )
-        factors[block] = wanted / spread if spread > 1e-9 else 0
-    features *= factors.T
+    factors = balancing_factors(np.einsum("ij,ij->j", features, features) / len(targets), count)
+    features *= factors
     ridge = fit_ridge(features, targets)
-    coef = ridge.coef * factors
+    coef = ridge.coef * factors[:, None]
     intercept = ridge.intercept - mean @ coef
     part = AtomPart(atom.centers_, coef[:count], projection @ coef[count:], intercept)
     return part, ridge.held_out
@@ -64,23 +61,22 @@ class KernelParts:
         """Rows × labels × views."""
         landmarks = _views(self.landmarks.unpack(), self.soft_map)
         outputs = np.empty((rows.shape[0], len(self.models[0].intercept), len(self.models)))
-        for at in row_blocks(rows.shape[0], landmarks[0].shape[0]):
+        for at in row_batches(rows.shape[0], landmarks[0].shape[0]):
             for k, view in enumerate(_views(rows[at], self.soft_map)):
                 outputs[at, :, k] = self.models[k].outputs(view, landmarks[k])
         return outputs
 
 
+@progress.stage(0.4, 0.9, "Learning from the columns and the SoftMap")
 def fit_kernel_parts(
     rows: Matrix, targets: np.ndarray, landmarks: np.ndarray
 ) -> tuple[KernelParts, np.ndarray]:
     """The parts and their leave-one-out outputs, rows × labels × views."""
     with progress.stage(0, 0.1):
         soft_map = SoftMap.learn(rows)
-    views, fits = _views(rows, soft_map), []
-    bounds = np.linspace(0.1, 1, len(views) + 1).tolist()
-    for k, view in enumerate(views):
-        with progress.stage(bounds[k], bounds[k + 1]):
-            fits.append(fit_kernel_ridge(view, targets, landmarks, SHARPNESS))
+    views = _views(rows, soft_map)
+    with progress.stage(0.1, 1):
+        fits = in_stages(lambda view: fit_kernel_ridge(view, targets, landmarks, SHARPNESS), views)
     models, held_out = zip(*fits, strict=True)
     return KernelParts(soft_map, PackedRows.of(rows[landmarks]), models), np.dstack(held_out)
 

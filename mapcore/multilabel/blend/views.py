@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from mapcore import progress
 from mapcore.membership.concepts import NumericConcepts
 from mapcore.membership.extraction import numeric_concepts
 from mapcore.membership.summary.bins import Bins
+from mapcore.multilabel.numerics.batches import in_stages
 from mapcore.multilabel.numerics.scaling import dense
 from mapcore.schema import Matrix
 
@@ -31,23 +31,23 @@ class SoftMap:
         used = (rows != 0).sum(axis=0)
         rarity = 1 + np.log((1 + rows.shape[0]) / (1 + used))
         clustered = np.flatnonzero(used > (rows == 1).sum(axis=0))
-        columns, concepts = _columns(rows, clustered), []
-        for j in range(len(clustered)):
-            with progress.stage(j / len(clustered), (j + 1) / len(clustered)):
-                concepts.append(numeric_concepts(Bins.of(dense(columns[j : j + 1])[0])))
+        columns = _columns(rows, clustered)
+        concepts = in_stages(
+            lambda j: numeric_concepts(Bins.of(dense(columns[j : j + 1])[0])), range(len(clustered))
+        )
         weights = rarity if sparse.issparse(rows) else np.ones(len(used))
         return cls(clustered, tuple(concepts), weights)
 
     def apply(self, rows: Matrix) -> Matrix:
         binary = np.setdiff1d(np.arange(rows.shape[1]), self.clustered)
         # Going from 0 to 1 changes both labels of the pair by one.
-        blocks = [rows[:, binary] * (np.sqrt(2) * self.weights[binary])]
+        parts = [rows[:, binary] * (np.sqrt(2) * self.weights[binary])]
         columns = _columns(rows, self.clustered)
         for j, concepts in enumerate(self.concepts):
             labels = concepts.labels(np.append(0, dense(columns[j : j + 1])), "soft").T
-            block = (labels[1:] - labels[0]) * self.weights[self.clustered[j]]
-            blocks.append(sparse.csr_array(block) if sparse.issparse(rows) else block)
-        return sparse.hstack(blocks, format="csr") if sparse.issparse(rows) else np.hstack(blocks)
+            part = (labels[1:] - labels[0]) * self.weights[self.clustered[j]]
+            parts.append(sparse.csr_array(part) if sparse.issparse(rows) else part)
+        return sparse.hstack(parts, format="csr") if sparse.issparse(rows) else np.hstack(parts)
 
 
 def unit_if_sparse(rows: Matrix) -> Matrix:

@@ -79,7 +79,7 @@ def center_names(features: ATOMFeatures) -> np.ndarray:
     return np.array(names, dtype=object)
 
 
-def feature_blocks(
+def feature_tables(
     features: ATOMFeatures, X: pd.DataFrame, Y: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """The ``distance`` and ``weight`` features of evenly spaced rows and centres.
@@ -91,8 +91,8 @@ def feature_blocks(
     names = features.get_feature_names_out()
     values = pd.DataFrame(features.transform(X.iloc[rows]), rows, names)
     step = math.ceil(len(features.centers_) / MOST_MATRIX_LINES)
-    blocks = {kind: values.filter(regex=f"^{kind}_") for kind in ("distance", "weight")}
-    return {kind: block.iloc[:, ::step] for kind, block in blocks.items() if block.shape[1]}
+    tables = {kind: values.filter(regex=f"^{kind}_") for kind in ("distance", "weight")}
+    return {kind: table.iloc[:, ::step] for kind, table in tables.items() if table.shape[1]}
 
 
 @dataclass(frozen=True)

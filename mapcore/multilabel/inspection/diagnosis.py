@@ -86,13 +86,13 @@ def worst_rows(outcomes: Outcomes, count: int) -> pd.DataFrame:
 
 def answers_for(outcomes: Outcomes, line: int) -> pd.DataFrame:
     """One line's labels: the true and the predicted first, then the rest by probability."""
-    truth, said, chance = (
+    truth, said, probability = (
         part[line] for part in (outcomes.truth, outcomes.predicted, outcomes.probabilities)
     )
     answers = pd.DataFrame(
-        {"label": outcomes.names, "probability": chance, "predicted": said, "true": truth}
+        {"label": outcomes.names, "probability": probability, "predicted": said, "true": truth}
     )
-    return answers.iloc[np.lexsort((-chance, ~(truth | said)))]
+    return answers.iloc[np.lexsort((-probability, ~(truth | said)))]
 
 
 def label_lists(present: np.ndarray, names: np.ndarray) -> list[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class Portrait:
+class LabelStatistics:
     """``cardinality`` is labels per row, and ``counts`` each label's rows, commonest first."""
 
     n_rows: int
@@ -27,15 +27,15 @@ class Portrait:
         return self.n_label_sets / self.n_rows
 
 
-def portray(X: pd.DataFrame, Y: pd.DataFrame) -> Portrait:
+def describe_labels(X: pd.DataFrame, Y: pd.DataFrame) -> LabelStatistics:
     """The figures of the paper's Table 1.
 
     >>> Y = pd.DataFrame({"a": [1, 1, 0], "b": [1, 1, 0]})
-    >>> portray(pd.DataFrame({"x": [1, 2, 3]}), Y).n_label_sets
+    >>> describe_labels(pd.DataFrame({"x": [1, 2, 3]}), Y).n_label_sets
     2
     """
     present = Y.to_numpy(dtype=bool)
-    return Portrait(
+    return LabelStatistics(
         n_rows=X.shape[0],
         n_features=X.shape[1],
         n_numeric=X.select_dtypes("number").shape[1],

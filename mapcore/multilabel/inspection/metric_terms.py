@@ -1,4 +1,4 @@
-"""The working behind a metric: which ranks, cells and pairs it counts in a small example."""
+"""The terms of a metric: which ranks, cells and pairs it counts in a small example."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from mapcore.errors import check_choice
 from mapcore.multilabel.metrics import METRICS, multilabel_scores
-from mapcore.multilabel.targets import label_matrix
+from mapcore.multilabel.targets import as_indicators
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Ranking:
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class Terms:
     """What is counted in one ranking: ``marked`` entries or ``pairs`` of positions.
 
     ``fractions`` are (numerator, denominator), and their mean is the ranking's ``value``.
@@ -53,17 +53,17 @@ class Working:
         return float(np.mean([top / bottom for top, bottom in self.fractions]))
 
 
-def show_working(metric: str, Y: Any, scores: Any, predicted: Any) -> dict[int, Working]:
-    """The working of each row, or of each label for macro AUC. The metric is their mean value.
+def terms_of(metric: str, Y: Any, scores: Any, predicted: Any) -> dict[int, Terms]:
+    """The terms of each row, or of each label for macro AUC. The metric is their mean value.
 
     Rows and labels that `multilabel_scores` leaves out are missing here too.
 
-    >>> show_working("ranking_loss", [[1, 0, 0]], [[0.5, 0.9, 0.1]], [[0, 1, 0]])[0].fractions
+    >>> terms_of("ranking_loss", [[1, 0, 0]], [[0.5, 0.9, 0.1]], [[0, 1, 0]])[0].fractions
     [(1, 2)]
     """
     check_choice("metric", metric, METRICS)
     multilabel_scores(Y, scores, predicted)  # refuses the same input as the metrics do
-    tables = [label_matrix(Y), np.asarray(scores, float), label_matrix(predicted)]
+    tables = [as_indicators(Y), np.asarray(scores, float), as_indicators(predicted)]
     if metric == "macro_auc":
         tables = [table.T for table in tables]
     rankings = (Ranking(*line) for line in zip(*tables, strict=True))
@@ -74,47 +74,47 @@ def show_working(metric: str, Y: Any, scores: Any, predicted: Any) -> dict[int, 
     }
 
 
-def _average_precision(ranking: Ranking) -> Working:
+def _average_precision(ranking: Ranking) -> Terms:
     ranks = np.sort(ranking.ranks[ranking.truth])
     fractions = [(int((ranks <= rank).sum()), int(rank)) for rank in ranks]
     return _by_entries(ranking, ranking.truth, *fractions)
 
 
-def _macro_auc(ranking: Ranking) -> Working:
+def _macro_auc(ranking: Ranking) -> Terms:
     true, false = ranking.scores[ranking.wrong_pairs.T]
     return _by_pairs(ranking, ranking.n_pairs - len(true) + int((true == false).sum()) / 2)
 
 
-def _hamming_loss(ranking: Ranking) -> Working:
+def _hamming_loss(ranking: Ranking) -> Terms:
     wrong = ranking.truth != ranking.predicted
     return _by_entries(ranking, wrong, (int(wrong.sum()), len(wrong)))
 
 
-def _coverage(ranking: Ranking) -> Working:
+def _coverage(ranking: Ranking) -> Terms:
     deepest = int(ranking.ranks[ranking.truth].max())
     last = ranking.truth & (ranking.ranks == deepest)
     return _by_entries(ranking, last, (deepest - 1, len(last)))
 
 
-def _one_error(ranking: Ranking) -> Working:
+def _one_error(ranking: Ranking) -> Terms:
     wrong = (ranking.scores == ranking.scores.max()) & ~ranking.truth
     return _by_entries(ranking, wrong, (int(wrong.any()), 1))
 
 
-def _ranking_loss(ranking: Ranking) -> Working:
+def _ranking_loss(ranking: Ranking) -> Terms:
     return _by_pairs(ranking, len(ranking.wrong_pairs))
 
 
-def _by_entries(ranking: Ranking, marked: np.ndarray, *fractions: tuple[float, int]) -> Working:
-    return Working(ranking, marked, np.empty((0, 2), int), list(fractions))
+def _by_entries(ranking: Ranking, marked: np.ndarray, *fractions: tuple[float, int]) -> Terms:
+    return Terms(ranking, marked, np.empty((0, 2), int), list(fractions))
 
 
-def _by_pairs(ranking: Ranking, count: float) -> Working:
+def _by_pairs(ranking: Ranking, count: float) -> Terms:
     unmarked = np.zeros_like(ranking.truth)
-    return Working(ranking, unmarked, ranking.wrong_pairs, [(count, ranking.n_pairs)])
+    return Terms(ranking, unmarked, ranking.wrong_pairs, [(count, ranking.n_pairs)])
 
 
-_STEPS: dict[str, Callable[[Ranking], Working]] = {
+_STEPS: dict[str, Callable[[Ranking], Terms]] = {
     "average_precision": _average_precision,
     "macro_auc": _macro_auc,
     "hamming_loss": _hamming_loss,

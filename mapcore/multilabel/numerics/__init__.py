@@ -1,1 +1,6 @@
-"""Linear algebra, scaling and calibration that the classifiers share."""
+"""The arithmetic that the classifiers share.
+
+`scaling` prepares rows, and `batches` and `distances` work through them in bounded memory.
+`ridge` and `kernels` are regressions with exact leave-one-out outputs, on `lapack`'s
+factorisations. `calibration` turns held-out outputs into probabilities.
+"""

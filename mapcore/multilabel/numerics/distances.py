@@ -1,24 +1,15 @@
-"""Distances from rows to centres, a block of rows at a time."""
-
-from collections.abc import Iterator
+"""Distances from rows to centres, a batch of rows at a time."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from mapcore import progress
+from mapcore.multilabel.numerics import batches
 from mapcore.multilabel.numerics.scaling import dense
 from mapcore.schema import Matrix
 
-BLOCK_CELLS = 4_000_000
 DISTANCES = ("euclidean", "manhattan", "cosine", "chebyshev")
-
-
-def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
-    """Slices of rows small enough to hold ``width`` numbers for each, with progress."""
-    step = max(BLOCK_CELLS // max(width, 1), 1)
-    return (slice(start, start + step) for start in progress.track(range(0, n_rows, step)))
 
 
 def distances(rows: Matrix, centers: np.ndarray, kind: str = "euclidean") -> np.ndarray:
@@ -32,7 +23,9 @@ def distances(rows: Matrix, centers: np.ndarray, kind: str = "euclidean") -> np.
     if kind == "cosine":
         return _cosine(rows, centers)
     metric = "cityblock" if kind == "manhattan" else kind
-    step = max(BLOCK_CELLS // rows.shape[1], 1)  # sparse rows are made dense a block at a time
+    step = max(
+        batches.BATCH_CELLS // rows.shape[1], 1
+    )  # sparse rows are made dense a batch at a time
     starts = range(0, rows.shape[0], step)
     return np.vstack([cdist(dense(rows[i : i + step]), centers, metric) for i in starts])
 
@@ -45,17 +38,23 @@ def _cosine(rows: Matrix, centers: np.ndarray) -> np.ndarray:
 
 
 def _euclidean(rows: Matrix, centers: np.ndarray) -> np.ndarray:
-    lengths = row_norms(rows, squared=True)[:, None]
-    squared = rows @ (-2 * centers.T)
-    squared += lengths
-    squared += row_norms(centers, squared=True)
+    squared = squared_distances(rows, centers)
     # A row on a centre leaves only rounding, which the square root would magnify.
-    squared[squared < 1e-13 * lengths] = 0
+    squared[squared < 1e-13 * row_norms(rows, squared=True)[:, None]] = 0
     return np.sqrt(squared, out=squared)
+
+
+def squared_distances(rows: Matrix, centers: Matrix) -> np.ndarray:
+    """Rows × centres. Unlike fuzzy c-means' own, it shifts nothing, so either may be sparse."""
+    squared = dense(rows @ centers.T)
+    squared *= -2
+    squared += row_norms(rows, squared=True)[:, None]
+    squared += row_norms(centers, squared=True)
+    return squared
 
 
 def nearest(rows: Matrix, centers: np.ndarray) -> np.ndarray:
     """The index of each row's nearest centre."""
     half_lengths = row_norms(centers, squared=True) / 2
-    blocks = row_blocks(rows.shape[0], len(centers))
-    return np.concatenate([(half_lengths - rows[at] @ centers.T).argmin(axis=1) for at in blocks])
+    parts = batches.row_batches(rows.shape[0], len(centers))
+    return np.concatenate([(half_lengths - rows[at] @ centers.T).argmin(axis=1) for at in parts])

@@ -8,9 +8,9 @@ from sklearn.utils.extmath import row_norms
 
 from mapcore import progress
 from mapcore.multilabel.numerics import lapack
-from mapcore.multilabel.numerics.distances import row_blocks
+from mapcore.multilabel.numerics.batches import row_batches
+from mapcore.multilabel.numerics.distances import squared_distances
 from mapcore.multilabel.numerics.ridge import fit_ridge
-from mapcore.multilabel.numerics.scaling import dense
 from mapcore.schema import Matrix
 
 PENALTIES = 3.0 ** np.arange(-6, 5)
@@ -38,11 +38,8 @@ def rbf(rows: Matrix, landmarks: Matrix, gamma: float) -> np.ndarray:
     >>> rbf(np.array([[0.0]]), np.array([[0.0], [2.0]]), gamma=0.25).round(3).tolist()
     [[1.0, 0.368]]
     """
-    kernel = dense(rows @ landmarks.T)
-    kernel *= 2
-    kernel -= row_norms(rows, squared=True)[:, None]
-    kernel -= row_norms(landmarks, squared=True)
-    kernel *= gamma
+    kernel = squared_distances(rows, landmarks)
+    kernel *= -gamma
     # The floor keeps subnormal numbers, which are slow, out of the factorisations.
     return np.exp(kernel.clip(-60, 0, out=kernel), out=kernel)
 
@@ -107,17 +104,22 @@ def _best_exact(kernel: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ..
 def _nystroem(
     rows: Matrix, landmarks: Matrix, gamma: float, targets: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """Ridge on features whose inner products equal the kernel within the landmarks' span."""
+    """Nyström's method: ridge on features that reproduce the kernel in the landmarks' span."""
     width = landmarks.shape[0]
     factor = lapack.cholesky(rbf(landmarks, landmarks, gamma) + JITTER * np.eye(width))
-    features = np.empty((len(targets), width))
-    with progress.stage(0, 0.3):
-        for at in row_blocks(*features.shape):
-            block = rbf(rows[at], landmarks, gamma).T
-            features[at] = linalg.solve_triangular(factor, block, lower=True, check_finite=False).T
+    features = _whitened(rows, landmarks, gamma, factor)
     mean = features.mean(axis=0)
     features -= mean
     with progress.stage(0.3, 1):
         ridge = fit_ridge(features, targets, PENALTIES)
     coef = linalg.solve_triangular(factor, ridge.coef, lower=True, trans="T")
     return coef, ridge.intercept - mean @ ridge.coef, ridge.held_out
+
+
+@progress.stage(0, 0.3)
+def _whitened(rows: Matrix, landmarks: Matrix, gamma: float, factor: np.ndarray) -> np.ndarray:
+    features = np.empty((rows.shape[0], len(factor)))
+    for at in row_batches(*features.shape):
+        kernel = rbf(rows[at], landmarks, gamma).T
+        features[at] = linalg.solve_triangular(factor, kernel, lower=True, check_finite=False).T
+    return features

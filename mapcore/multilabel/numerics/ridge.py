@@ -7,8 +7,7 @@ import numpy as np
 
 from mapcore import progress
 from mapcore.multilabel.numerics import lapack
-from mapcore.multilabel.numerics.distances import row_blocks
-from mapcore.multilabel.numerics.lazy_rows import Rows
+from mapcore.multilabel.numerics.batches import Rows, row_batches
 
 PENALTIES = np.logspace(-5, 0, 21)
 """Tried as shares of the features' total sum of squares."""
@@ -32,15 +31,14 @@ def fit_ridge(centered: Rows, targets: np.ndarray, penalties: np.ndarray | None 
     """Fit features of mean zero, with the λ whose leave-one-out error over all labels is least.
 
     Row i's leave-one-out residual is its ordinary residual divided by 1 − its leverage. With
-    more rows than features the rows are read in blocks, so the cost is linear in their number.
+    more rows than features the rows are read in batches, so the cost is linear in their number.
     """
     n_rows, n_features = centered.shape
     primal = n_features <= n_rows
     centered = centered if primal else centered[:]
     intercept = targets.mean(axis=0)
     deviations = targets - intercept
-    with progress.stage(0, 0.25):
-        gram, goal = _normal_equations(centered, deviations, primal)
+    gram, goal = _normal_equations(centered, deviations, primal)
     if penalties is None:
         penalties = PENALTIES * (np.trace(gram) or 1.0)
     values, vectors = _decompose(gram, penalties.min())
@@ -51,16 +49,14 @@ def fit_ridge(centered: Rows, targets: np.ndarray, penalties: np.ndarray | None 
         return vectors[at] * np.sqrt(values)
 
     loadings = (vectors.T @ goal) * (1 if primal else np.sqrt(values)[:, None])
-    with progress.stage(0.45, 0.95):
-        best, leverage = _choose_penalty(components, values, loadings, deviations, penalties)
+    best, leverage = _choose_penalty(components, values, loadings, deviations, penalties)
     solution = _solve(gram, goal, values, vectors, penalties[best])
     coef = solution if primal else centered[:].T @ solution
-    with progress.stage(0.95, 1):
-        fitted = np.vstack([centered[at] @ coef for at in row_blocks(n_rows, n_features)])
-    held_out = targets - (deviations - fitted) / (1 - leverage[:, None])
+    held_out = targets - (deviations - _fitted(centered, coef)) / (1 - leverage[:, None])
     return RidgeFit(coef, intercept, held_out, float(penalties[best]))
 
 
+@progress.stage(0, 0.25)
 def _normal_equations(
     centered: Rows, deviations: np.ndarray, primal: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -70,10 +66,10 @@ def _normal_equations(
         return whole @ whole.T, deviations
     width = centered.shape[1]
     gram, goal = np.zeros((width, width)), np.zeros((width, deviations.shape[1]))
-    for at in row_blocks(*centered.shape):
-        block = centered[at]
-        gram += block.T @ block
-        goal += block.T @ deviations[at]
+    for at in row_batches(*centered.shape):
+        batch = centered[at]
+        gram += batch.T @ batch
+        goal += batch.T @ deviations[at]
     return gram, goal
 
 
@@ -86,6 +82,7 @@ def _decompose(gram: np.ndarray, least_penalty: float) -> tuple[np.ndarray, np.n
     return np.maximum(values, 0), vectors
 
 
+@progress.stage(0.45, 0.95)
 def _choose_penalty(
     components: Callable[[slice], np.ndarray],
     values: np.ndarray,
@@ -100,12 +97,12 @@ def _choose_penalty(
     leverage, errors = np.empty((n_rows, len(penalties))), np.zeros(len(penalties))
     # Few labels make thin products, which are far quicker side by side.
     together = max(PRODUCT_WIDTH // max(n_labels, 1), 1)
-    for at in row_blocks(n_rows, max(len(values), n_labels, PRODUCT_WIDTH)):
-        block = components(at)
-        leverage[at] = np.square(block) @ shrinkage + 1 / n_rows
+    for at in row_batches(n_rows, max(len(values), n_labels, PRODUCT_WIDTH)):
+        batch = components(at)
+        leverage[at] = np.square(batch) @ shrinkage + 1 / n_rows
         for first in range(0, len(penalties), together):
             tried = slice(first, first + together)
-            fitted = np.tensordot(block, shrinkage[:, tried, None] * loadings[:, None], axes=1)
+            fitted = np.tensordot(batch, shrinkage[:, tried, None] * loadings[:, None], axes=1)
             squares = np.square(deviations[at, None] - fitted).sum(axis=2)
             errors[tried] += (squares / np.square(1 - leverage[at, tried])).sum(axis=0)
     best = int(errors.argmin())
@@ -121,3 +118,8 @@ def _solve(
         solution += vectors @ (vectors.T @ left / (values[:, None] + penalty))
         left = goal - gram @ solution - penalty * solution
     return solution
+
+
+@progress.stage(0.95, 1)
+def _fitted(centered: Rows, coef: np.ndarray) -> np.ndarray:
+    return np.vstack([centered[at] @ coef for at in row_batches(*centered.shape)])

@@ -1,13 +1,16 @@
 """Min-max scaling learned on the training rows, for dense and sparse tables alike."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from mapcore.errors import quoted
 from mapcore.membership.summary.bins import Bins
 from mapcore.membership.summary.far_out import far_out
-from mapcore.schema import Matrix
+from mapcore.schema import Matrix, Schema
 
 SPARSE_BELOW = 0.1
 """Tables with a smaller share of non-zero cells are worked on as sparse, however they came."""
@@ -111,3 +114,35 @@ def _filled(matrix: Matrix, fill: np.ndarray) -> Matrix:
     filled = matrix.copy()
     filled.data = np.where(np.isnan(filled.data), fill[filled.indices], filled.data)
     return filled
+
+
+def prepare_rows(schema: Schema, table: Any) -> tuple[Scaling, Matrix, list[str]]:
+    """The scaling learned on ``table``, its scaled rows, and the notes."""
+    matrix = schema.matrix(table)
+    scaling = Scaling.learn(matrix)
+    rows, notes = scaling.apply(matrix), []
+    if scaling.n_missing:
+        notes.append("Missing cells were filled with their column's training mean.")
+    if len(scaling.clipped_columns):
+        clipped = np.array(schema.matrix_names)[scaling.clipped_columns]
+        notes.append(f"Far-out values in {quoted(clipped)} were clipped to the others.")
+    if row_identities(rows).max() + 1 < rows.shape[0]:
+        notes.append(
+            "Some training rows have the same features. All were kept; if they are copies made "
+            "by mistake, scores and probabilities will be too confident."
+        )
+    return scaling, rows, notes
+
+
+def row_identities(rows: Matrix) -> np.ndarray:
+    """A number for each row, shared by equal rows.
+
+    >>> row_identities(np.array([[1.0], [2.0], [1.0]])).tolist()
+    [0, 1, 0]
+    """
+    if isinstance(rows, np.ndarray):
+        keys = [row.tobytes() for row in rows + 0.0]  # adding zero turns −0 into 0
+    else:
+        spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
+        keys = [rows.indices[at].tobytes() + rows.data[at].tobytes() for at in spans]
+    return pd.factorize(np.array(keys, dtype=object))[0]

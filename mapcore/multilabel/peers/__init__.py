@@ -1,4 +1,7 @@
-"""The methods that ATOM is compared with: the paper's four (section 4.4) and a random forest."""
+"""The methods that ATOM is compared with: the paper's four (section 4.4) and a random forest.
+
+`base` gives them ATOM's scaling and calibration, and `svm` is the learner inside BR, LIFT and ECC.
+"""
 
 from mapcore.multilabel.peers.br import BRClassifier
 from mapcore.multilabel.peers.ecc import ECCClassifier

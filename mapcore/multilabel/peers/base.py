@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from mapcore import progress
 from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.numerics.batches import row_batches
 from mapcore.multilabel.numerics.calibration import fit_sigmoids
-from mapcore.multilabel.numerics.distances import row_blocks
-from mapcore.multilabel.preparation import prepare_rows
+from mapcore.multilabel.numerics.scaling import prepare_rows
 from mapcore.schema import Matrix
 
 SCORING_WIDTH = 1000
@@ -52,7 +52,7 @@ class PeerClassifier(MultiLabelClassifier):
         outputs = np.empty((n_rows, self.varies_.sum()))
         if not self.varies_.any():
             return outputs
-        for at in row_blocks(n_rows, SCORING_WIDTH):
+        for at in row_batches(n_rows, SCORING_WIDTH):
             with progress.stage(at.start / n_rows, min(at.stop / n_rows, 1)):
                 outputs[at] = self._outputs(rows[at])
         return expit(outputs * self.slope_ + self.level_)

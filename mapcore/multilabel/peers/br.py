@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from mapcore import progress
-from mapcore.errors import check_count, check_number
+from mapcore.errors import check_number
+from mapcore.multilabel.base import seed_of
+from mapcore.multilabel.numerics.batches import in_stages
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm, held_out_margins
 from mapcore.schema import Matrix
+from mapcore.seeds import RandomState
 
 
 class BRClassifier(PeerClassifier):
@@ -18,7 +20,7 @@ class BRClassifier(PeerClassifier):
     """
 
     def __init__(
-        self, C: float = COST, *, threshold: float | str = 0.5, random_state: int = 0
+        self, C: float = COST, *, threshold: float | str = 0.5, random_state: RandomState = 0
     ) -> None:
         self.C = C
         self.threshold = threshold
@@ -26,15 +28,16 @@ class BRClassifier(PeerClassifier):
 
     def _check_parameters(self) -> None:
         check_number("C", self.C, 0, above=True)
-        check_count("random_state", self.random_state, least=0)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
-        self.coef_ = np.empty((rows.shape[1], present.shape[1]))
-        self.intercept_, held_out = np.empty(present.shape[1]), np.empty(present.shape)
-        for j, label in enumerate(progress.track(present.T)):
-            self.coef_[:, j], self.intercept_[j] = fit_svm(rows, label, self.C)
-            held_out[:, j] = held_out_margins(rows, label, self.C, self.random_state)
-        return held_out
+        seed = seed_of(self.random_state)
+
+        def fit(label: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
+            return *fit_svm(rows, label, self.C), held_out_margins(rows, label, self.C, seed)
+
+        coef, intercept, held_out = zip(*in_stages(fit, present.T), strict=True)
+        self.coef_, self.intercept_ = np.column_stack(coef), np.array(intercept)
+        return np.column_stack(held_out)
 
     def _outputs(self, rows: Matrix) -> np.ndarray:
         return rows @ self.coef_ + self.intercept_

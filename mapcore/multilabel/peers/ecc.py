@@ -7,9 +7,11 @@ from scipy import sparse
 
 from mapcore import progress
 from mapcore.errors import check_count, check_number
+from mapcore.multilabel.base import seed_of
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm
 from mapcore.schema import Matrix
+from mapcore.seeds import RandomState
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class ECCClassifier(PeerClassifier):
         *,
         C: float = COST,
         threshold: float | str = 0.5,
-        random_state: int = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.n_chains = n_chains
         self.C = C
@@ -73,10 +75,9 @@ class ECCClassifier(PeerClassifier):
     def _check_parameters(self) -> None:
         check_count("n_chains", self.n_chains, least=2)
         check_number("C", self.C, 0, above=True)
-        check_count("random_state", self.random_state, least=0)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
-        random = np.random.default_rng(self.random_state)
+        random = np.random.default_rng(seed_of(self.random_state))
         n_rows, n_labels = present.shape
         self.chains_: list[Chain] = []
         total, votes = np.zeros(present.shape), np.zeros((n_rows, 1))

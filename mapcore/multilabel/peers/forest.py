@@ -8,6 +8,7 @@ from mapcore import progress
 from mapcore.errors import check_count
 from mapcore.multilabel.peers.base import PeerClassifier, with_short_indices
 from mapcore.schema import Matrix
+from mapcore.seeds import RandomState, as_seed
 
 TREES_PER_REPORT = 5
 MOST_NODE_BYTES = 2**30
@@ -25,7 +26,7 @@ class ForestClassifier(PeerClassifier):
     """
 
     def __init__(
-        self, n_trees: int = 100, *, threshold: float | str = 0.5, random_state: int = 0
+        self, n_trees: int = 100, *, threshold: float | str = 0.5, random_state: RandomState = 0
     ) -> None:
         self.n_trees = n_trees
         self.threshold = threshold
@@ -33,7 +34,6 @@ class ForestClassifier(PeerClassifier):
 
     def _check_parameters(self) -> None:
         check_count("n_trees", self.n_trees)
-        check_count("random_state", self.random_state, least=0, most=2**32 - 1)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
         rows = with_short_indices(rows)
@@ -41,7 +41,7 @@ class ForestClassifier(PeerClassifier):
             max_features="sqrt",
             max_leaf_nodes=self._leaf_cap(*present.shape),
             warm_start=True,
-            random_state=self.random_state,
+            random_state=as_seed(self.random_state),
         )
         targets = (present if present.shape[1] > 1 else present[:, 0]).astype(float)
         for grown in progress.track(range(0, self.n_trees, TREES_PER_REPORT)):

@@ -1,22 +1,72 @@
 """LIFT (Zhang and Wu, 2015): each label has features of its own."""
 
+from functools import partial
+
 import numpy as np
 
 from mapcore import progress
 from mapcore.errors import check_count, check_number
 from mapcore.multilabel.atom.centers import center_counts, cluster_rows
+from mapcore.multilabel.base import seed_of
+from mapcore.multilabel.numerics.batches import in_stages
 from mapcore.multilabel.numerics.distances import distances
+from mapcore.multilabel.numerics.scaling import row_identities
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm, held_out_margins
-from mapcore.multilabel.preparation import row_identities
 from mapcore.schema import Matrix
+from mapcore.seeds import RandomState
 
 
 class LIFTClassifier(PeerClassifier):
     """Per label, a linear SVM on the distances to centres of its positive and negative rows.
 
-    Each side gets ⌈``ratio`` · min(positives, negatives)⌉ centres, and at most ``max_centers``.
+    Parameters
+    ----------
+    ratio : float, default=0.1
+        Each side of a label gets ⌈ratio · min(positives, negatives)⌉ centres.
+    C : float, default=0.5
+        The SVMs' cost of errors; less regularises more.
+    max_centers : int, default=250
+        The most centres for each side of a label.
+    threshold : float or {"global", "label"}, default=0.5
+        The probability above which a label is predicted, or how to tune it for F1 on held-out
+        outputs: once for all labels, or for each.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds k-means and the inner folds. An int gives the same result every time.
 
+    Attributes
+    ----------
+    centers_ : list of ndarray
+        The centres of each label that varies, in scaled units.
+    svms_ : list of (ndarray, float)
+        Those labels' weights and biases.
+    slope_, level_ : ndarray of shape (n_varying_labels,)
+        The slope and intercept of the sigmoid that turns a margin into a probability.
+    scaling_ : Scaling
+        Each column's range and fill.
+    classes_ : ndarray of shape (n_labels,) or (n_classes,)
+        The labels' positions, or the classes of a one-dimensional ``y``.
+    targets_ : Targets
+        The labels' ``names``.
+    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
+        Each label's threshold, its share of the training rows, and whether it had both values.
+    schema_ : Schema
+        The columns and their categories.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had names that are all strings.
+    notes_ : list of str
+        What the fit filled, clipped or capped.
+
+    References
+    ----------
+    .. [1] M.-L. Zhang and L. Wu, "LIFT: Multi-Label Learning with Label-Specific Features",
+       IEEE Transactions on Pattern Analysis and Machine Intelligence 37(1), 2015.
+
+    Examples
+    --------
+    >>> from mapcore import LIFTClassifier
     >>> X, Y = [[0], [1], [2], [10], [11], [12]], [[1, 0]] * 3 + [[0, 1]] * 3
     >>> LIFTClassifier().fit(X, Y).predict([[1.5], [12]]).tolist()
     [[1, 0], [0, 1]]
@@ -29,7 +79,7 @@ class LIFTClassifier(PeerClassifier):
         C: float = COST,
         max_centers: int = 250,
         threshold: float | str = 0.5,
-        random_state: int = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.ratio = ratio
         self.C = C
@@ -41,25 +91,25 @@ class LIFTClassifier(PeerClassifier):
         check_number("ratio", self.ratio, 0, 1, above=True)
         check_number("C", self.C, 0, above=True)
         check_count("max_centers", self.max_centers)
-        check_count("random_state", self.random_state, least=0)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
-        random, identity = np.random.default_rng(self.random_state), row_identities(rows)
+        seed = seed_of(self.random_state)
+        random, identity = np.random.default_rng(seed), row_identities(rows)
         counts = self._center_counts(present)
-        self.centers_: list[np.ndarray] = []
-        self.svms_: list[tuple[np.ndarray, float]] = []
-        held_out = np.empty(present.shape)
-        for j, label in enumerate(present.T):
-            sides = []
-            for half, side in enumerate((label, ~label)):
-                start = (j + half / 4) / len(counts)
-                with progress.stage(start, start + 0.25 / len(counts)):
-                    sides.append(cluster_rows(rows, side, identity, counts[j], random))
-            self.centers_.append(np.vstack(sides))
-            features = distances(rows, self.centers_[j])
-            self.svms_.append(fit_svm(features, label, self.C))
-            held_out[:, j] = held_out_margins(features, label, self.C, self.random_state)
-        return held_out
+
+        def fit(j: int) -> tuple[np.ndarray, tuple[np.ndarray, float], np.ndarray]:
+            label = present[:, j]
+            cluster = partial(cluster_rows, rows, identity=identity, count=counts[j], random=random)
+            with progress.stage(0, 0.5):
+                centers = np.vstack(in_stages(cluster, (label, ~label)))
+            features = distances(rows, centers)
+            with progress.stage(0.5, 1):
+                held_out = held_out_margins(features, label, self.C, seed)
+            return centers, fit_svm(features, label, self.C), held_out
+
+        fits = in_stages(fit, range(len(counts)))
+        self.centers_, self.svms_, held_out = map(list, zip(*fits, strict=True))
+        return np.column_stack(held_out)
 
     def _center_counts(self, present: np.ndarray) -> np.ndarray:
         counts = center_counts(np.minimum(present.sum(axis=0), (~present).sum(axis=0)), self.ratio)

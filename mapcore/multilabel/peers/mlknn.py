@@ -2,19 +2,64 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import euclidean_distances
 
 from mapcore.errors import check_count, check_number, counted
-from mapcore.multilabel.numerics.distances import row_blocks
+from mapcore.multilabel.numerics.batches import row_batches
+from mapcore.multilabel.numerics.distances import squared_distances
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.schema import Matrix
 
 
 class MLkNNClassifier(PeerClassifier):
-    """Count each label among a row's ``k`` nearest training rows, and weigh that evidence.
+    """Count each label among a row's nearest training rows, and weigh that by Bayes' rule.
 
-    ``smoothing`` is added to every tally. Of equally near rows the earlier are taken.
+    Parameters
+    ----------
+    k : int, default=10
+        The number of neighbours. Of equally near rows the earlier are taken.
+    smoothing : float, default=1.0
+        Added to every tally (Laplace smoothing).
+    threshold : float or {"global", "label"}, default=0.5
+        The probability above which a label is predicted, or how to tune it for F1 on held-out
+        outputs: once for all labels, or for each.
 
+    Attributes
+    ----------
+    k_ : int
+        The number of neighbours used: less than ``k`` if there are few rows.
+    rows_ : {ndarray, sparse matrix} of shape (n_samples, n_scaled_columns)
+        The scaled training rows.
+    present_ : ndarray of shape (n_samples, n_varying_labels)
+        Their labels.
+    tallies_ : ndarray of shape (2, k_ + 1, n_varying_labels)
+        How many rows without and with a label had each count of it among their neighbours.
+    slope_, level_ : ndarray of shape (n_varying_labels,)
+        Ones and zeros, since the posterior needs no calibration.
+    scaling_ : Scaling
+        Each column's range and fill.
+    classes_ : ndarray of shape (n_labels,) or (n_classes,)
+        The labels' positions, or the classes of a one-dimensional ``y``.
+    targets_ : Targets
+        The labels' ``names``.
+    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
+        Each label's threshold, its share of the training rows, and whether it had both values.
+    schema_ : Schema
+        The columns and their categories.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if ``X`` had names that are all strings.
+    notes_ : list of str
+        What the fit filled, clipped or capped.
+
+    References
+    ----------
+    .. [1] M.-L. Zhang and Z.-H. Zhou, "ML-KNN: A lazy learning approach to multi-label learning",
+       Pattern Recognition 40(7), 2007.
+
+    Examples
+    --------
+    >>> from mapcore import MLkNNClassifier
     >>> X, Y = [[0], [1], [2], [10], [11], [12]], [[1, 0]] * 3 + [[0, 1]] * 3
     >>> MLkNNClassifier(k=2).fit(X, Y).predict_proba([[1.5]]).round(2).tolist()
     [[0.8, 0.2]]
@@ -59,9 +104,9 @@ class MLkNNClassifier(PeerClassifier):
     def _neighbor_counts(self, rows: Matrix, skip_self: bool) -> np.ndarray:
         counts = np.empty((rows.shape[0], self.present_.shape[1]), dtype=int)
         labels = sparse.csr_array(self.present_, dtype=int)
-        for at in row_blocks(rows.shape[0], len(self.present_)):
+        for at in row_batches(rows.shape[0], len(self.present_)):
             # Rounded, so that the arithmetic's last digits do not decide ties.
-            squared = euclidean_distances(rows[at], self.rows_, squared=True).round(9)
+            squared = squared_distances(rows[at], self.rows_).round(9)
             if skip_self:
                 np.fill_diagonal(squared[:, at], np.inf)
             counts[at] = (sparse.csr_array(least_in_rows(squared, self.k_)) @ labels).toarray()

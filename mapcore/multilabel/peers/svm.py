@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from mapcore.multilabel.numerics.folds import inner_outputs
+from mapcore.multilabel.numerics.calibration import held_out_outputs, inner_folds
 from mapcore.multilabel.peers.base import with_short_indices
 from mapcore.schema import Matrix
 
@@ -30,4 +30,4 @@ def held_out_margins(rows: Matrix, label: np.ndarray, cost: float, seed: int) ->
         weights, bias = fit_svm(rows[train], label[train], cost)
         return rows[test] @ weights + bias
 
-    return inner_outputs(margins, label, seed)
+    return held_out_outputs(margins, inner_folds(label, seed))

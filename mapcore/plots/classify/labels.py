@@ -51,7 +51,7 @@ def frequency_tail(counts: pd.Series) -> go.Figure:
 
 
 def co_occurrence_map(shares: pd.DataFrame) -> go.Figure:
-    """`portrait.co_occurrence`, without its diagonal, which is always one."""
+    """`label_statistics.co_occurrence`, without its diagonal, which is always one."""
     values = np.where(np.eye(len(shares), dtype=bool), np.nan, shares)
     names = [plain(label, 40) for label in shares.index]
     numbers = [["" if np.isnan(share) else f"{share:.0%}" for share in line] for line in values]
@@ -77,12 +77,12 @@ def co_occurrence_map(shares: pd.DataFrame) -> go.Figure:
     )
 
 
-def feature_matrix(block: pd.DataFrame, title: str) -> go.Figure:
-    """Rows × one kind of ATOM feature; ``block`` is indexed by the rows' positions."""
+def feature_matrix(table: pd.DataFrame, title: str) -> go.Figure:
+    """Rows × one kind of ATOM feature; ``table`` is indexed by the rows' positions."""
     cells = go.Heatmap(
-        z=block.to_numpy(dtype=np.float32),
-        x=[plain(name) for name in block.columns],
-        y=[str(row + 1) for row in block.index],
+        z=table.to_numpy(dtype=np.float32),
+        x=[plain(name) for name in table.columns],
+        y=[str(row + 1) for row in table.index],
         colorscale=SCORE_SCALE,
         colorbar={"thickness": 10},
         hovertemplate="Row %{y}, %{x}: %{z:.3g}<extra></extra>",

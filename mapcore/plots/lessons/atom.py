@@ -38,12 +38,12 @@ def regions(
     _add_rows(drawn, X, Y, 1, showlegend=False, **_SECOND)
     grid = pd.DataFrame(np.dstack(np.meshgrid(_GRID, _GRID)).reshape(-1, 2), columns=X.columns)
     for axes, model in zip(({}, _SECOND), models.values(), strict=True):
-        for label, chances in enumerate(model.predict_proba(grid).T):
+        for label, probabilities in enumerate(model.predict_proba(grid).T):
             clear, tint = (faded(series_color(label), opacity) for opacity in (0, 0.22))
             drawn.add_contour(
                 x=_GRID,
                 y=_GRID,
-                z=chances.reshape(len(_GRID), -1),
+                z=probabilities.reshape(len(_GRID), -1),
                 contours={"start": 0.5, "end": 0.5, "size": 1},
                 colorscale=[(0, clear), (0.5, clear), (0.5, tint), (1, tint)],
                 line={"color": series_color(label), "width": 3},
@@ -192,9 +192,9 @@ def _add_decision_graph(drawn: go.Figure, features: ATOMFeatures) -> None:
     top = 1.15 * fusion.delta[np.isfinite(fusion.delta)].max()
     drawn.add_trace(_centers(features).update(x=fusion.density, y=fusion.delta.clip(0, top)))
     drawn.data[-1].update(_SECOND)
-    level = {"y0": fusion.fusion_cutoff, "y1": fusion.fusion_cutoff, "yref": "y2"}
+    cutoff = {"y0": fusion.fusion_cutoff, "y1": fusion.fusion_cutoff, "yref": "y2"}
     dashes = {"color": GREY, "dash": "dash"}
-    drawn.add_shape(type="line", x0=0, x1=1, xref="x2 domain", line=dashes, **level)
+    drawn.add_shape(type="line", x0=0, x1=1, xref="x2 domain", line=dashes, **cutoff)
     _beside(drawn, "Density", "Distance to a denser centre")
 
 

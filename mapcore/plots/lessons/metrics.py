@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mapcore.multilabel.inspection.metric_terms import Working
+from mapcore.multilabel.inspection.metric_terms import Terms
 from mapcore.multilabel.metrics import METRICS
 from mapcore.plots import style
 
@@ -16,8 +16,8 @@ _COUNTED = {"color": style.VERMILION, "width": 3}
 _FILLS = {True: style.faded(style.GREEN, 0.3), False: style.faded(style.GREY, 0.15)}
 
 
-def working_figure(
-    workings: Mapping[int, Working],
+def terms_figure(
+    all_terms: Mapping[int, Terms],
     names: tuple[Sequence[str], Sequence[str]],
     results: Mapping[str, float],
     metric: str,
@@ -28,8 +28,8 @@ def working_figure(
     lines, cards = names
     shapes: list[dict[str, Any]] = []
     texts = _scoreboard(results, metric)
-    for y, (index, working) in enumerate(workings.items()):
-        ranking = working.ranking
+    for y, (index, counted) in enumerate(all_terms.items()):
+        ranking = counted.ranking
         places = np.argsort(np.argsort(-ranking.scores, kind="stable"))
         texts.append(_text(f"<b>{lines[index]}</b>", -0.52, y, xanchor="right"))
         for card, x in enumerate(places):
@@ -38,9 +38,9 @@ def working_figure(
             note = answer if metric == "hamming_loss" else f"rank {ranking.ranks[card]}"
             title = f"<b>✓ {cards[card]}</b>" if true else cards[card]
             texts.append(_text(f"{title}<br>{ranking.scores[card]:.2f} · {note}", x, y))
-            shapes.append(_card(x, y, true, working.marked[card]))
-        shapes += [_arc(start, end, y) for start, end in places[working.pairs]]
-        texts.append(_text(_sum(working), len(cards) - 0.45, y, xanchor="left"))
+            shapes.append(_card(x, y, true, counted.marked[card]))
+        shapes += [_arc(start, end, y) for start, end in places[counted.pairs]]
+        texts.append(_text(_sum(counted), len(cards) - 0.45, y, xanchor="left"))
     hidden = {"visible": False, "fixedrange": True}
     return style.figure(
         *_key(marks),
@@ -50,15 +50,15 @@ def working_figure(
         margin={"l": 0, "r": 0, "t": 30, "b": 52},
         legend={"y": 1, "font_size": _FONT, "itemclick": False, "itemdoubleclick": False},
         xaxis={**hidden, "range": [-1.15, len(cards) + 0.95]},
-        yaxis={**hidden, "range": [len(workings) - 0.55, -0.65]},
+        yaxis={**hidden, "range": [len(all_terms) - 0.55, -0.65]},
     )
 
 
-def _sum(working: Working) -> str:
-    terms = " + ".join(f"{top:g}/{bottom}" for top, bottom in working.fractions)
-    if (count := len(working.fractions)) > 1:
+def _sum(counted: Terms) -> str:
+    terms = " + ".join(f"{top:g}/{bottom}" for top, bottom in counted.fractions)
+    if (count := len(counted.fractions)) > 1:
         terms = f"({terms})/{count}"
-    return f"{terms} = <b>{working.value:.2f}</b>"
+    return f"{terms} = <b>{counted.value:.2f}</b>"
 
 
 def _scoreboard(results: Mapping[str, float], chosen: str) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ import pandas as pd
 from mapcore.errors import counted
 from mapcore.io import Table, export
 from mapcore.io.tables.matching import read_for
-from mapcore.multilabel.atom.features import ATOMFeatures
+from mapcore.multilabel.atom.features import DEFAULTS, ATOMFeatures
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.evaluation import Fold, held_out_predictions
 from mapcore.multilabel.methods import make_model, title_of
@@ -45,14 +45,14 @@ class Data:
 class AtomOptions:
     """The parameters of `ATOMFeatures` that the page offers."""
 
-    beta: float = 0.2
-    keep: float = 0.85
-    density_cutoff: float | None = None
-    fusion_cutoff: float | None = None
-    distance: str = "euclidean"
-    fusion: bool = True
-    distances: bool = True
-    embedding: bool = True
+    beta: float = DEFAULTS.beta
+    keep: float = DEFAULTS.keep
+    density_cutoff: float | None = DEFAULTS.density_cutoff
+    fusion_cutoff: float | None = DEFAULTS.fusion_cutoff
+    distance: str = DEFAULTS.distance
+    fusion: bool = DEFAULTS.fusion
+    distances: bool = DEFAULTS.distances
+    embedding: bool = DEFAULTS.embedding
 
     def features(self) -> ATOMFeatures:
         return ATOMFeatures(**asdict(self))
@@ -78,7 +78,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SplitOptions:
     """One of `splits.SCHEMES` with its count and seed, or `TEST_FILE` with its file."""
 
     scheme: str = "folds"
@@ -90,7 +90,7 @@ class Plan:
 @dataclass(frozen=True)
 class Settings:
     entries: tuple[Entry, ...]
-    plan: Plan
+    splitting: SplitOptions
     atom: AtomOptions
 
 
@@ -130,23 +130,25 @@ def make_entries(
     )
 
 
-def make_study(data: Data, plan: Plan) -> Study:
-    key = (data.key, plan)
-    if plan.test_file:
-        test, test_X = read_for(Schema.learn(data.X), plan.test_file.file)
+def make_study(data: Data, splitting: SplitOptions) -> Study:
+    key = (data.key, splitting)
+    if splitting.test_file:
+        test, test_X = read_for(Schema.learn(data.X), splitting.test_file.file)
         test_Y = test.with_labels(data.table.label_columns).labels
         assert test_Y is not None
         X, Y, splits, notes = with_test_rows(data.X, data.Y, test_X, test_Y)
         about = f"tested on {counted(len(test_X), 'row')} of {test.name}"
         return Study(key, X, Y, splits, test, len(data.X), about, [*notes, *test.reading_notes])
 
-    halves = plan.scheme == "halves"
-    count = plan.count if halves else min(plan.count, max(len(data.X), 2))
-    splits = make_splits(data.Y, plan.scheme, count, plan.seed)
+    halves = splitting.scheme == "halves"
+    count = splitting.count if halves else min(splitting.count, max(len(data.X), 2))
+    splits = make_splits(data.Y, splitting.scheme, count, splitting.seed)
     notes = []
-    if len(splits) < plan.count:
+    if len(splits) < splitting.count:
         notes.append(f"There are only {len(data.X)} rows, which fill {len(splits)} folds.")
-    noun = {"folds": "fold", "stratified": "stratified fold", "halves": "half split"}[plan.scheme]
+    noun = {"folds": "fold", "stratified": "stratified fold", "halves": "half split"}[
+        splitting.scheme
+    ]
     about = f"over {counted(len(splits), noun)}"
     return Study(key, data.X, data.Y, splits, data.table, 0, about, notes, data.is_sample)
 

@@ -61,11 +61,11 @@ def _one_row(study: Study, outcomes: Outcomes, entry: Entry, number: int) -> Non
     left, right = widgets.stacking("classify-row", [1.4, 1])
     with left:
         answers = diagnosis.answers_for(outcomes, lines[0])
-        chance = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+        probability = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
         widgets.table(
             answers.rename(columns=str.capitalize),
             hide_index=True,
-            column_config={"Probability": chance},
+            column_config={"Probability": probability},
             height=min(250, 38 + 35 * len(answers)),
         )
 

@@ -8,22 +8,33 @@ import streamlit as st
 
 from mapcore import progress
 from mapcore.multilabel.atom.features import ATOMFeatures
-from mapcore.multilabel.inspection import centers as inspection
-from mapcore.plots.classify import centers as plots
+from mapcore.multilabel.inspection.centers import (
+    MOST_MATRIX_LINES,
+    MOST_ROWS_SHOWN,
+    CenterMap,
+    feature_tables,
+    map_centers,
+)
+from mapcore.plots.classify.centers import (
+    MOST_BARS,
+    centers_before_and_after,
+    centers_per_label,
+    decision_graph,
+)
 from mapcore.plots.classify.labels import feature_matrix
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import AtomOptions, Data, features_table
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import show_notes
 
-_BLOCK_TITLES = {"distance": "Distance to each centre", "weight": "Weight on each centre"}
+_KIND_TITLES = {"distance": "Distance to each centre", "weight": "Weight on each centre"}
 
 
 @dataclass(frozen=True)
 class _Opened:
     features: ATOMFeatures
-    layout: inspection.CenterMap
-    blocks: dict[str, pd.DataFrame]
+    layout: CenterMap
+    tables: dict[str, pd.DataFrame]
     commonest: list[str]
 
 
@@ -54,28 +65,26 @@ def _open(data: Data, options: AtomOptions) -> _Opened:
     with progress.stage(0, 0.9):
         features = options.features().fit(data.X, data.Y)
     with progress.stage(0.9, 1):
-        blocks = inspection.feature_blocks(features, data.X, data.Y)
-        return _Opened(features, inspection.map_centers(features, data.X), blocks, data.commonest)
+        tables = feature_tables(features, data.X, data.Y)
+        return _Opened(features, map_centers(features, data.X), tables, data.commonest)
 
 
 def _centers(opened: _Opened) -> None:
-    widgets.chart(
-        plots.centers_before_and_after(opened.layout, opened.commonest), "classify-centers"
-    )
+    widgets.chart(centers_before_and_after(opened.layout, opened.commonest), "classify-centers")
     st.caption(
         "ATOM sums up each label's rows by a few centres, fuses those that nearly coincide, and "
         "describes every row by where it lies among the rest. Small grey dots are the rows, up to "
-        f"{inspection.MOST_ROWS_SHOWN:,} evenly spaced. The map flattens all columns into two, so "
+        f"{MOST_ROWS_SHOWN:,} evenly spaced. The map flattens all columns into two, so "
         "it understates distances."
     )
 
 
 def _counts(opened: _Opened) -> None:
-    widgets.chart(plots.centers_per_label(opened.layout, opened.commonest), "classify-counts")
-    cut = len(opened.layout.counts) > plots.MOST_BARS
+    widgets.chart(centers_per_label(opened.layout, opened.commonest), "classify-counts")
+    cut = len(opened.layout.counts) > MOST_BARS
     st.caption(
         "A label with more rows gets more centres. Every label's learner uses all that are kept."
-        + (f" These are the {plots.MOST_BARS} labels with the most." if cut else "")
+        + (f" These are the {MOST_BARS} labels with the most." if cut else "")
     )
 
 
@@ -86,7 +95,7 @@ def _fusion(opened: _Opened) -> None:
         return
     left, right = widgets.stacking("classify-fusion", [1.4, 1])
     with left:
-        widgets.chart(plots.decision_graph(opened.layout, fusion.fusion_cutoff), "classify-delta")
+        widgets.chart(decision_graph(opened.layout, fusion.fusion_cutoff), "classify-delta")
     with right:
         delta = st.column_config.NumberColumn("δ", format="%.3f")
         titles = {"center": "Centre", "into": "Fused into", "delta": delta}
@@ -99,12 +108,12 @@ def _fusion(opened: _Opened) -> None:
 
 
 def _matrix(opened: _Opened) -> None:
-    places = widgets.stacking("classify-matrix", [1] * len(opened.blocks))
-    for place, (kind, block) in zip(places, opened.blocks.items(), strict=True):
+    places = widgets.stacking("classify-matrix", [1] * len(opened.tables))
+    for place, (kind, table) in zip(places, opened.tables.items(), strict=True):
         with place:
-            widgets.chart(feature_matrix(block, _BLOCK_TITLES[kind]), f"classify-{kind}-matrix")
+            widgets.chart(feature_matrix(table, _KIND_TITLES[kind]), f"classify-{kind}-matrix")
     st.caption(
         "What the learners see: each row's distances to the centres, and the weights that rebuild "
         "it from them (the embedding). Centres are grouped by label. Up to "
-        f"{inspection.MOST_MATRIX_LINES} evenly spaced rows and centres are drawn."
+        f"{MOST_MATRIX_LINES} evenly spaced rows and centres are drawn."
     )

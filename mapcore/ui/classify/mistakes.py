@@ -7,14 +7,14 @@ from mapcore.errors import counted
 from mapcore.membership import MembershipMap
 from mapcore.multilabel.inspection import diagnosis
 from mapcore.multilabel.inspection.diagnosis import Outcomes
-from mapcore.plots.classify import scores as plots
+from mapcore.plots.classify.scores import mistakes_by_role, precision_recall
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.plots.style import SERIES
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify import evidence
 from mapcore.ui.classify.analysis import Data, Settings, Study
-from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import run_comparison
+from mapcore.ui.classify.settings import choose_method
 
 N_CURVES_AT_FIRST = 6
 
@@ -73,7 +73,7 @@ def _by_label(data: Data, outcomes: Outcomes) -> None:
         drawn = [label for label in chosen if scores["rows"][label]]
         curves = {label: diagnosis.label_curve(outcomes, label) for label in drawn}
         with place:
-            widgets.chart(plots.precision_recall(curves, scores, commonest), "classify-curves")
+            widgets.chart(precision_recall(curves, scores, commonest), "classify-curves")
 
 
 def _by_role(study: Study, outcomes: Outcomes) -> None:
@@ -90,7 +90,7 @@ def _by_role(study: Study, outcomes: Outcomes) -> None:
     summary = diagnosis.errors_by_role(outcomes, roles)
     st.markdown("\n".join(f"- {_role_verdict(summary, role)}" for role in ("noise", "boundary")))
     titles = [ROLE_TITLES[role].capitalize() for role in summary.index]
-    widgets.chart(plots.mistakes_by_role(summary, titles), "classify-roles")
+    widgets.chart(mistakes_by_role(summary, titles), "classify-roles")
     st.caption(
         "The kinds come from a membership map of the features, with Explore's default settings: "
         "up to about 5% of the rows each. The map does not see the labels. “Clearly” is "

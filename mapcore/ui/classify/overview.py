@@ -1,51 +1,60 @@
-"""The Data tab: a portrait of the table and its labels."""
+"""The Data tab: the statistics of the table and its labels."""
 
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.multilabel.inspection.label_statistics import Portrait, co_occurrence, portray
-from mapcore.plots.classify import labels as plots
+from mapcore.multilabel.inspection.label_statistics import (
+    LabelStatistics,
+    co_occurrence,
+    describe_labels,
+)
+from mapcore.plots.classify.labels import (
+    MOST_LABELS,
+    co_occurrence_map,
+    frequency_tail,
+    label_frequencies,
+)
 from mapcore.ui import widgets
 from mapcore.ui.classify.analysis import Data
 
 
 def show(data: Data) -> None:
-    portrait = portray(data.X, data.Y)
-    _figures(portrait)
-    counts = portrait.counts
-    commonest = counts.head(plots.MOST_LABELS)
+    statistics = describe_labels(data.X, data.Y)
+    _figures(statistics)
+    counts = statistics.counts
+    commonest = counts.head(MOST_LABELS)
     left, right = widgets.stacking("classify-portrait", [1, 1.2])
     with left:
         st.markdown("**Rows with each label**")
-        widgets.chart(plots.label_frequencies(commonest, portrait.n_rows), "classify-frequencies")
+        widgets.chart(label_frequencies(commonest, statistics.n_rows), "classify-frequencies")
     with right:
         st.markdown("**Labels that go together** (co-occurrence)")
         if len(counts) > 1:
             shares = co_occurrence(data.Y[commonest.index])
-            widgets.chart(plots.co_occurrence_map(shares), "classify-together")
+            widgets.chart(co_occurrence_map(shares), "classify-together")
             st.caption("Of the rows with the label at the left, the share with the one below too.")
         else:
             st.caption("This takes two labels or more.")
     if len(counts) > len(commonest):
         st.caption(f"Above are the {len(commonest)} commonest of {len(counts):,} labels.")
-        widgets.chart(plots.frequency_tail(counts), "classify-tail")
-    if portrait.n_unlabeled:
-        st.caption(f"No label at all: {counted(portrait.n_unlabeled, 'row')}.")
+        widgets.chart(frequency_tail(counts), "classify-tail")
+    if statistics.n_unlabeled:
+        st.caption(f"No label at all: {counted(statistics.n_unlabeled, 'row')}.")
 
 
-def _figures(portrait: Portrait) -> None:
+def _figures(statistics: LabelStatistics) -> None:
     figures = [
-        ("Rows", f"{portrait.n_rows:,}", None),
+        ("Rows", f"{statistics.n_rows:,}", None),
         (
             "Features",
-            f"{portrait.n_features:,}",
-            f"{portrait.n_numeric:,} numeric; any others nominal.",
+            f"{statistics.n_features:,}",
+            f"{statistics.n_numeric:,} numeric; any others nominal.",
         ),
-        ("Labels", f"{len(portrait.counts):,}", None),
-        ("Labels per row", f"{portrait.cardinality:.3f}", "The paper's label cardinality."),
-        ("Density", f"{portrait.density:.3f}", "Labels per row, as a share of all labels."),
-        ("Label sets", f"{portrait.n_label_sets:,}", "Distinct combinations of labels."),
-        ("Sets per row", f"{portrait.distinct_share:.3f}", "At 1, no combination recurs."),
+        ("Labels", f"{len(statistics.counts):,}", None),
+        ("Labels per row", f"{statistics.cardinality:.3f}", "The paper's label cardinality."),
+        ("Density", f"{statistics.density:.3f}", "Labels per row, as a share of all labels."),
+        ("Label sets", f"{statistics.n_label_sets:,}", "Distinct combinations of labels."),
+        ("Sets per row", f"{statistics.distinct_share:.3f}", "At 1, no combination recurs."),
     ]
     with st.container(horizontal=True, horizontal_alignment="distribute", border=True):
         for title, value, meaning in figures:

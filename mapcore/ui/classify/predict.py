@@ -14,15 +14,15 @@ from mapcore.errors import InputError, counted, quoted
 from mapcore.io import Table, export, models
 from mapcore.io.source import Source
 from mapcore.io.tables.matching import read_for
-from mapcore.multilabel.applying import doubts, schema_of, training_target
+from mapcore.multilabel.applying import prediction_warnings, schema_of, training_target
 from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.evaluation import notes_of, predict_table
 from mapcore.multilabel.inspection.diagnosis import label_lists
 from mapcore.multilabel.methods import METHODS
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Data, Entry, Settings
-from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import NO_METHOD
+from mapcore.ui.classify.settings import choose_method
 from mapcore.ui.data.uploads import choose_file
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import literal, show_notes
@@ -44,7 +44,7 @@ class _Predicted:
     model_key: Hashable
     table: Table
     predictions: pd.DataFrame
-    doubts: list[str]
+    warnings: list[str]
 
 
 def show(data: Data, settings: Settings) -> None:
@@ -146,30 +146,32 @@ def _predict(model: _Model, file: Source) -> _Predicted:
     with progress.stage(0, 0.4, "reading"):
         table, X = read_for(schema_of(model.fitted), file)
     with progress.stage(0.4, 1):
-        return _Predicted(model.key, table, predict_table(model.fitted, X), doubts(model.fitted, X))
+        return _Predicted(
+            model.key, table, predict_table(model.fitted, X), prediction_warnings(model.fitted, X)
+        )
 
 
 def _result(predicted: _Predicted) -> None:
     table, predictions = predicted.table, predicted.predictions
     n_rows, first = len(predictions), predictions.head(MOST_ROWS)
     st.markdown(f"**{literal(table.name)}: {counted(n_rows, 'row')} predicted**")
-    for doubt in predicted.doubts:
-        st.warning(literal(doubt), icon=":material/warning:")
-    chances = first.filter(regex="^probability_")
-    names = np.array([name.removeprefix("probability_") for name in chances.columns], object)
+    for warning in predicted.warnings:
+        st.warning(literal(warning), icon=":material/warning:")
+    probabilities = first.filter(regex="^probability_")
+    names = np.array([name.removeprefix("probability_") for name in probabilities.columns], object)
     said = first.filter(regex="^predicted_").to_numpy(dtype=bool)
     listing = pd.DataFrame({"Predicted labels": label_lists(said, names)})
     if len(names) > MOST_LABELS:
-        chances = chances[chances.mean().nlargest(MOST_LABELS).index]
+        probabilities = probabilities[probabilities.mean().nlargest(MOST_LABELS).index]
     formats = {
         name: st.column_config.NumberColumn(
             f"P({name.removeprefix('probability_')})", format="%.2f"
         )
-        for name in chances.columns
+        for name in probabilities.columns
     }
     identifiers = [c.name for c in table.columns if c.type in ("identifier", "text")]
     rows = table.frame[identifiers[:MOST_IDENTIFIERS]].head(MOST_ROWS)
-    shown = export.with_columns(rows, listing.join(chances))
+    shown = export.with_columns(rows, listing.join(probabilities))
     numbers = pd.RangeIndex(1, len(first) + 1, name="Row")
     widgets.table(shown.set_axis(numbers), column_config=formats)
     caption = "P is a label's probability."

@@ -11,11 +11,11 @@ from mapcore.io.export import results
 from mapcore.multilabel.comparison import Comparison
 from mapcore.multilabel.methods import title_of
 from mapcore.multilabel.metrics import ALL_METRICS
-from mapcore.plots.classify import scores as plots
+from mapcore.plots.classify.scores import fold_scores, rank_chart
 from mapcore.ui import widgets
 from mapcore.ui.classify.analysis import Data, Settings, Study, predictions_table
-from mapcore.ui.classify.inputs import choose_method
 from mapcore.ui.classify.running import run_comparison
+from mapcore.ui.classify.settings import choose_method
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import literal, show_notes
 
@@ -69,7 +69,7 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _charts(comparison: Comparison, metric: str) -> None:
-    dots = plots.fold_scores(comparison, metric)
+    dots = fold_scores(comparison, metric)
     if len(comparison.folds) == 1:
         widgets.chart(dots, "classify-dots")
         return
@@ -77,7 +77,7 @@ def _charts(comparison: Comparison, metric: str) -> None:
     with left:
         widgets.chart(dots, "classify-dots")
     with right:
-        widgets.chart(plots.rank_chart(comparison), "classify-ranks")
+        widgets.chart(rank_chart(comparison), "classify-ranks")
 
 
 def _scores(study: Study, comparison: Comparison) -> None:

@@ -30,16 +30,16 @@ def stop_if_outdated(data: Data, settings: Settings) -> None:
 
 def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] | None:
     """The results so far; or None, having drawn why there are none."""
-    plan, entries = settings.plan, settings.entries
-    study, shared = None, data.is_sample and not plan.test_file
+    splitting, entries = settings.splitting, settings.entries
+    study, shared = None, data.is_sample and not splitting.test_file
     if not entries:
         st.info(NO_METHOD)
-    elif plan.scheme == TEST_FILE and not plan.test_file:
+    elif splitting.scheme == TEST_FILE and not splitting.test_file:
         st.info("Upload the rows to test on under **Test file**.", icon=":material/upload:")
     else:
-        work = partial(make_study, data, plan)
+        work = partial(make_study, data, splitting)
         study = jobs.run(
-            "classify-study", (data.key, plan), work, "Splitting the rows", shared=shared
+            "classify-study", (data.key, splitting), work, "Splitting the rows", shared=shared
         )
     if study is None:
         return None
@@ -62,4 +62,4 @@ def run_comparison(data: Data, settings: Settings) -> tuple[Study, Comparison] |
 
 
 def _key(data: Data, settings: Settings) -> Hashable:
-    return data.key, settings.plan, settings.entries
+    return data.key, settings.splitting, settings.entries

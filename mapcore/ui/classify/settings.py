@@ -1,5 +1,6 @@
-"""The settings panel."""
+"""The settings panel, and the choice of method that several tabs offer."""
 
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
@@ -9,7 +10,14 @@ from mapcore.io import Table
 from mapcore.multilabel.methods import INPUTS, METHODS
 from mapcore.multilabel.numerics.distances import DISTANCES
 from mapcore.ui import glossary, jobs
-from mapcore.ui.classify.analysis import TEST_FILE, AtomOptions, Data, Plan, Settings, make_entries
+from mapcore.ui.classify.analysis import (
+    TEST_FILE,
+    AtomOptions,
+    Data,
+    Settings,
+    SplitOptions,
+    make_entries,
+)
 from mapcore.ui.data.uploads import Loaded, choose_file
 from mapcore.ui.text import literal, show_error, show_notes
 
@@ -89,7 +97,7 @@ def choose_settings() -> Settings:
         "each split, from its training rows alone.",
         **_kept("inputs"),
     )
-    plan = _choose_plan()
+    splitting = _choose_splitting()
     threshold = st.selectbox(
         "Say yes above (threshold)",
         list(THRESHOLDS),
@@ -108,10 +116,12 @@ def choose_settings() -> Settings:
             help="ATOM trains one for each label, on its features.",
             **_kept("learner"),
         )
-    return Settings(make_entries(methods, inputs or ["raw"], threshold, atom, learner), plan, atom)
+    return Settings(
+        make_entries(methods, inputs or ["raw"], threshold, atom, learner), splitting, atom
+    )
 
 
-def _choose_plan() -> Plan:
+def _choose_splitting() -> SplitOptions:
     scheme = st.selectbox(
         "Test on",
         list(SCHEMES),
@@ -121,7 +131,7 @@ def _choose_plan() -> Plan:
         **_kept("scheme"),
     )
     if scheme == TEST_FILE:
-        return Plan(
+        return SplitOptions(
             scheme,
             test_file=choose_file("Test file", "classify-test", "The same columns and labels."),
         )
@@ -130,7 +140,7 @@ def _choose_plan() -> Plan:
         count = left.number_input("Repeats", 1, 20, 3, **_kept("repeats"))
     else:
         count = left.number_input("Folds", 2, 20, 5, **_kept("folds"))
-    return Plan(scheme, count, right.number_input("Seed", 0, 2**31 - 1, **_kept("seed")))
+    return SplitOptions(scheme, count, right.number_input("Seed", 0, 2**31 - 1, **_kept("seed")))
 
 
 def _choose_atom() -> AtomOptions:
@@ -142,7 +152,7 @@ def _choose_atom() -> AtomOptions:
         help=glossary.meaning("beta"),
         **_kept("beta"),
     )
-    fusion = st.toggle("Fuse centres", True, **_kept("fusion"))
+    fusion = st.toggle("Fuse centres", AtomOptions.fusion, **_kept("fusion"))
     fusion_cutoff = _cutoff(
         "Fusion cut-off",
         "fusion",
@@ -168,8 +178,10 @@ def _choose_atom() -> AtomOptions:
         disabled=not fusion,
     )
     distance = st.selectbox("Distance", list(DISTANCES), format_func=str.title, **_kept("distance"))
-    distances = st.toggle("Distance features", True, **_kept("distances"))
-    embedding = st.toggle("Weight features (embedding)", True, **_kept("embedding"))
+    distances = st.toggle("Distance features", AtomOptions.distances, **_kept("distances"))
+    embedding = st.toggle(
+        "Weight features (embedding)", AtomOptions.embedding, **_kept("embedding")
+    )
     return AtomOptions(
         beta, percent / 100, density_cutoff, fusion_cutoff, distance, fusion, distances, embedding
     )
@@ -191,3 +203,15 @@ def _cutoff(label: str, name: str, help: str, disabled: bool) -> float | None:
 
 def _kept(name: str) -> dict[str, Any]:
     return {"key": f"classify-{name}", "persist_state": "session"}
+
+
+def choose_method(label: str, titles: Sequence[str], what: str) -> str:
+    """One of ``titles``. The choice holds while its method is on offer, and when it returns."""
+    state, kept = st.session_state, f"classify-method-{what}"
+    widget = f"{kept}-widget"
+
+    def keep() -> None:
+        state[kept] = state[widget]
+
+    state[widget] = state[kept] if state.get(kept) in titles else titles[0]
+    return st.selectbox(label, titles, key=widget, on_change=keep, width=260)

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from mapcore.datasets import toy_data
-from mapcore.multilabel.inspection.metric_terms import Working, show_working
+from mapcore.multilabel.inspection.metric_terms import Terms, terms_of
 from mapcore.multilabel.metrics import METRICS, multilabel_scores
-from mapcore.plots.lessons.metrics import working_figure
+from mapcore.plots.lessons.metrics import terms_figure
 from mapcore.ui import glossary, widgets
 from mapcore.ui.learn.controls import Controls
 from mapcore.ui.learn.lesson import PICTURE_HEIGHT, Exercise, Lesson, Practice, Takeaway
@@ -84,18 +84,18 @@ def draw(controls: Controls, picture: widgets.Container) -> Takeaway:
 
     predicted = scores > threshold
     results = multilabel_scores(TRUTH, scores, predicted)
-    workings = show_working(metric, TRUTH, scores, predicted)
+    all_terms = terms_of(metric, TRUTH, scores, predicted)
     story, photos = _STORIES[metric], [f"Photo {row}" for row in ROWS]
     names = (LABELS, photos) if metric == "macro_auc" else (photos, LABELS)
     with picture:
-        figure = working_figure(workings, names, results, metric, story.marks, PICTURE_HEIGHT)
+        figure = terms_figure(all_terms, names, results, metric, story.marks, PICTURE_HEIGHT)
         widgets.chart(figure, "learn-metrics")
     return Takeaway(
         "A classifier has scored four labels for four invented photos; each line runs from the "
         "highest score to the lowest, and ties share the worse rank. "
         f"{story.rule} The mean of the lines is "
         f"**{results[metric]:.3f}**.",
-        _equation(story, workings, results[metric]),
+        _equation(story, all_terms, results[metric]),
         _code(scores, threshold),
         _practice(scores),
     )
@@ -149,9 +149,9 @@ def _reset() -> None:
     st.session_state[_RESETS_KEY] = st.session_state.get(_RESETS_KEY, 0) + 1
 
 
-def _equation(story: _Story, workings: Mapping[int, Working], result: float) -> str:
-    share = rf"\frac{{1}}{{{len(workings)}}}"
-    terms = " + ".join(f"{working.value:.3g}" for working in workings.values())
+def _equation(story: _Story, all_terms: Mapping[int, Terms], result: float) -> str:
+    share = rf"\frac{{1}}{{{len(all_terms)}}}"
+    terms = " + ".join(f"{counted.value:.3g}" for counted in all_terms.values())
     return rf"{share} \sum {story.term} = {share}\,({terms}) = {result:.3f}"
 
 

@@ -9,15 +9,15 @@ from mapcore.membership import Roles
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.evaluation import Fold
 from mapcore.multilabel.inspection import diagnosis
-from mapcore.multilabel.inspection.centers import Neighborhood, feature_blocks, map_centers
-from mapcore.multilabel.inspection.label_statistics import co_occurrence, portray
+from mapcore.multilabel.inspection.centers import Neighborhood, feature_tables, map_centers
+from mapcore.multilabel.inspection.label_statistics import co_occurrence, describe_labels
 
 Y = pd.DataFrame({"a": [1, 1, 0, 0], "b": [1, 1, 1, 0], "never": 0})
 
 
-def fold(test, chance):
-    chance = np.array(chance)
-    return Fold(np.array(test), chance, chance > 0.5, None, 0, (), {})
+def fold(test, probability):
+    probability = np.array(probability)
+    return Fold(np.array(test), probability, probability > 0.5, None, 0, (), {})
 
 
 @pytest.fixture
@@ -34,11 +34,15 @@ def plants():
 
 
 def test_portrait_by_hand():
-    portrait = portray(pd.DataFrame({"x": range(4), "kind": list("pqpq")}), Y)
-    assert (portrait.n_rows, portrait.n_features, portrait.n_numeric) == (4, 2, 1)
-    assert (portrait.cardinality, portrait.density) == pytest.approx((5 / 4, 5 / 12))
-    assert (portrait.n_label_sets, portrait.distinct_share, portrait.n_unlabeled) == (3, 0.75, 1)
-    assert list(portrait.counts.items()) == [("b", 3), ("a", 2), ("never", 0)]
+    statistics = describe_labels(pd.DataFrame({"x": range(4), "kind": list("pqpq")}), Y)
+    assert (statistics.n_rows, statistics.n_features, statistics.n_numeric) == (4, 2, 1)
+    assert (statistics.cardinality, statistics.density) == pytest.approx((5 / 4, 5 / 12))
+    assert (statistics.n_label_sets, statistics.distinct_share, statistics.n_unlabeled) == (
+        3,
+        0.75,
+        1,
+    )
+    assert list(statistics.counts.items()) == [("b", 3), ("a", 2), ("never", 0)]
     shares = co_occurrence(Y)
     assert (shares.loc["a", "b"], shares.loc["b", "a"]) == pytest.approx((1, 2 / 3))
     assert shares.loc["never"].isna().all()
@@ -97,5 +101,5 @@ def test_fusions_end_in_kept_centres_and_blocks_follow_the_switches(plants):
     kept = set(layout.centers.name[layout.centers.kept])
     assert set(layout.fusions.into) <= kept
     assert set(layout.fusions.center) == set(layout.centers.name) - kept
-    (block,) = feature_blocks(features, *plants).values()
+    (block,) = feature_tables(features, *plants).values()
     np.testing.assert_allclose(block.sort_index(), features.transform(plants[0]))

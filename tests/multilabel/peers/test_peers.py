@@ -124,9 +124,9 @@ def test_default_probabilities_are_calibrated_on_new_rows(model):
     random = np.random.default_rng(0)
     rows = random.random((5000, 2))
     labels = random.random(rows.shape) < rows**2
-    chance = type(model)().fit(rows[:1000], labels[:1000]).predict_proba(rows[1000:])
-    for part in (chance < 0.2, (chance >= 0.2) & (chance < 0.5), chance >= 0.5):
-        assert chance[part].mean() == pytest.approx(labels[1000:][part].mean(), abs=0.06)
+    probability = type(model)().fit(rows[:1000], labels[:1000]).predict_proba(rows[1000:])
+    for part in (probability < 0.2, (probability >= 0.2) & (probability < 0.5), probability >= 0.5):
+        assert probability[part].mean() == pytest.approx(labels[1000:][part].mean(), abs=0.06)
 
 
 def test_awkward_labels_and_repeated_rows_are_noted(model):
@@ -151,9 +151,9 @@ def test_awkward_labels_and_repeated_rows_are_noted(model):
     ],
 )
 def test_degenerate_tables_give_rows_by_labels(model, rows, labels):
-    chance = model.set_params(threshold="global").fit(rows, labels).predict_proba(rows)
-    assert chance.shape == labels.shape
-    assert ((chance > 0) & (chance < 1)).all()
+    probability = model.set_params(threshold="global").fit(rows, labels).predict_proba(rows)
+    assert probability.shape == labels.shape
+    assert ((probability > 0) & (probability < 1)).all()
 
 
 def test_sparse_and_dense_agree_and_rows_are_scored_alone(model):
@@ -172,7 +172,7 @@ def test_categories_and_missing_cells(model):
 
 
 def test_progress_only_moves_forward(model, monkeypatch):
-    monkeypatch.setattr("mapcore.multilabel.numerics.distances.BLOCK_CELLS", 5000)
+    monkeypatch.setattr("mapcore.multilabel.numerics.batches.BATCH_CELLS", 5000)
     seen = []
     with progress.listening(lambda fraction, _: seen.append(fraction)):
         model.fit(X, Y)

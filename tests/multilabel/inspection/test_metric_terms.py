@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mapcore import InputError, multilabel_scores
-from mapcore.multilabel.inspection.metric_terms import show_working
+from mapcore.multilabel.inspection.metric_terms import terms_of
 from mapcore.multilabel.metrics import METRICS
 
 
@@ -12,7 +12,7 @@ def test_the_working_adds_up_to_the_metric_despite_ties(metric, seed):
     random = np.random.default_rng(seed)
     truth, scores = random.random((12, 4)) < 0.4, random.integers(0, 4, (12, 4)) / 3
     truth[:, 3] = truth[0] = False
-    values = [line.value for line in show_working(metric, truth, scores, scores > 0.5).values()]
+    values = [line.value for line in terms_of(metric, truth, scores, scores > 0.5).values()]
     assert np.mean(values) == pytest.approx(multilabel_scores(truth, scores, scores > 0.5)[metric])
 
 
@@ -27,11 +27,11 @@ def test_the_working_adds_up_to_the_metric_despite_ties(metric, seed):
     ],
 )
 def test_one_row_by_hand(metric, marked, pairs, fractions):
-    line = show_working(metric, [[0, 0, 1, 1]], [[0.2, 0.7, 0.6, 0.4]], [[0, 1, 1, 0]])[0]
+    line = terms_of(metric, [[0, 0, 1, 1]], [[0.2, 0.7, 0.6, 0.4]], [[0, 1, 1, 0]])[0]
     assert np.flatnonzero(line.marked).tolist() == marked
     assert (line.pairs.tolist(), line.fractions) == (pairs, fractions)
 
 
 def test_unequal_shapes_are_refused():
     with pytest.raises(InputError, match="shapes"):
-        show_working("coverage", [[1, 0]], [[0.1, 0.2, 0.3]], [[1, 0]])
+        terms_of("coverage", [[1, 0]], [[0.1, 0.2, 0.3]], [[1, 0]])

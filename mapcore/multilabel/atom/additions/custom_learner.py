@@ -7,10 +7,9 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import clone
 
-from mapcore import progress
 from mapcore.errors import InputError
-from mapcore.multilabel.numerics.calibration import fit_sigmoids
-from mapcore.multilabel.numerics.folds import inner_outputs
+from mapcore.multilabel.numerics.batches import in_stages
+from mapcore.multilabel.numerics.calibration import fit_sigmoids, held_out_outputs, inner_folds
 
 MAX_FEATURE_CELLS = 250_000_000
 
@@ -45,16 +44,18 @@ def per_label_model(
     }
     template = clone(learner).set_params(**unseeded)
     needs_sigmoids = not hasattr(template, "predict_proba")
-    estimators, columns = [], []
-    for label in progress.track(present.T.astype(int)):
-        estimators.append(clone(template).fit(features, label))
-        if tuned or needs_sigmoids:
-            columns.append(_held_out(template, features, label, seed))
-    if not columns:
-        return PerLabelModel(tuple(estimators), None), None
+    needs_folds = tuned or needs_sigmoids
+
+    def fit(label: np.ndarray) -> tuple[Any, np.ndarray | None]:
+        estimator = clone(template).fit(features, label)
+        return estimator, _held_out(template, features, label, seed) if needs_folds else None
+
+    estimators, columns = zip(*in_stages(fit, present.T.astype(int)), strict=True)
+    if not needs_folds:
+        return PerLabelModel(estimators, None), None
     held_out = np.column_stack(columns)
     sigmoids = fit_sigmoids(held_out, present) if needs_sigmoids else None
-    model = PerLabelModel(tuple(estimators), sigmoids)
+    model = PerLabelModel(estimators, sigmoids)
     return model, model.calibrated(held_out)
 
 
@@ -73,7 +74,7 @@ def _held_out(template: Any, features: np.ndarray, label: np.ndarray, seed: int)
             return np.full(len(test), only)
         return _output(clone(template).fit(features[train], seen), features[test])
 
-    return inner_outputs(outputs, label, seed)
+    return held_out_outputs(outputs, inner_folds(label, seed))
 
 
 def _output(estimator: Any, features: np.ndarray) -> np.ndarray:

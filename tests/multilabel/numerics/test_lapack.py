@@ -1,8 +1,21 @@
 import numpy as np
 import pytest
 from scipy import linalg
+from scipy.linalg import cython_lapack
 
 from mapcore.multilabel.numerics import lapack
+
+
+@pytest.fixture(autouse=True, params=["known", "missing", "redeclared"])
+def build(request, monkeypatch):
+    capsules = dict(cython_lapack.__pyx_capi__)
+    if request.param == "missing":
+        del capsules["strtri"]
+    if request.param == "redeclared":
+        capsules["dpotrf"] = capsules["zpotrf"]
+    monkeypatch.setattr(cython_lapack, "__pyx_capi__", capsules)
+    monkeypatch.setattr(lapack, "ROUTINES", lapack.find_routines())
+    assert bool(lapack.ROUTINES) == (request.param == "known")
 
 
 def assert_close(ours, theirs):

@@ -6,21 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial.distance import cdist
-from scipy.special import expit
 from sklearn.cluster import KMeans
-from sklearn.linear_model import Ridge, RidgeCV
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVC
 
 from mapcore.multilabel.atom import ATOMClassifier
+from mapcore.multilabel.atom.additions.linear import ridge_model
 from mapcore.multilabel.atom.centers import cluster_groups, k_means, label_groups
 from mapcore.multilabel.atom.embedding import REGULARIZATION, Embedding
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.atom.fusion import fuse
-from mapcore.multilabel.atom.learners import ridge_model, svm_model
-from mapcore.multilabel.numerics import distances, ridge
-from mapcore.multilabel.numerics import lazy_rows as blocks
-from mapcore.multilabel.numerics.calibration import fit_sigmoids
+from mapcore.multilabel.atom.learners import svm_model
+from mapcore.multilabel.numerics import batches, distances
 from mapcore.multilabel.numerics.ridge import fit_ridge
 
 
@@ -93,21 +89,6 @@ def test_features_are_distances_then_weights_and_low_rank_loses_nothing():
     assert ridge_model(short, present)[0].probabilities(short) == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("n_features", [5, 50])
-def test_ridge_matches_scikit_learn_and_real_leave_one_out(n_features):
-    features = normal(30, n_features)
-    features -= features.mean(axis=0)
-    targets, penalties = features[:, :2] + normal(30, 2, seed=1), np.logspace(-2, 3, 11)
-    ours, theirs = (
-        fit_ridge(features, targets, penalties),
-        RidgeCV(penalties).fit(features, targets),
-    )
-    assert ours.penalty == theirs.alpha_
-    assert ours.coef == pytest.approx(theirs.coef_.T)
-    held_out = cross_val_predict(Ridge(ours.penalty), features, targets, cv=LeaveOneOut())
-    assert ours.held_out == pytest.approx(held_out)
-
-
 def test_shared_gram_matrix_gives_the_linear_svm():
     features = normal(80, 4)
     present = features[:, :2] + normal(80, 2, seed=1) > 0
@@ -120,34 +101,12 @@ def test_shared_gram_matrix_gives_the_linear_svm():
         )
 
 
-def test_sigmoids_recover_known_curves_and_never_reverse_a_ranking():
-    outputs = normal(20_000, 3)
-    present = np.random.default_rng(1).random(outputs.shape) < expit(outputs * [1, 3, -1] - 1)
-    slope, level = fit_sigmoids(outputs, present)
-    assert slope[:2] == pytest.approx([1, 3], abs=0.1)
-    assert level[:2] == pytest.approx([-1, -1], abs=0.1)
-    assert slope[2] > 0
-
-
-@pytest.mark.parametrize("shape", [(90, 40), (40, 90)])
-def test_single_precision_ridge_matches_double(shape, monkeypatch):
-    features = normal(*shape) * np.logspace(0, -2, shape[1])
-    features -= features.mean(axis=0)
-    targets = features[:, :3] + 0.1 * normal(shape[0], 3, seed=1)
-    double = fit_ridge(features, targets)
-    monkeypatch.setattr(ridge, "SINGLE_ABOVE", 0)
-    single = fit_ridge(features, targets)
-    assert single.penalty == double.penalty
-    assert single.coef == pytest.approx(double.coef, abs=1e-8)
-    assert single.held_out == pytest.approx(double.held_out, abs=1e-3)
-
-
-def test_working_in_row_blocks_changes_nothing(monkeypatch):
+def test_working_in_row_batches_changes_nothing(monkeypatch):
     rows = normal(200, 3)
     present = rows[:, :2] + normal(200, 2, seed=1) > 0
     expected = ATOMClassifier().fit(rows, present).predict_proba(rows)
-    monkeypatch.setattr(blocks, "HELD_CELLS", 0)
-    monkeypatch.setattr(distances, "BLOCK_CELLS", 1000)
+    monkeypatch.setattr(batches, "HELD_CELLS", 0)
+    monkeypatch.setattr(batches, "BATCH_CELLS", 1000)
     assert ATOMClassifier().fit(rows, present).predict_proba(rows) == pytest.approx(expected)
 
 

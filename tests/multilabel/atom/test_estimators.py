@@ -51,9 +51,9 @@ def test_learners_beat_guessing_repeat_themselves_and_keep_constant_labels(learn
     ],
 )
 def test_degenerate_tables_give_rows_by_labels(learner, rows, labels):
-    chance = ATOMClassifier(learner=learner).fit(rows, labels).predict_proba(rows)
-    assert chance.shape == labels.shape
-    assert ((chance > 0) & (chance < 1)).all()
+    probability = ATOMClassifier(learner=learner).fit(rows, labels).predict_proba(rows)
+    assert probability.shape == labels.shape
+    assert ((probability > 0) & (probability < 1)).all()
 
 
 @pytest.mark.parametrize("share", [0.05, 0.5])

@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mapcore import load, progress, save
 from mapcore.errors import InputError
 from mapcore.membership import MembershipMap
-from mapcore.multilabel.blend import BlendClassifier, merge_copies
+from mapcore.multilabel.blend.classifier import BlendClassifier, merge_copies
 from mapcore.multilabel.blend.mixing import Mixer, mixing_weights
 from mapcore.multilabel.blend.views import PackedRows, SoftMap
 from mapcore.multilabel.numerics import kernels
@@ -58,8 +58,8 @@ def test_a_label_with_useless_scores_learns_from_its_twin():
     random = np.random.default_rng(0)
     present = np.repeat(random.random((600, 1)) < 0.5, 2, axis=1)
     outputs = (present * [2, 0] - [1, 0] + random.normal(0, 0.3, present.shape))[:, :, None]
-    chance = Mixer.learn(outputs[:400], present[:400]).probabilities(outputs[400:])
-    assert ((chance > 0.5) == present[400:]).mean() > 0.95
+    probability = Mixer.learn(outputs[:400], present[:400]).probabilities(outputs[400:])
+    assert ((probability > 0.5) == present[400:]).mean() > 0.95
 
 
 @pytest.mark.parametrize("max_landmarks", [3500, 40])
@@ -113,9 +113,9 @@ def test_learns_from_categories_with_missing_cells():
 )
 @pytest.mark.parametrize("max_landmarks", [3500, 1])
 def test_degenerate_tables_give_rows_by_labels(rows, labels, max_landmarks):
-    chance = BlendClassifier(max_landmarks=max_landmarks).fit(rows, labels).predict_proba(rows)
-    assert chance.shape == labels.shape
-    assert ((chance > 0) & (chance < 1)).all()
+    probability = BlendClassifier(max_landmarks=max_landmarks).fit(rows, labels).predict_proba(rows)
+    assert probability.shape == labels.shape
+    assert ((probability > 0) & (probability < 1)).all()
 
 
 def test_sparse_and_dense_agree():

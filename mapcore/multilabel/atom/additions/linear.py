@@ -1,0 +1,53 @@
+"""Ridge as a faster learner, and the balance of ATOM's two kinds of feature for linear ones."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mapcore import progress
+from mapcore.multilabel.atom.learners import LinearModel, calibrated
+from mapcore.multilabel.numerics.batches import (
+    LazyRows,
+    Rows,
+    column_moments,
+    held_if_small,
+    mapped,
+)
+from mapcore.multilabel.numerics.ridge import fit_ridge
+
+EMBEDDING_SPREAD = 0.05
+"""The embedding's spread beside the distances', as the linear learners see them."""
+
+Fitted = tuple[LinearModel, np.ndarray]
+
+
+def ridge_model(centered: Rows, present: np.ndarray) -> Fitted:
+    """Ridge on ±1 targets, and the leave-one-out probabilities that its sigmoids were fitted to."""
+    ridge = fit_ridge(centered, np.where(present, 1.0, -1.0))
+    return calibrated(ridge.coef, ridge.intercept, ridge.held_out, present)
+
+
+def fit_balanced(
+    learner: Callable[[Rows, np.ndarray], Fitted],
+    lazy: LazyRows,
+    n_distances: int,
+    present: np.ndarray,
+) -> Fitted:
+    """Fit on centred, balanced features, and give the model for the features as they came."""
+    features = held_if_small(lazy)
+    with progress.stage(0, 0.05):
+        mean, variance = column_moments(features)
+    factors = balancing_factors(variance, n_distances)
+    features = mapped(features, lambda batch: (batch - mean) * factors)
+    with progress.stage(0.05, 1):
+        model, held_out = learner(features, present)
+    coef = model.coef * factors[:, None]
+    return LinearModel(coef, model.intercept - mean @ coef), held_out
+
+
+def balancing_factors(variance: np.ndarray, n_distances: int) -> np.ndarray:
+    """One factor per kind, since distances grow with the centres' number and weights shrink."""
+    kinds = np.split(variance, [n_distances])
+    spreads = np.sqrt([kind.sum() for kind in kinds])
+    factors = np.divide([1, EMBEDDING_SPREAD], spreads, out=np.zeros(2), where=spreads > 1e-9)
+    return np.repeat(factors, [len(kind) for kind in kinds])
