@@ -24,7 +24,7 @@ from benchmarks.report import markdown_table
 from mapcore.imaging.graph import RegionGraph, border_sides, merge_order, sum_rows
 from mapcore.imaging.metrics import overlap_scores
 from mapcore.imaging.regions import join_patches
-from mapcore.imaging.regions.cues import CHANCE, Cues, edges_at, measure, patch_graph
+from mapcore.imaging.regions.cues import PROBABILITY, Cues, edges_at, measure, patch_graph
 from mapcore.imaging.regions.merging import SIZE_POWER, merge_costs, pair_features
 from mapcore.imaging.regions.network import WEIGHTS_FILE, Network
 from mapcore.imaging.scaling import resize
@@ -122,7 +122,7 @@ def edge_costs(graph: RegionGraph) -> np.ndarray:
     """The cost to start from: the edge network's mean along a border, weighted by size."""
     first, second = graph.regions[graph.pairs, 0] / graph.regions[:, 0].sum()
     size = (first * second / (first + second)) ** SIZE_POWER
-    return graph.borders[:, CHANCE] / graph.borders[:, 0] * size
+    return graph.borders[:, PROBABILITY] / graph.borders[:, 0] * size
 
 
 def learn(pictures: list[Picture]) -> dict[str, Network]:

@@ -11,7 +11,7 @@ MAX_SEED = 2**32 - 1
 RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
-def as_seed(random_state: RandomState) -> int:
+def as_seed(random_state: RandomState, name: str = "random_state", most: float = MAX_SEED) -> int:
     """Return a whole number as it is, or draw one from a generator.
 
     None draws from NumPy's global generator, as in scikit-learn. Call it once for each fit:
@@ -23,7 +23,7 @@ def as_seed(random_state: RandomState) -> int:
     True
     """
     if isinstance(random_state, Integral) and not isinstance(random_state, bool):
-        check_count("random_state", random_state, 0, MAX_SEED)
+        check_count(name, random_state, 0, most)
         return int(random_state)
     # Drawn seeds stay well below the largest, so that a caller may count up from one.
     if isinstance(random_state, np.random.Generator):
@@ -31,6 +31,6 @@ def as_seed(random_state: RandomState) -> int:
     if random_state is None or isinstance(random_state, np.random.RandomState):
         return int((random_state or np.random).randint(2**31 - 1))
     raise InputError(
-        f"random_state={random_state!r} is not known. "
+        f"{name}={random_state!r} is not known. "
         "Give a whole number, a NumPy random generator or None."
     )

@@ -15,7 +15,6 @@ from mapcore.membership.scores import purity, typicality
 from mapcore.membership.summary.bins import Bins
 
 ROLE_SHARE = 0.05  # the paper's share of seed, of noise and of boundary pixels
-TILE = 16  # pixels along the side of a tile that gets seeds of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,24 +71,12 @@ def analyze_image(image: Any) -> ImageAnalysis:
         full = as_rgb(image)
         pixels = shrink(full)
         features = pixel_features(pixels)
-    with progress.stage(0.4, 1, "Scoring the pixels"):
-        rows = np.asfortranarray(features.reshape(-1, features.shape[-1]), float)
-        # Pixels are bounded and hold no typing errors, so the paper's plain clustering is safe.
-        concepts = [numeric_concepts(Bins.of(column), robust=False) for column in rows.T]
-        shape = pixels.shape[:2]
-        typical, pure = (score(concepts, rows).reshape(shape) for score in (typicality, purity))
-    return ImageAnalysis(full, pixels, features, typical, pure, perf_counter() - started)
+    return ImageAnalysis(full, pixels, features, *_scores(features), perf_counter() - started)
 
 
-def tile_ranks(scores: np.ndarray, tile: int = TILE) -> np.ndarray:
-    """The share of its tile that outscores each pixel: 0 for a tile's best.
-
-    >>> tile_ranks(np.array([[1, 2, 4, 3]]), tile=2).tolist()
-    [[0.5, 0.0, 0.0, 0.5]]
-    """
-    y, x = np.indices(scores.shape) // tile
-    tiles = (y * (x.max() + 1) + x).ravel()
-    order, sizes = np.lexsort((-scores.ravel(), tiles)), np.bincount(tiles)
-    ranks = np.empty(scores.size)
-    ranks[order] = np.arange(scores.size) - (sizes.cumsum() - sizes)[tiles[order]]
-    return (ranks / sizes[tiles]).reshape(scores.shape)
+@progress.stage(0.4, 1, "Scoring the pixels")
+def _scores(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows, shape = np.asfortranarray(features.reshape(-1, 6), float), features.shape[:2]
+    # Pixels are bounded and hold no typing errors, so the paper's plain clustering is safe.
+    concepts = [numeric_concepts(Bins.of(column), robust=False) for column in rows.T]
+    return typicality(concepts, rows).reshape(shape), purity(concepts, rows).reshape(shape)

@@ -1,16 +1,17 @@
 """The claims of Frigui's section 4.2, measured on a picture that has no ground truth."""
 
 from dataclasses import dataclass
-from typing import cast
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from mapcore.imaging.analysis import ImageAnalysis
 from mapcore.imaging.metrics import segmentation_scores
-from mapcore.imaging.results import ClusterSegmentation
 from mapcore.imaging.segmentation import control_seeds, segment
 from mapcore.membership import Roles
 from mapcore.membership.fcm import soft_labels
+from mapcore.seeds import RandomState, as_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Evidence:
 
 
 def weigh_claims(
-    analysis: ImageAnalysis, n_segments: int, roles: Roles, seed: int = 0
+    analysis: ImageAnalysis, n_segments: int, roles: Roles, seed: RandomState = 0
 ) -> dict[str, Evidence]:
     """Cluster ``all`` pixels, the typical ``seeds``, as many ``random`` ones, and the ``cleaned``.
 
@@ -40,17 +41,16 @@ def weigh_claims(
     >>> float(weigh_claims(analysis, 2, analysis.roles())["random"].clustered.mean())
     0.05
     """
+    seed = as_seed(seed, "seed", most=np.inf)
     masks = {
         "all": np.ones_like(roles.seed),
         "seeds": roles.seed,
         "random": control_seeds(analysis, "random", roles.seed, seed),
         "cleaned": ~(roles.noise | roles.boundary),
     }
-    results = {
-        method: cast(
-            ClusterSegmentation, segment(analysis, method, n_segments, roles=roles, seed=seed)
-        )
-        for method in masks
+    run = partial(segment, analysis, n_segments=n_segments, roles=roles)
+    results: dict[str, Any] = {
+        method: run(method, seed=seed if method == "random" else 0) for method in masks
     }
     labels = {method: result.labels_at(analysis.shape) for method, result in results.items()}
     objectives = {method: _objective(result.costs) for method, result in results.items()}

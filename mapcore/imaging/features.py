@@ -1,4 +1,4 @@
-"""The six colour and texture features of Frigui's section 4.2, which are Blobworld's."""
+"""Section 4.2's colour and texture features, which are Blobworld's (Carson et al., 2002)."""
 
 from functools import partial
 
@@ -45,7 +45,7 @@ def texture_planes(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Anisotropy × contrast, polarity × contrast and contrast.
 
-    With λ1 ≥ λ2 the eigenvalues of the gradient's second-moment matrix, contrast is
+    With λ1 ≥ λ2 the eigenvalues of the structure tensor, contrast is
     2√(λ1 + λ2), anisotropy is 1 − λ2/λ1, and polarity is |mean gradient · dominant direction|
     / √λ1. The last two mean nothing where there is no contrast, hence the products.
     """

@@ -1,4 +1,4 @@
-"""The graph of neighbouring regions, and the order in which they merge."""
+"""The region adjacency graph, and its agglomeration by reciprocal nearest neighbours."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

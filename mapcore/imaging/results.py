@@ -1,23 +1,50 @@
 """`Segmentation`, the result of every method, and its two forms."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from mapcore.imaging.scaling import cheapest_labels, resize
+from mapcore.imaging.scaling import cheapest_labels, resize, shrink
 from mapcore.imaging.upscaling import refine_labels, sample_labels
 
+PREVIEW_PIXELS = 400_000
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Segmentation(ABC):
-    """Segments numbered from 0 to ``n_segments`` − 1, darkest first.
+    """What `segment` returns. A notebook shows it as a picture.
 
-    A plain picture gives fewer segments than were asked for. For a clustering method, ``seconds``
-    is the time spent clustering ``n_clustered`` pixels in ``n_iter`` updates, without the analysis
-    that those methods share. For ``regions`` it is the whole time from the picture to the cut,
-    with ``n_clustered`` patches and ``n_iter`` merges.
+    Parameters
+    ----------
+    method : str
+        The method that made it.
+    full_shape : tuple of int
+        The picture's height and width.
+    n_segments : int
+        How many were found. A plain picture gives fewer than were asked for.
+    seconds : float
+        For ``"regions"``, the whole time from the picture to the cut. For the other methods, the
+        time spent clustering, without the analysis that they share.
+    n_clustered : int
+        The number of pixels clustered, or of patches for ``"regions"``.
+    n_iter : int
+        The number of updates of the centres, or of merges for ``"regions"``.
+    original : ndarray of shape (height, width, 3)
+        The picture.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (height, width)
+        Each pixel's segment, from 0 to ``n_segments`` − 1, darkest first.
+
+    Examples
+    --------
+    >>> from mapcore import segment
+    >>> segment([[0, 0, 255, 255] * 10] * 20, n_segments=1)
+    Segmentation(method='regions', n_segments=1, full_shape=(20, 40))
     """
 
     method: str
@@ -26,6 +53,7 @@ class Segmentation(ABC):
     seconds: float
     n_clustered: int
     n_iter: int
+    original: np.ndarray = field(default_factory=lambda: np.empty((0, 0, 3)), kw_only=True)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -34,10 +62,43 @@ class Segmentation(ABC):
 
     @abstractmethod
     def labels_at(self, shape: tuple[int, int]) -> np.ndarray:
-        """The label map at any height and width, such as a preview's."""
+        """Give the label map at any size, such as a preview's.
+
+        Parameters
+        ----------
+        shape : tuple of int
+            The height and width.
+
+        Returns
+        -------
+        ndarray of int32
+            Each pixel's segment.
+        """
+
+    def plot(self) -> Any:
+        """Draw the picture with each segment tinted, outlined and numbered.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            A notebook shows it; elsewhere, call its ``show`` or ``write_html``.
+        """
+        from mapcore.plots import notebook
+
+        return notebook.picture_figure(self._repr_png_())
+
+    def _repr_png_(self) -> bytes:
+        from mapcore.plots import notebook
+
+        pixels = shrink(self.original, PREVIEW_PIXELS)
+        return notebook.segments_png(pixels, self.labels_at((pixels.shape[0], pixels.shape[1])))
+
+    def __repr__(self) -> str:
+        fields = f"method={self.method!r}, n_segments={self.n_segments}"
+        return f"Segmentation({fields}, full_shape={self.full_shape})"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ClusterSegmentation(Segmentation):
     """``costs`` holds each working pixel's squared distance to each segment's centre."""
 
@@ -47,12 +108,11 @@ class ClusterSegmentation(Segmentation):
         return cheapest_labels(self.costs, shape)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RegionSegmentation(Segmentation):
-    """Labels at the working size, and the original picture whose edges guide a larger map."""
+    """Labels at the working size. The original picture's edges guide a larger map."""
 
     working_labels: np.ndarray
-    original: np.ndarray
 
     def labels_at(self, shape: tuple[int, int]) -> np.ndarray:
         if shape[0] * shape[1] <= self.working_labels.size:

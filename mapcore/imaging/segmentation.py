@@ -1,5 +1,6 @@
 """`segment`: from a picture to a label map of the same size."""
 
+import warnings
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
@@ -8,17 +9,19 @@ import numpy as np
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count
-from mapcore.imaging.analysis import ImageAnalysis, analyze_image, tile_ranks
+from mapcore.imaging.analysis import ImageAnalysis, analyze_image
 from mapcore.imaging.regions import build_tree
 from mapcore.imaging.results import ClusterSegmentation, Segmentation
 from mapcore.membership import Roles
 from mapcore.membership.fcm import squared_distances
 from mapcore.membership.strategies import STRATEGIES
+from mapcore.seeds import RandomState, as_seed
 
 CONTROLS = ("tiles", "random")
 METHODS = ("regions", *STRATEGIES, *CONTROLS)
 PAPER_SEGMENTS = 5
 MAX_SEGMENTS = 64
+TILE = 16  # pixels along the side of a tile that gets seeds of its own
 LEAST_DIFFERENCE = 2.0  # between centres, in units of lightness: about the least that eyes see
 
 
@@ -27,29 +30,75 @@ def segment(
     method: str = "regions",
     n_segments: int | None = None,
     *,
+    detail: float | None = None,
     roles: Roles | None = None,
-    seed: int = 0,
+    seed: RandomState = 0,
 ) -> Segmentation:
-    """Divide a grey or RGB array, or an `ImageAnalysis` shared between calls, into segments.
+    """Divide a picture into segments.
 
-    ``"regions"`` gives connected regions and chooses their number; to try several numbers, keep
-    the result of `build_tree`. The methods of Frigui's section 4.2 cluster ``"all"`` pixels, only
-    the ``"seeds"``, or the ``"cleaned"`` pixels starting from the seeds. Two controls cluster as
-    many pixels as ``"seeds"``: the most typical of each of the ``"tiles"``, or ``"random"`` ones.
-    For these five, ``n_segments`` defaults to the paper's 5 and ``roles`` to its 5% of each role.
-    ``seed`` decides which pixels ``"random"`` draws.
+    Parameters
+    ----------
+    image : array-like or ImageAnalysis
+        Grey or RGB, of shape (height, width) or (height, width, 3), with integers to 255 or floats
+        to 1. Several calls can share the result of `mapcore.imaging.analyze_image`.
+    method : {"regions", "all", "seeds", "cleaned", "tiles", "random"}, default="regions"
+        ``"regions"`` is ours, and gives connected regions. The methods of section 4.2 of [1]_
+        cluster ``"all"`` pixels, only the ``"seeds"``, or the ``"cleaned"`` pixels starting from
+        the seeds. Two controls cluster as many pixels as ``"seeds"``: the most typical of each of
+        the ``"tiles"``, or ``"random"`` ones.
+    n_segments : int, default=None
+        How many segments to make. With None, ``"regions"`` goes by ``detail`` and the others,
+        which allow up to 64, make the paper's 5.
+    detail : float, default=None
+        For ``"regions"``, in place of ``n_segments``: from 0 for a few large regions to 1 for many
+        small ones, like the Segment page's slider. None is 0.5.
+    roles : Roles, default=None
+        For all but ``"regions"``: the seed, noise and boundary pixels, from
+        `ImageAnalysis.roles`. None takes the paper's 5% of each.
+    seed : int, RandomState, Generator or None, default=0
+        For ``"random"``: the random state that draws the pixels.
 
+    Returns
+    -------
+    Segmentation
+        Its ``labels`` have the picture's height and width.
+
+    Warns
+    -----
+    UserWarning
+        If given a ``detail``, ``roles`` or ``seed`` that the method ignores.
+
+    See Also
+    --------
+    segment_strokes : Segment by painted examples.
+    mapcore.imaging.build_tree : Do the slow part of ``"regions"`` once, for many cuts.
+
+    References
+    ----------
+    .. [1] H. Frigui, "MembershipMap: Data Transformation Based on Membership Aggregation".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mapcore import segment
     >>> picture = np.zeros((20, 60))
     >>> picture[:, 30:] = 1
     >>> segment(picture, n_segments=2).labels[0, [0, -1]].tolist()
     [0, 1]
     """
     check_choice("method", method, METHODS)
+    for name, ignored in (
+        ("detail", detail is not None and method != "regions"),
+        ("roles", roles is not None and method == "regions"),
+        ("seed", seed not in (0, None) and method != "random"),
+    ):
+        if ignored:
+            warnings.warn(f"method={method!r} ignores {name}. Leave it out.", stacklevel=2)
     if method == "regions":
-        return build_tree(image).cut(n_segments)
+        return build_tree(image).cut(n_segments, detail)
     n_segments = PAPER_SEGMENTS if n_segments is None else n_segments
     check_count("n_segments", n_segments, most=MAX_SEGMENTS)
-    check_count("seed", seed, least=0)
+    seed = as_seed(seed, "seed", most=np.inf)
     if isinstance(image, ImageAnalysis):
         return _cluster_pixels(image, method, n_segments, roles, seed)
     with progress.stage(0, 0.5):
@@ -73,8 +122,9 @@ def _cluster_pixels(
     costs = squared_distances(points, _distinct(found.centers))
     used = np.bincount(costs.argmin(axis=0), minlength=len(costs)) > 0
     planes = costs[used].reshape(-1, *analysis.shape)
+    counts = len(planes), seconds, found.n_clustered, found.n_iter
     return ClusterSegmentation(
-        method, analysis.full_shape, len(planes), seconds, found.n_clustered, found.n_iter, planes
+        method, analysis.full_shape, *counts, planes, original=analysis.original
     )
 
 
@@ -83,6 +133,20 @@ def control_seeds(analysis: ImageAnalysis, method: str, seeds: np.ndarray, seed:
     if method == "random":
         return np.random.default_rng(seed).permutation(seeds)
     return tile_ranks(analysis.typicality).ravel() < seeds.mean()
+
+
+def tile_ranks(scores: np.ndarray, tile: int = TILE) -> np.ndarray:
+    """The share of its tile that outscores each pixel: 0 for a tile's best.
+
+    >>> tile_ranks(np.array([[1, 2, 4, 3]]), tile=2).tolist()
+    [[0.5, 0.0, 0.0, 0.5]]
+    """
+    y, x = np.indices(scores.shape) // tile
+    tiles = (y * (x.max() + 1) + x).ravel()
+    order, sizes = np.lexsort((-scores.ravel(), tiles)), np.bincount(tiles)
+    ranks = np.empty(scores.size)
+    ranks[order] = np.arange(scores.size) - (sizes.cumsum() - sizes)[tiles[order]]
+    return (ranks / sizes[tiles]).reshape(scores.shape)
 
 
 def _distinct(centers: np.ndarray) -> np.ndarray:

@@ -32,8 +32,8 @@ def refine_labels(labels: np.ndarray, guide_rgb: np.ndarray) -> np.ndarray:
         height, width = np.maximum(np.add(guides[-1].shape[:2], 1) // 2, labels.shape).tolist()
         guides.append(resize(guides[-1], (height, width)))
     refined = labels
-    for level in progress.track(range(len(guides) - 1, 0, -1)):
-        refined = _enlarge(refined, guides[level], guides[level - 1])
+    for step in progress.track(range(len(guides) - 1, 0, -1)):
+        refined = _enlarge(refined, guides[step], guides[step - 1])
     _restore_lost(refined, labels)
     return refined
 
@@ -50,7 +50,7 @@ def _under(count: int, other: int) -> np.ndarray:
 
 
 def _enlarge(labels: np.ndarray, coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
-    """One step of joint bilateral upsampling, as a vote between the labels at a border."""
+    """One step of joint bilateral upsampling (Kopf et al., 2007), as a vote at each border."""
     shape = fine.shape[:2]
     lowest, highest = _extreme(labels, np.minimum), _extreme(labels, np.maximum)
     enlarged = sample_labels(labels, shape)

@@ -1,6 +1,6 @@
 """The MembershipMap as a scikit-learn transformer."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -14,56 +14,80 @@ from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, quoted
-from mapcore.membership import scores as row_scores
-from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts, NumericConcepts
+from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts
 from mapcore.membership.extraction import METHODS, numeric_concepts
 from mapcore.membership.outliers import reasons as wording
 from mapcore.membership.outliers.model import OutlierModel
 from mapcore.membership.roles import Roles, find_cutoffs
+from mapcore.membership.scores import Scores, by_block, known, norm, purity, row_blocks, typicality
 from mapcore.membership.summary import streaming
 from mapcore.membership.summary.bins import Bins
-from mapcore.membership.summary.mergeable import ColumnSummary, Summary
-from mapcore.schema import Column, as_table, is_partitioned
+from mapcore.membership.summary.mergeable import Summary
+from mapcore.schema import as_table, is_partitioned
 
-BLOCK_ROWS = 16_384
-BLOCK_CELLS = 4_000_000
 MOST_CONCEPTS = 100
 
 ConceptCounts = int | str | Mapping[str | int, int | str]
-RowScore = Callable[[np.ndarray], np.ndarray]
 
 
 class MembershipMap(TransformerMixin, BaseEstimator):
     """Describe each row by how much it belongs to each column's sub-concepts.
 
-    Each numeric column is clustered alone by fuzzy c-means, and each category is a sub-concept
-    (Frigui, "MembershipMap: Data Transformation Based on Membership Aggregation"). Constant
-    columns and missing cells are neutral in every score, and units do not matter.
+    Each numeric column is clustered alone by fuzzy c-means [2]_, and each category is a
+    sub-concept. The labels of all columns, side by side, are Frigui's map [1]_.
 
     Parameters
     ----------
-    kind : {"soft", "crisp", "possibilistic"}
+    kind : {"soft", "crisp", "possibilistic"}, default="soft"
         The map that `transform` gives: eq. 3, 1 or 4. The scores do not depend on it.
-    n_concepts : int, "auto" or dict
-        Sub-concepts per numeric column; ``"auto"`` counts each column's clear groups. A dict maps
-        column names or positions to either, and other columns get 3. A column with fewer
-        distinct values gets one for each.
-    m : float
+    n_concepts : int, "auto" or dict, default=3
+        Sub-concepts per numeric column, from 2 to 100; ``"auto"`` counts each column's clear
+        groups. A dict maps column names or positions to either, and other columns get 3. A column
+        with fewer distinct values gets one for each.
+    m : float, default=2.0
         Fuzziness, above 1. Near 1 the soft labels become crisp.
-    robust : bool
+    robust : bool, default=True
         Keep typos and sentinels out of the centres and widths. False is plain fuzzy c-means.
-    method : {"fcm", "histogram"}
-        Find the centres by fuzzy c-means, or by thresholding the column's histogram.
+    method : {"fcm", "histogram"}, default="fcm"
+        Find the centres by fuzzy c-means, or by multi-Otsu thresholding of the histogram.
 
     Attributes
     ----------
-    centers_, widths_ : list of arrays
-        Column j's sorted centres and their η, in its own units; empty for a category.
-    concepts_ : list
-        Column j's sub-concepts, with their names.
+    centers_ : list of ndarray
+        Each column's sorted centres, in its own units; empty for a category.
+    widths_ : list of ndarray
+        Each centre's η of eq. 4: the distance at which its possibilistic label is one half.
+    concepts_ : list of NumericConcepts or CategoryConcepts
+        Each column's sub-concepts, with their ``names``.
+    outliers_ : OutlierModel
+        What `outlier_score` compares rows with.
+    reference_scores_ : Scores
+        The scores of up to 16,384 training rows, from which `roles` takes its cut-offs.
+    schema_ : Schema
+        The columns' names and categories.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if they were all strings.
+
+    See Also
+    --------
+    MembershipOutlierDetector : The outlier score as an outlier detector.
+
+    Notes
+    -----
+    Constant columns and missing cells are neutral in every score, and units do not matter. The
+    fit is deterministic, so there is no ``random_state``. The outlier score and ``robust`` are
+    our additions; docs/methods.md lists every departure from the paper.
+
+    References
+    ----------
+    .. [1] H. Frigui, "MembershipMap: Data Transformation Based on Membership Aggregation".
+    .. [2] J. C. Bezdek, "Pattern Recognition with Fuzzy Objective Function Algorithms", 1981.
 
     Examples
     --------
+    >>> from mapcore import MembershipMap
     >>> heights = [[1.0], [1.1], [1.2], [1.5], [1.8], [1.9], [2.0]]
     >>> model = MembershipMap(n_concepts=2).fit(heights)
     >>> model.get_feature_names_out().tolist()
@@ -87,7 +111,20 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         self.method = method
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Find each column's sub-concepts. A Dask DataFrame is summarised part by part."""
+        """Find each column's sub-concepts.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Numbers, categories and missing cells. A Dask DataFrame is summarised part by part.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        MembershipMap
+            This map, fitted.
+        """
         self._check_parameters()
         with progress.stage(0, 0.6):
             summary = streaming.summary_of_partitions(X) if is_partitioned(X) else None
@@ -98,8 +135,20 @@ class MembershipMap(TransformerMixin, BaseEstimator):
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add a block of rows to those fitted so far, in memory that does not grow with them.
 
-        New categories are learned. A word in a column of numbers counts as missing, with a warning.
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            New categories are learned. A word among numbers counts as missing, with a warning.
+        y : None
+            Ignored.
 
+        Returns
+        -------
+        MembershipMap
+            This map, fitted.
+
+        Examples
+        --------
         >>> model = MembershipMap(n_concepts=2).partial_fit([[1.0], [1.0]]).partial_fit([[4.0]])
         >>> model.centers_[0].tolist()
         [1.0, 4.0]
@@ -111,11 +160,27 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         return self.fit_summary(streaming.extended(self._summary, X))
 
     def fit_summary(self, summary: Summary) -> Self:
-        """Fit on a table's `Summary`, which may have been merged from blocks."""
+        """Fit on a table's summary in place of its rows.
+
+        Parameters
+        ----------
+        summary : Summary
+            From ``Summary.of(X)``, or merged from those of a table's blocks.
+
+        Returns
+        -------
+        MembershipMap
+            This map, fitted.
+        """
         self._check_parameters()
         counts = _counts_per_column(self.n_concepts, summary.schema.names)
         columns = list(zip(summary.schema.columns, summary.columns, counts, strict=True))
-        concepts = [self._extract(*column) for column in progress.track(columns)]
+        concepts: list[Concepts] = [
+            numeric_concepts(values, count, float(self.m), self.robust, self.method)
+            if isinstance(values, Bins)
+            else CategoryConcepts(column.categories or (), values / values.sum())
+            for column, values, count in progress.track(columns)
+        ]
         reference = np.asfortranarray(summary.sample.rows())
         self.schema_ = summary.schema.given_to(self)
         self.concepts_: list[Concepts] = concepts
@@ -127,28 +192,49 @@ class MembershipMap(TransformerMixin, BaseEstimator):
 
     @property
     def centers_(self) -> list[np.ndarray]:
-        return [
-            c.centers if isinstance(c, NumericConcepts) else np.empty(0) for c in self.concepts_
-        ]
+        """Each column's sorted centres."""
+        return [getattr(column, "centers", np.empty(0)) for column in self.concepts_]
 
     @property
     def widths_(self) -> list[np.ndarray]:
-        return [c.widths if isinstance(c, NumericConcepts) else np.empty(0) for c in self.concepts_]
+        """Each column's η."""
+        return [getattr(column, "widths", np.empty(0)) for column in self.concepts_]
 
     def transform(self, X: Any) -> np.ndarray:
-        """The map of this model's ``kind``: rows × sub-concepts."""
+        """Give the map of this model's ``kind``.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_sub_concepts)
+            Labels from 0 to 1, in the order of `get_feature_names_out`.
+        """
         return self.memberships(X, self.kind)
 
     def memberships(self, X: Any, kind: str) -> np.ndarray:
-        """Any of the three maps, with no refit.
+        """Give any of the three maps, with no refit.
 
-        A missing cell gets its column's mean labels, or none in the crisp map.
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+        kind : {"soft", "crisp", "possibilistic"}
+            The labels of eq. 3, 1 or 4.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_sub_concepts)
+            A missing cell gets its column's mean labels, or none in the crisp map.
         """
         check_choice("kind", kind, KINDS)
         codes = self._codes(X)
         ends = np.cumsum([len(column.names) for column in self.concepts_])
         result = np.empty((ends[-1], len(codes)))
-        for rows, block in _blocks(codes):
+        for rows, block in row_blocks(codes):
             for column, cells, end in zip(self.concepts_, block.T, ends, strict=True):
                 labels = column.labels(cells, kind)
                 labels[:, np.isnan(cells)] = 0 if kind == "crisp" else column.usual[kind][:, None]
@@ -156,28 +242,96 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         return result.T
 
     def typicality(self, X: Any) -> np.ndarray:
-        """Eq. 5: near 1 if the row sits at the heart of a sub-concept in every column."""
-        return self._score(X, row_scores.typicality)
+        """Score each row by eq. 5.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Near 1 if the row sits at the heart of a sub-concept in every column.
+        """
+        return by_block(self._codes(X), partial(typicality, self.concepts_))[0]
 
     def purity(self, X: Any) -> np.ndarray:
-        """Eq. 6: low if the row falls between sub-concepts in some column."""
-        return self._score(X, row_scores.purity)
+        """Score each row by eq. 6.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            At most 1, and low if the row falls between sub-concepts in some column.
+        """
+        return by_block(self._codes(X), partial(purity, self.concepts_))[0]
 
     def norm(self, X: Any) -> np.ndarray:
-        """The row's length in the PossibilisticMap: near 0 if it belongs nowhere."""
-        return self._score(X, row_scores.norm)
+        """Measure each row's length in the PossibilisticMap (section 3.2).
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Near 0 if the row belongs nowhere.
+        """
+        return by_block(self._codes(X), partial(norm, self.concepts_))[0]
 
     def outlier_score(self, X: Any) -> np.ndarray:
-        """Higher is stranger: rare values, and unusual combinations of them. Near 0 is ordinary."""
-        return _by_block(self._codes(X), self.outliers_.score)[0]
+        """Score each row by its rare values, and its unusual combinations of them.
 
-    def scores(self, X: Any) -> row_scores.Scores:
-        """Every score in one pass."""
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Near 0 is ordinary, and higher is stranger.
+        """
+        return by_block(self._codes(X), self.outliers_.score)[0]
+
+    def scores(self, X: Any) -> Scores:
+        """Work out every score in one pass.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        Scores
+            The arrays ``typicality``, ``purity``, ``norm``, ``outlier_score`` and ``known``, which
+            is the share of a row's cells that are not missing.
+        """
         return self._scores_of(self._codes(X))
 
     def reasons(self, X: Any) -> list[str]:
-        """For each row, a sentence on what makes it strange.
+        """Say what makes each row strange.
 
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        list of str
+            A sentence for each row.
+
+        Examples
+        --------
         >>> table = pd.DataFrame({"length": [5.0, 5.2, 5.9, 6.1, 7.0, 7.2, 7.1, 50.0]})
         >>> MembershipMap().fit(table).reasons(table)[-1]
         'length 50 is far above its highest group (about 7.1)'
@@ -185,10 +339,21 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         return self._reasons(self._codes(X))
 
     def explain(self, X: Any, row: int = 0) -> pd.DataFrame:
-        """The numbers behind the outlier score of the row at position ``row``, a line per column.
+        """Give the numbers behind one row's outlier score.
 
-        ``share`` is the column's share of the blame, largest first. It is the sum of ``alone``,
-        for the value itself, and ``combined``, for how it sits with the row's other values.
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+        row : int, default=0
+            The row's position in ``X``.
+
+        Returns
+        -------
+        DataFrame of shape (n_features, 6)
+            Each column's ``value``, nearest ``concept``, ``typicality`` and ``share`` of the blame,
+            largest first. The share is the sum of ``alone``, for the value itself, and
+            ``combined``, for how it sits with the row's other values.
         """
         check_is_fitted(self)
         table = as_table(X)
@@ -201,7 +366,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         lines = {
             "value": self.schema_.cells(line),
             "concept": [wording.concept_of(*cell) for cell in cells],
-            "typicality": [row_scores.typicality([c], np.array([[x]]))[0] for c, x in cells],
+            "typicality": [typicality([c], np.array([[x]]))[0] for c, x in cells],
             "alone": blame.alone[:, 0] / total,
             "combined": blame.combined[:, 0] / total,
             "share": (blame.alone + blame.combined)[:, 0] / total,
@@ -210,12 +375,24 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         return frame.sort_values("share", ascending=False, kind="stable")
 
     def findings(
-        self, X: Any, roles: Roles | None = None, scores: row_scores.Scores | None = None
+        self, X: Any, roles: Roles | None = None, scores: Scores | None = None
     ) -> pd.DataFrame:
-        """Each row's ``typicality``, ``purity``, ``outlier_score``, ``role`` and ``reason``.
+        """Gather each row's scores, role and reason in a table.
 
-        Noise and boundary rows get a reason. ``roles`` defaults to those of `roles`; pass
-        ``scores`` if you have them already. A Dask DataFrame gives a lazy one.
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns. A Dask DataFrame gives a lazy result.
+        roles : Roles, default=None
+            The rows' roles. None takes the defaults of `roles`.
+        scores : Scores, default=None
+            The result of `scores`, if you have it already.
+
+        Returns
+        -------
+        DataFrame of shape (n_samples, 5)
+            ``typicality``, ``purity``, ``outlier_score``, ``role`` and, for noise and boundary
+            rows, a ``reason``.
         """
         if is_partitioned(X):
             return streaming.findings_of_partitions(self.without_summary(), X)
@@ -225,12 +402,9 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         reason = np.full(len(codes), "", dtype=object)
         between = roles.boundary & ~roles.noise
         reason[roles.noise] = self._reasons(codes[roles.noise])
-        reason[between] = wording.boundary_reasons(
-            self.schema_.names, self.concepts_, codes[between]
-        )
-        columns = {
-            name: getattr(scores, name) for name in ("typicality", "purity", "outlier_score")
-        }
+        names = self.schema_.names
+        reason[between] = wording.boundary_reasons(names, self.concepts_, codes[between])
+        columns = {key: getattr(scores, key) for key in ("typicality", "purity", "outlier_score")}
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(columns | {"role": roles.names, "reason": reason}, index=index)
 
@@ -244,9 +418,23 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         by: str = "share",
         noise_score: str = "outlier_score",
     ) -> Roles:
-        """Seed, noise and boundary rows, by ``"share"`` or ``"threshold"``; see `find_cutoffs`.
+        """Pick the seed, noise and boundary rows (sections 3.1 to 3.3).
 
-        Shares are those of the training rows, so a row's role does not depend on its company.
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+        seed, noise, boundary : float, default=0.05
+            The share, or the cut-off, of the most typical, the strangest and the least pure rows.
+        by : {"share", "threshold"}, default="share"
+            Shares are of the training rows, so a row's role does not depend on its company.
+        noise_score : {"outlier_score", "typicality", "norm"}, default="outlier_score"
+            What noise is judged by: our score, or one of the paper's two.
+
+        Returns
+        -------
+        Roles
+            The masks ``seed``, ``noise`` and ``boundary``, and one role a row in ``names``.
         """
         scores = self.scores(X)
         return find_cutoffs(
@@ -254,17 +442,76 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         ).apply(scores)
 
     def without_summary(self) -> Self:
-        """A light copy, to save or to send to a worker. It scores alike, but takes no more rows."""
+        """Make a light copy, to save or to send to a worker.
+
+        Returns
+        -------
+        MembershipMap
+            It scores alike, but takes no more rows.
+        """
         light = copy(self)
         light.__dict__.pop("_summary", None)
         return light
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """``column=sub-concept`` for each column of the map."""
+        """Name the columns of the map.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            The input's column names. None takes the fitted ones.
+
+        Returns
+        -------
+        ndarray of shape (n_sub_concepts,)
+            ``column=sub-concept`` for each.
+        """
         check_is_fitted(self)
         pairs = zip(self.schema_.names_for(input_features), self.concepts_, strict=True)
         names = [f"{name}={concept}" for name, column in pairs for concept in column.names]
         return np.array(names, dtype=object)
+
+    def plot(self, X: Any, column: str | int | None = None) -> Any:
+        """Draw typicality against purity, coloured by role, or one column's sub-concepts.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns. Of a large table, a sample is drawn, as the title says.
+        column : str or int, default=None
+            A column's name or position, to draw its histogram under its membership curves.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            A notebook shows it; elsewhere, call its ``show`` or ``write_html``.
+        """
+        from mapcore.plots import notebook
+
+        check_is_fitted(self)
+        if column is None:
+            scores = self.scores(X)
+            return notebook.roles_figure(scores, find_cutoffs(self.reference_scores_).apply(scores))
+        names = self.schema_.names
+        if isinstance(column, str):
+            check_choice("column", column, names)
+            column = names.index(column)
+        check_count("column", column, 0, len(names) - 1)
+        cells = self._codes(X)[:, column]
+        return notebook.concepts_figure(names[column], self.concepts_[column], cells, self.kind)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        from mapcore.plots import notebook
+
+        bundle = super()._repr_mimebundle_(**kwargs)
+        if "text/html" in bundle and hasattr(self, "concepts_"):
+            bundle["text/html"] += notebook.concepts_table(self.schema_.names, self.concepts_)
+        return bundle
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        # scikit-learn's raises AttributeError when it is set to display text.
+        return super()._repr_html_ and (lambda: self._repr_mimebundle_()["text/html"])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -277,28 +524,17 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         check_number("m", self.m, 1, above=True)
         check_flag("robust", self.robust)
 
-    def _extract(self, column: Column, known: ColumnSummary, count: int | str) -> Concepts:
-        if not isinstance(known, Bins):
-            return CategoryConcepts(column.categories or (), known / known.sum())
-        return numeric_concepts(known, count, float(self.m), self.robust, self.method)
-
     def _codes(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return self.schema_.codes(X)
 
-    def _scores_of(self, codes: np.ndarray) -> row_scores.Scores:
-        papers = (row_scores.typicality, row_scores.purity, row_scores.norm, row_scores.known)
-        each = [partial(score, self.concepts_) for score in papers]
-        return row_scores.Scores(*_by_block(codes, *each, self.outliers_.score))
-
-    def _score(
-        self, X: Any, score: Callable[[list[Concepts], np.ndarray], np.ndarray]
-    ) -> np.ndarray:
-        return _by_block(self._codes(X), partial(score, self.concepts_))[0]
+    def _scores_of(self, codes: np.ndarray) -> Scores:
+        each = [partial(score, self.concepts_) for score in (typicality, purity, norm, known)]
+        return Scores(*by_block(codes, *each, self.outliers_.score))
 
     def _reasons(self, codes: np.ndarray) -> list[str]:
         sentences = []
-        for _, block in _blocks(codes):
+        for _, block in row_blocks(codes):
             blame, scores = self.outliers_.blame(block), self.outliers_.score(block)
             names = self.schema_.names
             sentences += wording.strangeness_reasons(names, self.concepts_, block, blame, scores)
@@ -315,19 +551,3 @@ def _counts_per_column(n_concepts: ConceptCounts, names: list[str]) -> list[int 
         if not (isinstance(count, str) and count == "auto"):
             check_count("n_concepts", count, 2, MOST_CONCEPTS)
     return counts
-
-
-def _by_block(codes: np.ndarray, *wanted: RowScore) -> np.ndarray:
-    result = np.empty((len(wanted), len(codes)))
-    for rows, block in _blocks(codes):
-        for values, score in zip(result, wanted, strict=True):
-            values[rows] = score(block)
-    return result
-
-
-def _blocks(codes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """Blocks that stay in the processor's cache, with each column contiguous."""
-    step = min(BLOCK_ROWS, max(BLOCK_CELLS // codes.shape[1], 1))
-    for start in progress.track(range(0, len(codes), step)):
-        rows = slice(start, start + step)
-        yield rows, np.asfortranarray(codes[rows])

@@ -1,4 +1,4 @@
-"""Find one column's sub-concepts (section 3 of the paper)."""
+"""Section 3: find one column's sub-concepts, by fuzzy c-means or by histogram thresholding."""
 
 from dataclasses import replace
 
@@ -8,14 +8,14 @@ from mapcore.membership import fcm
 from mapcore.membership.concepts import KINDS, NumericConcepts
 from mapcore.membership.summary.bins import Bins
 from mapcore.membership.summary.far_out import far_out
-from mapcore.membership.thresholding import run_means
 
 METHODS = ("fcm", "histogram")
+MOST_CUTS = 160
 MOST_NATURAL = 8
 CLEAR_GROUPS = 0.7
 _LEAST_WIDTH = 1e-305  # The inverse of a much smaller one is infinite.
 
-_LEVELS = {
+_ORDINAL_NAMES = {
     2: ("low", "high"),
     3: ("low", "medium", "high"),
     4: ("very low", "low", "high", "very high"),
@@ -38,7 +38,7 @@ def numeric_concepts(
     else:
         centers, widths = _cluster(scaled, count, m, method)
         centers, widths = origin + unit * centers, unit * widths
-        names = _LEVELS.get(count) or tuple(f"level {k + 1}" for k in range(count))
+        names = _ORDINAL_NAMES.get(count) or tuple(f"level {k + 1}" for k in range(count))
     widths = np.maximum(widths, _LEAST_WIDTH)
     mean, variance = _moments(scaled)
     n_far_out = int(bins.count.sum() - kept.count.sum())
@@ -48,20 +48,55 @@ def numeric_concepts(
     return _with_usual_labels(concepts, bins.regrouped())
 
 
-def natural_count(bins: Bins) -> int:
-    """The number of clear groups in a column, or three if it has none.
+def _cluster(bins: Bins, n_concepts: int, m: float, method: str) -> tuple[np.ndarray, np.ndarray]:
+    centers = multi_otsu(bins.mean, bins.count, n_concepts)
+    if method == "fcm":
+        # The best crisp cut is a start that needs no luck and overlooks no minority cluster.
+        found = fcm.fuzzy_c_means(
+            bins.mean[:, None], centers[:, None], m, bins.count, tolerance=1e-6, max_iter=1000
+        )
+        centers = np.sort(found.centers[:, 0])
+    widths, fallback = resolution(bins, centers, m), _fallback_widths(centers)
+    return centers, np.where(widths > 1e-9 * fallback, widths, fallback)
 
-    Cutting evenly spread values into k runs leaves 1/k² of their variance. Real groups leave less.
+
+def multi_otsu(values: np.ndarray, weights: np.ndarray, n_runs: int) -> np.ndarray:
+    """The means of the ``n_runs`` runs of sorted ``values`` with the least variance within.
+
+    This is multi-Otsu thresholding (Otsu, 1979) by Fisher's (1958) dynamic programme.
+    scikit-image's wants equal-width bins, and takes exponential time in the number of runs.
+
+    >>> multi_otsu(np.array([0.0, 1, 2, 10]), np.ones(4), 2).tolist()
+    [1.0, 10.0]
     """
-    _, variance = _moments(bins)
-    most = min(MOST_NATURAL, len(bins), int(bins.count.sum() // 8))
-    left = {}
-    for count in range(2, most + 1):
-        centers = run_means(bins.mean, bins.count, count)
-        squared = np.square(bins.mean - centers[:, None]).min(axis=0)
-        left[count] = count**2 * np.average(squared, weights=bins.count) / variance
-    best = min(left, key=left.__getitem__, default=3)
-    return best if left.get(best, 1) < CLEAR_GROUPS else 3
+    cuts = _candidate_cuts(values, max(MOST_CUTS, 2 * n_runs))
+    mass = np.append(0, np.cumsum(weights))[cuts]
+    moment = np.append(0, np.cumsum(weights * values))[cuts]
+    # Least variance within runs is greatest Σ mass · mean².
+    run_mass = mass - mass[:, None]
+    gain = np.full(run_mass.shape, -np.inf)
+    np.divide((moment - moment[:, None]) ** 2, run_mass, out=gain, where=run_mass > 0)
+
+    best, choices = gain[0], []
+    for _ in range(n_runs - 1):
+        totals = best[:, None] + gain
+        best = totals.max(axis=0)
+        # Near-ties go to the first cut, or rounding would let a column's unit decide them.
+        choices.append((totals >= best * (1 - 1e-10)).argmax(axis=0))
+    ends = [len(cuts) - 1]
+    for choice in reversed(choices):
+        ends.append(choice[ends[-1]])
+    edges = [0, *reversed(ends)]
+    return np.diff(moment[edges]) / np.diff(mass[edges])
+
+
+def _candidate_cuts(values: np.ndarray, most: int) -> np.ndarray:
+    """Every position, or evenly spread ones and those at the widest gaps."""
+    if len(values) <= most:
+        return np.arange(len(values) + 1)
+    gaps = np.round(np.diff(values) / np.ptp(values), 8)
+    widest = np.argsort(-gaps, kind="stable")[: most // 8] + 1
+    return np.union1d(np.linspace(0, len(values), most).astype(int), widest)
 
 
 def resolution(bins: Bins, centers: np.ndarray, m: float) -> np.ndarray:
@@ -72,22 +107,26 @@ def resolution(bins: Bins, centers: np.ndarray, m: float) -> np.ndarray:
     return np.sqrt((pull * squared).sum(axis=1) / pull.sum(axis=1).clip(1e-300))
 
 
+def natural_count(bins: Bins) -> int:
+    """Our addition: the number of clear groups in a column, or three if it has none.
+
+    Cutting evenly spread values into k runs leaves 1/k² of their variance. Real groups leave less.
+    """
+    _, variance = _moments(bins)
+    most = min(MOST_NATURAL, len(bins), int(bins.count.sum() // 8))
+    left = {}
+    for count in range(2, most + 1):
+        centers = multi_otsu(bins.mean, bins.count, count)
+        squared = fcm.squared_distances(bins.mean[:, None], centers[:, None]).min(axis=0)
+        left[count] = count**2 * np.average(squared, weights=bins.count) / variance
+    best = min(left, key=left.__getitem__, default=3)
+    return best if left.get(best, 1) < CLEAR_GROUPS else 3
+
+
 def _moments(bins: Bins) -> tuple[float, float]:
     weights = bins.count / max(bins.count.sum(), 1)
     mean = float(bins.mean @ weights)
     return mean, float(np.square(bins.mean - mean) @ weights) if len(bins) > 1 else 1.0
-
-
-def _cluster(bins: Bins, n_concepts: int, m: float, method: str) -> tuple[np.ndarray, np.ndarray]:
-    centers = run_means(bins.mean, bins.count, n_concepts)
-    if method == "fcm":
-        # The best crisp cut is a start that needs no luck and overlooks no minority cluster.
-        found = fcm.fuzzy_c_means(
-            bins.mean[:, None], centers[:, None], m, bins.count, tolerance=1e-6, max_iter=1000
-        )
-        centers = np.sort(found.centers[:, 0])
-    widths, fallback = resolution(bins, centers, m), _fallback_widths(centers)
-    return centers, np.where(widths > 1e-9 * fallback, widths, fallback)
 
 
 def _fallback_widths(centers: np.ndarray) -> np.ndarray:

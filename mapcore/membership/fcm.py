@@ -1,4 +1,4 @@
-"""Fuzzy c-means (Bezdek) and the three kinds of label of Frigui's section 2.
+"""Section 2: the three kinds of label, and fuzzy c-means (Bezdek, 1981).
 
 Distances and labels have one row per cluster and one column per point, so that every
 operation runs along contiguous memory.
@@ -12,6 +12,7 @@ import numpy as np
 from sklearn.cluster import kmeans_plusplus
 
 from mapcore import progress
+from mapcore.seeds import RandomState, as_seed
 
 
 @dataclass(frozen=True)
@@ -108,10 +109,10 @@ def fuzzy_c_means(
     return last
 
 
-def spread_start(points: np.ndarray, n_clusters: int, seed: int = 0) -> np.ndarray:
+def spread_start(points: np.ndarray, n_clusters: int, seed: RandomState = 0) -> np.ndarray:
     """Starting centres by k-means++: up to ``n_clusters`` distinct points."""
-    centers, _ = kmeans_plusplus(points, min(n_clusters, len(points)), random_state=seed)
-    return np.unique(centers, axis=0)
+    count = min(n_clusters, len(points))
+    return np.unique(kmeans_plusplus(points, count, random_state=as_seed(seed, "seed"))[0], axis=0)
 
 
 def nearest_center(points: np.ndarray, centers: np.ndarray) -> np.ndarray:

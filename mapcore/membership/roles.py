@@ -76,9 +76,8 @@ def find_cutoffs(
     if by == "share":
         complete = np.where(scores.known >= least_known, scores.typicality, 0)
         seed = float(np.nextafter(-cutoff_below(-complete, seed), np.inf))
-        noise = _sign(noise_score) * cutoff_below(
-            _sign(noise_score) * getattr(scores, noise_score), noise
-        )
+        sign = _sign(noise_score)
+        noise = sign * cutoff_below(sign * getattr(scores, noise_score), noise)
         boundary = cutoff_below(scores.purity, boundary)
     return Cutoffs(seed, noise, boundary, noise_score, least_known)
 

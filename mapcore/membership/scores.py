@@ -1,11 +1,15 @@
-"""The paper's scores of a row, computed column by column without building a map."""
+"""Sections 3.1 to 3.3: a row's scores, computed column by column without building a map."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from mapcore import progress
 from mapcore.membership.concepts import Concepts, is_informative
+
+BLOCK_ROWS = 16_384
+BLOCK_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -55,3 +59,20 @@ def _informative(
     concepts: Sequence[Concepts], codes: np.ndarray
 ) -> Iterator[tuple[Concepts, np.ndarray]]:
     return (pair for pair in zip(concepts, codes.T, strict=True) if is_informative(pair[0]))
+
+
+def by_block(codes: np.ndarray, *wanted: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Scores × rows, worked out a block of rows at a time."""
+    result = np.empty((len(wanted), len(codes)))
+    for rows, block in row_blocks(codes):
+        for values, score in zip(result, wanted, strict=True):
+            values[rows] = score(block)
+    return result
+
+
+def row_blocks(codes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Blocks that stay in the processor's cache, with each column contiguous."""
+    step = min(BLOCK_ROWS, max(BLOCK_CELLS // codes.shape[1], 1))
+    for start in progress.track(range(0, len(codes), step)):
+        rows = slice(start, start + step)
+        yield rows, np.asfortranarray(codes[rows])

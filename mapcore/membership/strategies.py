@@ -37,11 +37,9 @@ def cluster_cleaned(
     points: np.ndarray, roles: Roles, n_clusters: int, m: float = 2.0
 ) -> Prototypes:
     """Figure 3(d): leave out noise and boundary points, and start from the seeds' centres."""
-    with progress.stage(0, 0.1):
-        start = cluster_seeds(points, roles, n_clusters, m).centers
+    start = _seed_centers(points, roles, n_clusters, m)
     kept = _chosen(points, ~(roles.noise | roles.boundary), n_clusters)
-    with progress.stage(0.1, 1):
-        return _cluster(kept, _completed(start, kept, n_clusters), m)
+    return _cluster(kept, _completed(start, kept, n_clusters), m)
 
 
 STRATEGIES: dict[str, Callable[..., Prototypes]] = {
@@ -51,6 +49,12 @@ STRATEGIES: dict[str, Callable[..., Prototypes]] = {
 }
 
 
+@progress.stage(0, 0.1)
+def _seed_centers(points: np.ndarray, roles: Roles, n_clusters: int, m: float) -> np.ndarray:
+    return cluster_seeds(points, roles, n_clusters, m).centers
+
+
+@progress.stage(0.1, 1)
 def _cluster(points: np.ndarray, start: np.ndarray, m: float) -> Prototypes:
     result = fuzzy_c_means(np.asfortranarray(points), start, m, tolerance=_TOLERANCE)
     return Prototypes(result.centers, len(points), result.n_iter)

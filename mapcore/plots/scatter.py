@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mapcore.membership import ROLES
+from mapcore.membership import ROLES, Roles, Scores
 from mapcore.membership.concepts import Concepts, NumericConcepts
 from mapcore.plots import style
 from mapcore.plots.explore.concepts import drawn_range
@@ -58,22 +58,31 @@ def role_scatter(x: Axis, y: Axis, rows: np.ndarray, role_codes: np.ndarray) -> 
     for code, role in enumerate(ROLES):
         marker = {"color": style.ROLE_COLORS[role], "symbol": style.ROLE_SYMBOLS[role]}
         size = _point_size(len(rows)) + 2 * (role != "ordinary")
-        look = marker | {"size": size, "opacity": 0.45 if role == "ordinary" else 0.95}
-        trace = _points(x, y, rows[role_codes[rows] == code], len(rows), look)
+        marker = marker | {"size": size, "opacity": 0.45 if role == "ordinary" else 0.95}
+        trace = _points(x, y, rows[role_codes[rows] == code], len(rows), marker)
         traces.append(trace.update(name=ROLE_TITLES[role]))
     return _figure(x, y, traces)
 
 
+def typicality_and_purity(scores: Scores, roles: Roles) -> tuple[go.Figure, str]:
+    """The paper's two scores by role, and a sentence if only some of the rows are drawn."""
+    n_rows = len(scores.purity)
+    rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:MOST_SVG_POINTS])
+    x, y = Axis("typicality", scores.typicality), Axis("purity", scores.purity)
+    note = f"A random {len(rows):,} rows are drawn." if len(rows) < n_rows else ""
+    return role_scatter(x, y, rows, roles.codes), note
+
+
 def score_scatter(x: Axis, y: Axis, rows: np.ndarray, score: np.ndarray, name: str) -> go.Figure:
     """Draw ``rows`` coloured by ``score``."""
-    look = {
+    marker = {
         "color": score[rows],
         "colorscale": style.SCORE_SCALE,
         "colorbar": {"thickness": 12, "title": name, "title_side": "right"},
         "size": _point_size(len(rows)) + 1,
         "line": {"width": 0.5, "color": style.GREY},
     }
-    trace = _points(x, y, rows, len(rows), look)
+    trace = _points(x, y, rows, len(rows), marker)
     trace.hovertemplate = f"row %{{customdata}}<br>{name} %{{marker.color:.2f}}<extra></extra>"
     return _figure(x, y, [trace])
 

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mapcore.errors import InputError
-from mapcore.imaging import METHODS, analyze_image, segment
+from mapcore.imaging import METHODS, analyze_image, build_tree, segment
+from mapcore.imaging.claims import weigh_claims
 from mapcore.membership import Roles
 from mapcore.membership.strategies import cluster_all, cluster_cleaned, cluster_seeds
 
@@ -110,3 +111,27 @@ def test_a_control_clusters_as_many_pixels_as_the_seeds_but_starves_no_band(meth
     result = segment(analysis, method, 3, roles=roles)
     assert result.n_clustered == pytest.approx(first_band.sum(), rel=0.05)
     assert (result.labels == truth).mean() > 0.97
+
+
+def test_detail_cuts_the_tree_of_regions():
+    image = np.kron(np.random.default_rng(0).integers(100, 140, (5, 5)), np.ones((16, 16), int))
+    coarse, fine = (segment(image, detail=detail) for detail in (0, 1))
+    assert coarse.n_segments < fine.n_segments
+    np.testing.assert_array_equal(fine.labels, build_tree(image).cut(detail=1).labels)
+
+
+@pytest.mark.parametrize(
+    ("method", "name"), [("all", "detail"), ("regions", "roles"), ("seeds", "seed")]
+)
+def test_an_ignored_argument_is_warned_of(method, name):
+    analysis = analyze_image(bands()[0])
+    with pytest.warns(UserWarning, match=f"ignores {name}"):
+        segment(analysis, method, **{name: analysis.roles() if name == "roles" else 1})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", [None, 5, 2**40, np.random.default_rng(0)])
+def test_random_pixels_take_any_random_state(seed):
+    image, truth = bands()
+    assert (segment(image, "random", 3, seed=seed).labels == truth).mean() > 0.9
+    assert weigh_claims(found := analyze_image(image), 3, found.roles(), seed)["all"].excess == 0

@@ -12,7 +12,7 @@ from mapcore.imaging.graph import RegionGraph, border_sides, sum_borders, tile_s
 from mapcore.imaging.regions.edges import blur, edge_cues, halve, oriented_energy, slopes
 from mapcore.imaging.regions.network import Network
 from mapcore.membership.extraction import numeric_concepts
-from mapcore.membership.fcm import soft_labels
+from mapcore.membership.fcm import soft_labels, squared_distances
 from mapcore.membership.scores import typicality
 from mapcore.membership.summary.bins import Bins
 
@@ -24,8 +24,8 @@ _STEPS = np.array([[1], [0.5], [0.5], [0.005], [0.005], [0.005]])  # of the six 
 # The columns of a graph's regions, after the area.
 LAB, ENERGY, SOFT = slice(1, 4), slice(4, 8), slice(8, 26)
 PLACE, PLACE_SQUARED, FRAME, HISTOGRAMS = slice(26, 28), 28, 29, slice(30, None)
-# The columns of its borders, after the length. Powers of the chance and the edge cues follow.
-SLOPE, CHANCE = 1, 2
+# The columns of its borders, after the length. Powers of the probability and the edge cues follow.
+SLOPE, PROBABILITY = 1, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +47,18 @@ def measure(pixels: np.ndarray) -> Cues:
     lab = lab_planes(pixels)
     small, energy = halve(lab), oriented_energy(lab[0])
     soft, typical = _soft_map(small)
-    progress.report(0.3)
-    down, right = slopes(blur(lab * np.array([1, 2, 2], np.float32)[:, None, None]))
-    slope = np.sqrt((down * down + right * right).sum(axis=0))
-    patches = watershed(slope, _seeds(typical, slope.shape)) - 1
-    progress.report(0.6)
-    planes = np.concatenate([energy, soft])
-    return Cues(lab, slope, patches, planes, edge_cues(small, energy, soft))
+    slope, patches = _flood(lab, typical)
+    return Cues(lab, slope, patches, np.concatenate([energy, soft]), edge_cues(small, energy, soft))
 
 
+@progress.stage(0.8, 1)
 def patch_graph(cues: Cues, edge_network: Network) -> RegionGraph:
     """Sum the cues over each patch and along each border."""
     flat, count = cues.patches.ravel(), int(cues.patches.max()) + 1
     sides = border_sides(cues.patches)
     edges = edges_at(cues, sides)
-    slope, chance = cues.slope.ravel()[sides].max(axis=0), edge_network.chance(edges)
-    along = np.column_stack([np.ones_like(slope), slope, chance, np.sqrt(chance), chance**2, edges])
+    slope, p = cues.slope.ravel()[sides].max(axis=0), edge_network.probability(edges)
+    along = np.column_stack([np.ones_like(slope), slope, p, np.sqrt(p), p**2, edges])
     return RegionGraph(_patch_sums(cues, count), *sum_borders(flat[sides], along, count))
 
 
@@ -78,19 +74,22 @@ def _soft_map(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The 18 soft labels (eq. 3) and the typicality (eq. 5) of the six features."""
     features = np.stack([*blur(blur(lab)), *texture_planes(lab[0] / 100, sigma=1)]).reshape(6, -1)
     # Thresholding a coarse histogram finds the sub-concepts in a fraction of FCM's time.
-    levels = np.rint(features[:, ::3] / _STEPS) * _STEPS
-    concepts = [numeric_concepts(Bins.of(row), robust=False, method="histogram") for row in levels]
+    coarse = np.rint(features[:, ::3] / _STEPS) * _STEPS
+    concepts = [numeric_concepts(Bins.of(row), robust=False, method="histogram") for row in coarse]
     soft = np.zeros((6, 3, features.shape[1]), np.float32)
     for planes, column, cells in zip(soft, concepts, features, strict=True):
-        squared = np.square(cells - column.centers.astype(np.float32)[:, None])
+        squared = squared_distances(cells[:, None], column.centers.astype(np.float32)[:, None])
         planes[: len(squared)] = soft_labels(squared, column.m)
     return soft.reshape(-1, *lab.shape[1:]), typicality(concepts, features.T).reshape(lab.shape[1:])
 
 
-def _seeds(typical: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """A full-size map that numbers each tile's most typical pixel from 1."""
+@progress.stage(0.3, 0.6)
+def _flood(lab: np.ndarray, typical: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The slope of the colours, and its watershed from each tile's most typical pixel."""
+    down, right = slopes(blur(lab * np.array([1, 2, 2], np.float32)[:, None, None]))
+    slope = np.sqrt((down * down + right * right).sum(axis=0))
     tile = int(np.clip((typical.size / _FEWEST_TILES) ** 0.5, 1, SEED_TILE))
-    return tile_seeds(typical, tile, shape, step=2)
+    return slope, watershed(slope, tile_seeds(typical, tile, slope.shape, step=2)) - 1
 
 
 def _patch_sums(cues: Cues, count: int) -> np.ndarray:
@@ -106,12 +105,12 @@ def _patch_sums(cues: Cues, count: int) -> np.ndarray:
         covers @ cues.planes.reshape(len(cues.planes), -1).T,
         *(np.bincount(flat, plane.ravel()) for plane in (*place, np.square(place).sum(axis=0))),
         np.bincount(frame, minlength=count),
-        *(_histograms(flat, level.ravel(), count) for level in _levels(cues)),
+        *(_histograms(flat, plane.ravel(), count) for plane in _channels(cues)),
     ]
     return np.column_stack(columns).astype(np.float32)
 
 
-def _levels(cues: Cues) -> list[np.ndarray]:
+def _channels(cues: Cues) -> list[np.ndarray]:
     """Lightness, a, b, slope and chromaticity on scales from 0 to 1, finest near grey."""
     lightness, color = cues.lab[0], cues.lab[1:]
     tint = color / (lightness + 16)  # much the same in light and in shadow
@@ -123,10 +122,10 @@ def _levels(cues: Cues) -> list[np.ndarray]:
     ]
 
 
-def _histograms(patches: np.ndarray, levels: np.ndarray, count: int) -> np.ndarray:
+def _histograms(patches: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """Each patch's histogram in overlapping bins, so that no bin's edge parts like values."""
     fine = 4 * N_BINS
-    bins = (levels * fine).astype(np.int32).clip(0, fine - 1)
+    bins = (values * fine).astype(np.int32).clip(0, fine - 1)
     counts = np.bincount(patches * fine + bins, minlength=count * fine).reshape(count, fine)
     centers = (np.arange(fine)[:, None] - 1.5) / 4
     shares = np.maximum(1 - np.abs(centers.clip(0, N_BINS - 1) - np.arange(N_BINS)), 0)

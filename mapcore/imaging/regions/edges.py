@@ -58,8 +58,8 @@ def edge_cues(lab: np.ndarray, energy: np.ndarray, soft: np.ndarray) -> np.ndarr
         # The SoftMap is already smooth, so its finest slopes would say nothing new.
         down, right = slopes(planes if scale else planes[: _GROUPS[-1]])
         groups = np.split(down * down + right * right, _GROUPS[1 : None if scale else -1])
-        level = [np.log(1e-3 + group.sum(axis=0)) / 2 for group in groups]
-        cues += [_enlarged(plane, 2**scale, height, width) for plane in level]
+        strengths = [np.log(1e-3 + group.sum(axis=0)) / 2 for group in groups]
+        cues += [_enlarged(plane, 2**scale, height, width) for plane in strengths]
         if scale < 2:
             around = _surroundings(down[:3], right[:3])
             cues += [_enlarged(plane, 2 ** (scale + 1), height, width) for plane in around]

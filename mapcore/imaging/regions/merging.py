@@ -12,13 +12,13 @@ _NO_SLOPE = 1e-3  # in units of lightness per pixel: rounding noise
 
 
 def merge_costs(graph: RegionGraph, network: Network) -> np.ndarray:
-    """The chance that people would part each pair, weighted so that specks merge early.
+    """The probability that people would part each pair, weighted so that specks merge early.
 
     A border with no slope at all costs nothing.
     """
     inputs = pair_features(graph)
     first, second = graph.regions[graph.pairs, 0] / graph.regions[:, 0].sum()
-    costs = network.chance(inputs) * (first * second / (first + second)) ** SIZE_POWER
+    costs = network.probability(inputs) * (first * second / (first + second)) ** SIZE_POWER
     slope = graph.borders[:, cues.SLOPE] / graph.borders[:, 0]
     return np.where(slope < _NO_SLOPE, 0, costs)
 
@@ -58,7 +58,7 @@ def _layout(graph: RegionGraph, means: np.ndarray) -> list[np.ndarray]:
     total, ends = area.sum(), graph.pairs.ravel()
     whole = max(total, _LEAST_PICTURE)
     outline = np.bincount(ends, np.tile(length, 2))
-    strength = np.bincount(ends, np.tile(graph.borders[:, cues.CHANCE], 2)) / outline
+    strength = np.bincount(ends, np.tile(graph.borders[:, cues.PROBABILITY], 2)) / outline
     frame = graph.regions[:, cues.FRAME]
     place = means[:, cues.PLACE]
     spread = np.maximum(means[:, cues.PLACE_SQUARED] - np.square(place).sum(axis=1), 0)

@@ -26,7 +26,7 @@ class Network:
     output: np.ndarray
     output_bias: np.ndarray
 
-    def chance(self, inputs: np.ndarray) -> np.ndarray:
+    def probability(self, inputs: np.ndarray) -> np.ndarray:
         """A probability for each row of ``inputs``."""
         units = np.clip(inputs, self.low, self.high, dtype=np.float32) @ self.hidden
         units += self.hidden_bias

@@ -1,4 +1,7 @@
-"""Segmenting from painted strokes."""
+"""Segmenting from painted strokes, which is ours.
+
+`canvas` makes a picture into a graph of superpixels, and `spreading` labels that graph.
+"""
 
 from mapcore.imaging.strokes.canvas import StrokeCanvas, prepare_strokes
 from mapcore.imaging.strokes.spreading import StrokeModel, StrokeSegmentation, segment_strokes

@@ -12,6 +12,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from mapcore.errors import InputError
+from mapcore.imaging.results import PREVIEW_PIXELS
+from mapcore.imaging.scaling import shrink
 from mapcore.imaging.strokes.canvas import PatchGraph, StrokeCanvas, prepare_strokes
 from mapcore.imaging.upscaling import refine_labels, sample_labels
 
@@ -20,39 +22,121 @@ MOST_EXAMPLES = 256  # for each class
 _PULL = 10.0
 _LEAST_REACH = 0.01
 _LEAST_DIFFERENCE = 5.0
-_LOOK_WEIGHT = 2.25
+_APPEARANCE_WEIGHT = 2.25
 _SIZE_WEIGHT = 0.2
 _SMOOTHING = 30.0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class StrokeModel:
-    """What strokes taught: for each of ``classes``, painted patches × 6 features."""
+    """What strokes taught, to label other pictures with. `mapcore.save` writes it to a file.
+
+    Parameters
+    ----------
+    classes : tuple of int
+        The strokes' values, in rising order.
+    examples : tuple of ndarray of shape (n_patches, 6)
+        For each class, the colour and texture features of up to 256 painted patches.
+    names : dict of int to str
+        Each class's name.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mapcore import segment_strokes
+    >>> picture, strokes = np.zeros((20, 60)), np.zeros((20, 60), int)
+    >>> picture[:, 40:], strokes[5, 5], strokes[5, 55] = 1, 7, 3
+    >>> model = segment_strokes(picture, strokes).model
+    >>> model.segment(picture[:, ::-1]).labels[0, [0, -1]].tolist()
+    [3, 7]
+    """
 
     classes: tuple[int, ...]
     examples: tuple[np.ndarray, ...]
     names: dict[int, str]
 
     def with_names(self, names: Mapping[int, str]) -> "StrokeModel":
+        """Name the classes.
+
+        Parameters
+        ----------
+        names : mapping of int to str
+            New names by class. The other classes keep theirs.
+
+        Returns
+        -------
+        StrokeModel
+            A copy with those names.
+        """
         return replace(self, names={c: names.get(c, self.names[c]) for c in self.classes})
 
     def segment(self, image: Any) -> "StrokeSegmentation":
-        """Label another picture by looks alone."""
+        """Label another picture by colour and texture alone.
+
+        Parameters
+        ----------
+        image : array-like or StrokeCanvas
+            A picture, as for `segment_strokes`.
+
+        Returns
+        -------
+        StrokeSegmentation
+            Labels from ``classes``.
+        """
         canvas = _canvas_of(image)
         return _result(canvas, canvas.graph, self, self.unlikeness(canvas.graph), None)
 
     def unlikeness(self, graph: PatchGraph) -> np.ndarray:
-        """Patches × classes: the log distance to the nearest example, evened out within objects."""
-        nearest = np.column_stack([cdist(graph.looks, e).min(axis=1) for e in self.examples])
-        costs = _LOOK_WEIGHT * np.log(nearest + _LEAST_DIFFERENCE)
+        """Measure how far each patch's features are from each class's examples.
+
+        Parameters
+        ----------
+        graph : PatchGraph
+            The ``graph`` of `prepare_strokes`'s result.
+
+        Returns
+        -------
+        ndarray of shape (n_patches, n_classes)
+            The log distance to the nearest example, evened out within objects.
+        """
+        nearest = np.column_stack([cdist(graph.features, e).min(axis=1) for e in self.examples])
+        costs = _APPEARANCE_WEIGHT * np.log(nearest + _LEAST_DIFFERENCE)
         return _solve(_SMOOTHING * graph.laplacian, np.ones(len(costs)), costs)
 
+    def __repr__(self) -> str:
+        return f"StrokeModel(names={self.names})"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class StrokeSegmentation:
-    """Labels in the strokes' own values. ``uncertainty`` is 1 where two classes are equally likely.
+    """What `segment_strokes` returns. A notebook shows it as a picture.
 
-    It and ``working_labels`` are at the working size; ``labels`` is at the picture's own.
+    Parameters
+    ----------
+    working_labels : ndarray of shape (working_height, working_width)
+        The labels at the size that was analysed, which has at most 160,000 pixels.
+    uncertainty : ndarray of shape (working_height, working_width)
+        The second likeliest class's probability over the likeliest's: 1 for a tie.
+    model : StrokeModel
+        What the strokes taught.
+    image : ndarray of shape (height, width, 3)
+        The picture.
+    strokes : ndarray or None
+        What was painted, or None if a `StrokeModel` labelled the picture.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (height, width)
+        Each pixel's class, in the strokes' own values.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mapcore import segment_strokes
+    >>> picture, strokes = np.zeros((20, 60)), np.zeros((20, 60), int)
+    >>> picture[:, 40:], strokes[5, 5], strokes[5, 55] = 1, 7, 3
+    >>> segment_strokes(picture, strokes)
+    StrokeSegmentation(classes=(3, 7), shape=(20, 60))
     """
 
     working_labels: np.ndarray
@@ -72,17 +156,65 @@ class StrokeSegmentation:
             np.copyto(labels, strokes, where=strokes > 0, casting="unsafe")
         return labels
 
+    def plot(self) -> Any:
+        """Draw the picture with each class tinted and named, and the strokes in full colour.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+            A notebook shows it; elsewhere, call its ``show`` or ``write_html``.
+        """
+        from mapcore.plots import notebook
+
+        names = [self.model.names[value] for value in self.model.classes]
+        return notebook.picture_figure(self._repr_png_(), names)
+
+    def _repr_png_(self) -> bytes:
+        from mapcore.plots import notebook
+
+        pixels = shrink(self.image, PREVIEW_PIXELS)
+        labels = np.searchsorted(self.model.classes, refine_labels(self.working_labels, pixels))
+        painted = None if self.strokes is None else sample_labels(self.strokes, labels.shape) > 0
+        return notebook.classes_png(pixels, labels, painted)
+
+    def __repr__(self) -> str:
+        return f"StrokeSegmentation(classes={self.model.classes}, shape={self.image.shape[:2]})"
+
 
 def segment_strokes(image: Any, strokes: Any, *, by_looks: bool = False) -> StrokeSegmentation:
     """Give every pixel the class of the strokes that it is most joined to and most like.
 
-    ``strokes`` is an integer map of the image's size, 0 where unpainted. For many sets of strokes
-    on one picture, pass `prepare_strokes`'s result as ``image``; strokes may then be at its size.
-    ``by_looks`` ignores what is joined to what, so that one painted coin finds all the coins.
+    Parameters
+    ----------
+    image : array-like or StrokeCanvas
+        Grey or RGB, of shape (height, width) or (height, width, 3), with integers to 255 or floats
+        to 1. Many sets of strokes can share the result of `prepare_strokes`.
+    strokes : array-like of int of shape (height, width)
+        0 where unpainted, and elsewhere one of up to 255 classes. It may also have the canvas's
+        working size.
+    by_looks : bool, default=False
+        Go by colour and texture alone, so that one painted coin finds all the coins.
 
+    Returns
+    -------
+    StrokeSegmentation
+        Its ``labels`` hold the strokes' values, and its ``model`` labels other pictures.
+
+    Notes
+    -----
+    A random walker [1]_ on watershed superpixels says what is joined to what, and the distance to
+    each class's nearest painted superpixel what is alike. A painted pixel keeps its class.
+
+    References
+    ----------
+    .. [1] L. Grady, "Random Walks for Image Segmentation", IEEE TPAMI 28(11), 2006.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mapcore import segment_strokes
     >>> picture, strokes = np.zeros((20, 60)), np.zeros((20, 60), int)
-    >>> picture[:, 40:] = 1
-    >>> strokes[5, 5], strokes[5, 55] = 7, 3
+    >>> picture[:, 40:], strokes[5, 5], strokes[5, 55] = 1, 7, 3
     >>> segment_strokes(picture, strokes).labels[15, [30, 45]].tolist()
     [7, 3]
     """
@@ -90,15 +222,15 @@ def segment_strokes(image: Any, strokes: Any, *, by_looks: bool = False) -> Stro
     strokes = _checked(strokes, canvas)
     classes, painted = _working_strokes(strokes, canvas.shape)
     graph, where = canvas.graph_for(painted), painted > 0
-    counts = np.zeros((len(graph.looks), len(classes)))
+    counts = np.zeros((len(graph.features), len(classes)))
     np.add.at(counts, (graph.patches[where], painted[where] - 1), 1)
 
-    examples = [graph.looks[column > 0] for column in counts.T]
+    examples = [graph.features[column > 0] for column in counts.T]
     examples = [found[:: -(-len(found) // MOST_EXAMPLES)] for found in examples]
     model = StrokeModel(classes, tuple(examples), {c: f"Class {c}" for c in classes})
     costs = model.unlikeness(graph)
     if not by_looks:
-        # The chance that a random walk from each patch meets each class's strokes first.
+        # The random walker: the probability that a patch's walk meets each class's strokes first.
         reach = _solve(graph.laplacian, _PULL * counts.sum(axis=1), _PULL * counts).clip(1e-9)
         costs -= np.log(reach + _LEAST_REACH)
         costs += _SIZE_WEIGHT * np.log(reach.mean(axis=0))  # or long strokes crowd out short ones
@@ -113,10 +245,10 @@ def _result(
     costs: np.ndarray,
     strokes: np.ndarray | None,
 ) -> StrokeSegmentation:
-    odds = np.sort(softmax(-costs, axis=1), axis=1)
-    doubt = odds[:, -2] / odds[:, -1] if len(model.classes) > 1 else np.zeros(len(odds))
+    ranked = np.sort(softmax(-costs, axis=1), axis=1)
+    uncertainty = ranked[:, -2] / ranked[:, -1] if len(model.classes) > 1 else np.zeros(len(ranked))
     labels = np.array(model.classes, np.int32)[costs.argmin(axis=1)][graph.patches]
-    return StrokeSegmentation(labels, doubt[graph.patches], model, canvas.full, strokes)
+    return StrokeSegmentation(labels, uncertainty[graph.patches], model, canvas.full, strokes)
 
 
 def _solve(laplacian: sparse.csc_array, anchors: np.ndarray, targets: np.ndarray) -> np.ndarray:

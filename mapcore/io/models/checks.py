@@ -9,8 +9,8 @@ from mapcore.imaging.features import FEATURE_NAMES
 from mapcore.imaging.strokes import StrokeModel
 from mapcore.membership import KINDS, MembershipMap, MembershipOutlierDetector
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts, is_informative
+from mapcore.membership.outliers.geometry import Space
 from mapcore.membership.outliers.model import OutlierModel
-from mapcore.membership.outliers.space import Space
 
 
 class Damaged(Exception):

@@ -7,10 +7,8 @@ from mapcore.imaging.strokes import StrokeModel
 from mapcore.io.models import checks, classifier_checks
 from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts
-from mapcore.membership.outliers.correlation import Correlation
+from mapcore.membership.outliers.geometry import Correlation, Panels, Space
 from mapcore.membership.outliers.model import OutlierModel
-from mapcore.membership.outliers.neighbors import Panels
-from mapcore.membership.outliers.space import Space
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.centers import Centers
 from mapcore.multilabel.atom.embedding import Embedding

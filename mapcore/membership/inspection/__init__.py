@@ -1,1 +1,5 @@
-"""Ways to look at a fitted map's rows: pick, project, contrast, cluster and sample them."""
+"""Ours: ways to look at a fitted map's rows.
+
+`query` picks rows and says what sets them apart, `projection` lays them flat, `clustering`
+groups them, and `sampling` draws a few that cover the table.
+"""

@@ -9,9 +9,10 @@ from sklearn.utils.extmath import randomized_svd
 from mapcore import progress
 from mapcore.errors import check_choice
 from mapcore.membership.concepts import KINDS
-from mapcore.membership.estimator import BLOCK_CELLS, MembershipMap
+from mapcore.membership.estimator import MembershipMap
+from mapcore.membership.inspection.clustering import standardized
 from mapcore.membership.inspection.query import at_most
-from mapcore.membership.outliers.space import Space
+from mapcore.membership.scores import BLOCK_CELLS
 
 MOST_FITTED_ROWS = 10_000
 
@@ -25,7 +26,7 @@ class Projection:
 
 
 def project(model: MembershipMap, X: pd.DataFrame, of: str = "data") -> Projection:
-    """Project the ``"data"`` (in the units of `Space`) or one of the three maps.
+    """Project the ``"data"`` (standardised) or one of the three maps.
 
     A large table's directions come from a random sample; every row gets a place.
 
@@ -34,11 +35,10 @@ def project(model: MembershipMap, X: pd.DataFrame, of: str = "data") -> Projecti
     [1.0, 0.0]
     """
     check_choice("of", of, ("data", *KINDS))
-    space = Space.of(model.concepts_)
 
     def coordinates(rows: np.ndarray | slice) -> np.ndarray:
         if of == "data":
-            return np.nan_to_num(space.points(model.schema_.codes(X.iloc[rows])).T)
+            return standardized(model, X.iloc[rows])
         with progress.stage(0, 0):
             return model.memberships(X.iloc[rows], of)
 

@@ -1,1 +1,5 @@
-"""The outlier score, which is ours and not the paper's."""
+"""The outlier score, which is ours and not the paper's.
+
+`geometry` measures distances between rows, `model` scores rows and shares out the blame,
+`reasons` puts that in words, and `detector` is the scikit-learn outlier detector.
+"""

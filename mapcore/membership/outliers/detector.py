@@ -16,10 +16,38 @@ from mapcore.schema import Schema
 class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
     """Flag the rows with the highest `MembershipMap.outlier_score`.
 
-    ``contamination`` is the share of training rows to flag, at most one half; rows with equal
-    scores are flagged together. The other parameters
-    are `MembershipMap`'s, and the fitted one is ``map_``, whose ``reasons`` explain any row.
+    Parameters
+    ----------
+    contamination : float, default=0.05
+        The share of training rows to flag, in (0, 0.5]. Rows with equal scores go together.
+    n_concepts : int, "auto" or dict, default=3
+        Sub-concepts per numeric column, from 2 to 100; ``"auto"`` counts each column's clear
+        groups. A dict maps column names or positions to either, and other columns get 3. A column
+        with fewer distinct values gets one for each.
+    m : float, default=2.0
+        Fuzziness, above 1. Near 1 the soft labels become crisp.
+    robust : bool, default=True
+        Keep typos and sentinels out of the centres and widths. False is plain fuzzy c-means.
 
+    Attributes
+    ----------
+    map_ : MembershipMap
+        The fitted map, whose ``reasons`` and ``explain`` say why a row is flagged.
+    offset_ : float
+        Rows whose `score_samples` is below it are outliers.
+    n_features_in_ : int
+        The number of columns seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if they were all strings.
+
+    Notes
+    -----
+    The score is ours: a soft maximum of how rare a row's values are, and of how far the row lies
+    from its neighbours before and after ZCA whitening. docs/methods.md defines it.
+
+    Examples
+    --------
+    >>> from mapcore import MembershipOutlierDetector
     >>> heights = [[1.6], [1.7], [1.65], [1.8], [1.75], [1.7], [1.55], [17.0]]
     >>> MembershipOutlierDetector(contamination=0.1).fit_predict(heights).tolist()
     [1, 1, 1, 1, 1, 1, 1, -1]
@@ -38,7 +66,20 @@ class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
         self.robust = robust
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit the map and set the threshold. ``y`` is ignored."""
+        """Fit the map and set the threshold.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Numbers, categories and missing cells, unscaled.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        MembershipOutlierDetector
+            This detector, fitted.
+        """
         check_number("contamination", self.contamination, 0, 0.5, above=True)
         schema = Schema.learn_for(self, X)
         self.map_ = MembershipMap(n_concepts=self.n_concepts, m=self.m, robust=self.robust).fit(X)
@@ -47,16 +88,49 @@ class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
         return self
 
     def score_samples(self, X: Any) -> np.ndarray:
-        """Minus the outlier score: lower is stranger, as everywhere in scikit-learn."""
+        """Give minus the outlier score.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Lower is stranger, as everywhere in scikit-learn.
+        """
         check_is_fitted(self, "map_")
         return -self.map_.outlier_score(X)
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Negative for outliers."""
+        """Give `score_samples` less ``offset_``.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Negative for outliers.
+        """
         return self.score_samples(X) - self.offset_
 
     def predict(self, X: Any) -> np.ndarray:
-        """−1 for an outlier and 1 for any other row."""
+        """Tell outliers from other rows.
+
+        Parameters
+        ----------
+        X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows with the fitted columns.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            −1 for an outlier and 1 for any other row.
+        """
         return np.where(self.decision_function(X) < 0, -1, 1)
 
     def __sklearn_tags__(self) -> Tags:

@@ -1,4 +1,4 @@
-"""The outlier score, which is ours and not the paper's. It is a soft maximum of four parts.
+"""The outlier score: a soft maximum of four parts.
 
 Rarity: the row's values lie in small sub-concepts, or far from any.
 Worst cell: the same for its one rarest value, which many ordinary columns would drown.
@@ -12,9 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mapcore.membership.concepts import Concepts, is_informative
-from mapcore.membership.outliers.correlation import Correlation
-from mapcore.membership.outliers.neighbors import Panels
-from mapcore.membership.outliers.space import Space
+from mapcore.membership.outliers.geometry import Correlation, Panels, Space
 
 MOST_WHITENED_AXES = 1_000
 """Beyond this, mismatch is left out: it would cost the square of the width for every row."""
@@ -67,10 +65,8 @@ class OutlierModel:
             whitened = Panels.draw(correlation.whiten(ordinary), seed=1)
         rarity = _rarity(concepts, codes)
         usual = np.nansum(rarity, axis=1) / np.maximum((~np.isnan(rarity)).sum(axis=1), 1)
-        blank = np.zeros(0)
-        model = cls(
-            space, Panels.draw(filled, 0), correlation, whitened, usual, blank, blank, blank
-        )
+        plain, blank = Panels.draw(filled, seed=0), np.zeros(0)
+        model = cls(space, plain, correlation, whitened, usual, blank, blank, blank)
         distances = model._distances(model._points(codes))
         model = replace(model, floor=0.1 * distances.mean(axis=1, keepdims=True) + 1e-3)
         parts = model._parts(codes, distances)
@@ -89,9 +85,8 @@ class OutlierModel:
         points = self._points(codes)
         weights = _weights(self._standard_parts(codes, points))
         excess = self._excess_rarity(codes)
-        alone = weights[0] * _shares(excess) + weights[1] * _shares(
-            excess * (excess == excess.max(0))
-        )
+        worst = excess * (excess == excess.max(axis=0))
+        alone = weights[0] * _shares(excess) + weights[1] * _shares(worst)
         apart = weights[2] * _shares(self._gaps(self.plain, points, None))
         if self.correlation and self.whitened:
             apart += weights[3] * _shares(self._gaps(self.whitened, points, self.correlation))

@@ -87,11 +87,8 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
             return f"{name} has a category that was never seen before"
         share = column.shares[int(cell)]
         rare = share < min(RARE_SHARE, column.shares.max() / 5) or share < column.shares.max() / 20
-        return (
-            f"{name} '{column.names[int(cell)]}' is rare ({_percent(share)} of rows)"
-            if rare
-            else None
-        )
+        subject = f"{name} '{column.names[int(cell)]}'"
+        return f"{subject} is rare ({_percent(share)} of rows)" if rare else None
     centers, nearest = column.centers.tolist(), _nearest(column, cell)
     widths = min(abs(cell - c) / w for c, w in zip(centers, column.widths.tolist(), strict=True))
     share = column.usual["crisp"][nearest]

@@ -1,1 +1,5 @@
-"""A table in a size that does not grow with its rows, which is all that a fit needs."""
+"""Ours: a table in a size that does not grow with its rows, which is all that a fit needs.
+
+`bins` holds a numeric column, `far_out` finds its typos, and `row_sample` keeps reference rows.
+`mergeable` joins them in a `Summary`, which `streaming` feeds from blocks or from Dask.
+"""

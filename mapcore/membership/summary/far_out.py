@@ -9,8 +9,8 @@ FEW = 0.025
 LEAST_GROUP_ROWS = 5
 LEAST_GROUP_SHARE = 0.005
 NEVER_STRAY_SHARE = 1 / 3
-MOST_LEVELS = 10
-LEVEL_SHARE = 0.1
+MOST_DISCRETE_VALUES = 10
+DISCRETE_SHARE = 0.1
 """Among a few fixed values, such as loan terms, a real one is as unvaried as a sentinel."""
 
 
@@ -24,12 +24,12 @@ def far_out(bins: Bins) -> np.ndarray:
     # The range of a handful of distinct values understates the column's spread.
     reach = span * (1 + 8 / bins.n_distinct.sum())
     gap = np.maximum(low - bins.mean, bins.mean - high)
-    levels = bins.n_distinct.sum() <= MOST_LEVELS
+    discrete = bins.n_distinct.sum() <= MOST_DISCRETE_VALUES
     candidates = np.flatnonzero(gap > reach)
     breaks = np.flatnonzero(np.diff(bins.mean[candidates]) > span) + 1
     for group in np.split(candidates, breaks) if len(candidates) else ():
         near = gap[group].min() <= 3 * reach
-        stray[group] = not _is_real(bins[group], bins.count.sum(), span, near, levels)
+        stray[group] = not _is_real(bins[group], bins.count.sum(), span, near, discrete)
     return stray
 
 
@@ -58,7 +58,7 @@ def _central_range(bins: Bins, weights: np.ndarray) -> tuple[float, float]:
     return low, high
 
 
-def _is_real(group: Bins, n_rows: float, span: float, near: bool, levels: bool) -> bool:
+def _is_real(group: Bins, n_rows: float, span: float, near: bool, discrete: bool) -> bool:
     """A real group has enough rows, and varies as measurements do; a sentinel does not."""
     rows = group.count.sum()
     varied = group.n_distinct.sum() >= 3
@@ -66,7 +66,7 @@ def _is_real(group: Bins, n_rows: float, span: float, near: bool, levels: bool) 
     if rows < LEAST_GROUP_ROWS:
         return bool(rows > n_rows / 3)
     return bool(
-        rows > (LEVEL_SHARE if levels else NEVER_STRAY_SHARE) * n_rows
+        rows > (DISCRETE_SHARE if discrete else NEVER_STRAY_SHARE) * n_rows
         or (rows >= FEW * n_rows and near and not varied)
         or (rows >= 2 * FEW * n_rows and varied)
         or (rows >= LEAST_GROUP_SHARE * n_rows and varied and compact)

@@ -11,10 +11,10 @@ _ODD = np.uint64(0xBF58476D1CE4E5B9)
 
 @dataclass(frozen=True)
 class RowSample:
-    """Rows of codes with two lottery tickets each; the lowest tickets of either kind are kept.
+    """Bottom-k sampling (Cohen and Kaplan, 2007): the rows with the lowest hashes are kept.
 
-    A ticket ``by_content`` ignores the order of the rows, but equal rows win or lose together,
-    which would misjudge a table that has many. There the tickets ``by_position`` count.
+    A hash ``by_content`` ignores the order of the rows, but takes or leaves equal rows together,
+    which would misjudge a table that has many. There the hashes ``by_position`` count.
     """
 
     codes: np.ndarray
@@ -35,13 +35,13 @@ class RowSample:
         """All rows in their own order, or `REFERENCE_ROWS` of a larger table."""
         if len(self.codes) <= REFERENCE_ROWS:
             return self.codes
-        draws = [_winners(tickets) for tickets in (self.by_content, self.by_position)]
+        draws = [_bottom_k(hashes) for hashes in (self.by_content, self.by_position)]
         distinct = [len(np.unique(self.by_content[draw])) / len(draw) for draw in draws]
         fair = distinct[0] > 0.5 and distinct[1] > _MOSTLY_DISTINCT
         return self.codes[draws[0] if fair else draws[1]]
 
     def _thinned(self) -> "RowSample":
-        kept = np.union1d(_winners(self.by_content), _winners(self.by_position))
+        kept = np.union1d(_bottom_k(self.by_content), _bottom_k(self.by_position))
         return RowSample(self.codes[kept], self.by_content[kept], self.by_position[kept])
 
 
@@ -52,7 +52,7 @@ def scrambled(numbers: np.ndarray) -> np.ndarray:
     return numbers
 
 
-def _winners(tickets: np.ndarray) -> np.ndarray:
-    """The positions of the lowest tickets, lowest first."""
-    lowest = np.argpartition(tickets, min(REFERENCE_ROWS, len(tickets) - 1))[:REFERENCE_ROWS]
-    return lowest[np.argsort(tickets[lowest])]
+def _bottom_k(hashes: np.ndarray) -> np.ndarray:
+    """The positions of the lowest hashes, lowest first."""
+    lowest = np.argpartition(hashes, min(REFERENCE_ROWS, len(hashes) - 1))[:REFERENCE_ROWS]
+    return lowest[np.argsort(hashes[lowest])]

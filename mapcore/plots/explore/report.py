@@ -110,15 +110,11 @@ def _strangest(report: Report) -> str:
 
 
 def _overview(report: Report) -> str:
-    scores, n_rows = report.scores, len(report.X)
-    rows = np.random.default_rng(0).permutation(n_rows)[: scatter.MOST_SVG_POINTS]
-    x, y = scatter.Axis("typicality", scores.typicality), scatter.Axis("purity", scores.purity)
-    drawn = f" A random {len(rows):,} rows are drawn." if len(rows) < n_rows else ""
+    figure, note = scatter.typicality_and_purity(report.scores, report.roles)
     return (
         "<h2>Typicality against purity</h2><p>Typicality is near 1 at the heart of a group in "
-        f"every column. Purity is low between two groups.{drawn}</p>"
-        + _chart(scatter.role_scatter(x, y, np.sort(rows), report.roles.codes), "rows")
-    )
+        f"every column. Purity is low between two groups.{note and ' ' + note}</p>"
+    ) + _chart(figure, "rows")
 
 
 def _columns(model: MembershipMap, codes: np.ndarray) -> str:
@@ -152,9 +148,9 @@ def _cell(value: object) -> str:
     return text if len(text) <= 60 else text[:59] + "…"
 
 
-def _table(header: Sequence[str], lines: Iterable[Iterable[object]], look: str = "") -> str:
+def _table(header: Sequence[str], lines: Iterable[Iterable[object]], css_class: str = "") -> str:
     def line(cells: Iterable[object], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line(cells, "td") for cells in lines)
-    return f'<div class="wide {look}"><table>{line(header, "th")}{body}</table></div>'
+    return f'<div class="wide {css_class}"><table>{line(header, "th")}{body}</table></div>'

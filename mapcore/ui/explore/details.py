@@ -5,7 +5,7 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.membership import ROLES
-from mapcore.membership.inspection.contrast import contrast
+from mapcore.membership.inspection.query import contrast
 from mapcore.membership.outliers.reasons import boundary_reasons
 from mapcore.plots import scatter, style
 from mapcore.plots.explore import concepts

@@ -10,8 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mapcore import InputError, MembershipMap, MembershipOutlierDetector
-from mapcore.membership.outliers.correlation import Correlation
-from mapcore.membership.outliers.neighbors import Panels
+from mapcore.membership.outliers.geometry import Correlation, Panels
 
 
 def people(n=500):

@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 
 from mapcore import MembershipMap
 from mapcore.membership.inspection import projection, query
-from mapcore.membership.inspection.contrast import Difference, contrast
+from mapcore.membership.inspection.query import Difference, contrast
 
 IRIS = load_iris(as_frame=True).data
 

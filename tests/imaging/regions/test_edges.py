@@ -23,4 +23,6 @@ def test_halving_an_odd_side_repeats_its_end():
 
 def test_a_network_clips_its_inputs_and_rectifies():
     network = Network(*map(np.array, ([-5.0], [2.0], [[1.0]], [-1.0], [np.log(3)], [0.0])))
-    np.testing.assert_allclose(network.chance(np.array([[-3.0], [2], [50]])), [0.5, 0.75, 0.75])
+    np.testing.assert_allclose(
+        network.probability(np.array([[-3.0], [2], [50]])), [0.5, 0.75, 0.75]
+    )

@@ -9,7 +9,7 @@ from mapcore import read_image
 from mapcore.errors import InputError
 from mapcore.imaging import METHODS, analyze_image, build_tree, segment, segmentation_scores
 
-IMAGES = Path(__file__).parents[1] / "data" / "images"
+IMAGES = Path(__file__).parents[2] / "data" / "images"
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,166 @@
+"""Rows as points (`Space`), whitened (`Correlation`), and their isolation (`Panels`)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mapcore.membership.concepts import Concepts, NumericConcepts, is_informative
+
+MOST_CATEGORIES = 16  # a column's rarer categories share one axis
+RIDGE = 0.01  # on every variance, so that an exact relation between columns has a finite weight
+N_PANELS, PANEL_ROWS = 20, 16
+_LINEAR_REACH = 2.0  # in standard deviations; beyond it, positions grow as a square root
+_FARTHEST = 1e6
+_MOST_SOLVED_CELLS = 2_000_000
+_SINGLE_PRECISION_FROM = 10_000  # training rows; twice the speed, for an error near 1e-6
+_BLOCK_ROWS = 512  # all the distances of a block stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Space:
+    """An axis for each numeric column and each common category. ``owner`` is each one's column."""
+
+    concepts: tuple[Concepts, ...]
+    owner: np.ndarray
+
+    @classmethod
+    def of(cls, concepts: Sequence[Concepts]) -> "Space":
+        widths = [_n_axes(column) for column in concepts]
+        return cls(tuple(concepts), np.repeat(np.arange(len(concepts)), widths))
+
+    def points(self, codes: np.ndarray) -> np.ndarray:
+        """Axes × rows, centred on the training mean; NaN for a missing cell."""
+        points, start = np.empty((len(self.owner), len(codes))), 0
+        for column, cells in zip(self.concepts, codes.T, strict=True):
+            if n_axes := _n_axes(column):
+                points[start : start + n_axes] = _positions(column, cells)
+                start += n_axes
+        return points
+
+    def by_column(self, per_axis: np.ndarray) -> np.ndarray:
+        """Add up axes × rows into columns × rows."""
+        totals = np.zeros((len(self.concepts), per_axis.shape[1]))
+        if len(self.owner):
+            columns, starts = np.unique(self.owner, return_index=True)
+            totals[columns] = np.add.reduceat(per_axis, starts, axis=0)
+        return totals
+
+
+def _n_axes(column: Concepts) -> int:
+    if not is_informative(column):
+        return 0
+    return 1 if isinstance(column, NumericConcepts) else min(len(column.names), MOST_CATEGORIES)
+
+
+def _positions(column: Concepts, cells: np.ndarray) -> np.ndarray:
+    if isinstance(column, NumericConcepts):
+        with np.errstate(over="ignore"):
+            standard = ((cells - column.mean) / column.deviation).clip(-_FARTHEST, _FARTHEST)
+        # One wild cell should not drown what the row's other cells say.
+        return standard / np.sqrt(np.sqrt(1 + np.square(standard) / _LINEAR_REACH**2))
+    rank = np.argsort(np.argsort(-column.shares, kind="stable"))
+    axis_of = np.minimum(rank, MOST_CATEGORIES - 1)
+    axes = np.where(cells >= 0, axis_of[np.nan_to_num(cells).astype(int)], -1)
+    indicators = np.arange(_n_axes(column))[:, None] == axes
+    points = indicators - np.bincount(axis_of, column.shares)[:, None]
+    points[:, np.isnan(cells)] = np.nan
+    return points
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """ZCA whitening (Bell and Sejnowski, 1997), which stretches the directions of least variance.
+
+    ``whitening`` is the symmetric inverse root of the covariance, axes × axes.
+    """
+
+    mean: np.ndarray
+    whitening: np.ndarray
+
+    @classmethod
+    def of(cls, points: np.ndarray) -> "Correlation":
+        """From axes × rows with no missing value."""
+        mean = points.mean(axis=1, keepdims=True)
+        covariance = (points - mean) @ (points - mean).T / points.shape[1]
+        variances, directions = np.linalg.eigh(covariance)
+        # With few rows for each axis, the smallest variances are too small by chance.
+        ridge = RIDGE + 0.5 * len(points) / points.shape[1]
+        return cls(mean, (directions / np.sqrt(variances.clip(0) + ridge)) @ directions.T)
+
+    def whiten(self, points: np.ndarray) -> np.ndarray:
+        # For a few axes, waking BLAS's threads would cost more than the product.
+        return np.einsum("ij,jk->ik", self.whitening, points, optimize=len(points) > 16)
+
+    def fill(self, points: np.ndarray) -> np.ndarray:
+        """Put in each gap its conditional mean given the row's other values: nothing odd."""
+        gaps = np.isnan(points)
+        n_gaps = gaps.sum(axis=0)
+        if not n_gaps.any():
+            return points
+        precision = self.whitening @ self.whitening
+        offsets = np.where(gaps, 0, points - self.mean)
+        pull = precision @ offsets
+        for count in np.unique(n_gaps[n_gaps > 0]):
+            alike = np.flatnonzero(n_gaps == count)
+            for rows in np.array_split(alike, len(alike) * count**2 // _MOST_SOLVED_CELLS + 1):
+                axes = np.nonzero(gaps[:, rows].T)[1].reshape(len(rows), count)
+                within = precision[axes[:, :, None], axes[:, None, :]]
+                solved = np.linalg.solve(within, -pull[axes, rows[:, None], None])
+                offsets[axes, rows[:, None]] = solved[:, :, 0]
+        return np.where(gaps, offsets + self.mean, points)
+
+
+@dataclass(frozen=True)
+class Panels:
+    """A nearest-neighbour ensemble: small random subsamples ("panels") of the training rows.
+
+    It behaves like k nearest neighbours but needs only minima, which are many times quicker than
+    a selection, and small panels see through a clump of outliers. ``members`` is panels × rows ×
+    axes. A training row sits in at most ``repeats`` panels.
+    """
+
+    members: np.ndarray
+    repeats: int
+
+    @classmethod
+    def draw(cls, points: np.ndarray, seed: int) -> "Panels":
+        """From axes × rows, using every row equally often."""
+        n_rows = points.shape[1]
+        size = int(np.clip(n_rows // 6, 1, PANEL_ROWS))
+        repeats = -(-N_PANELS * size // n_rows)
+        points = points.astype(np.float32 if n_rows >= _SINGLE_PRECISION_FROM else float)
+        rng = np.random.default_rng(seed)
+        order = np.concatenate([rng.permutation(n_rows) for _ in range(repeats)])
+        members = points.T[order[: N_PANELS * size].reshape(N_PANELS, size)]
+        return cls(members, min(repeats, N_PANELS - 1))
+
+    def distance(self, points: np.ndarray) -> np.ndarray:
+        """The mean over panels, less the closest ones, in which a row may have met itself."""
+        points = points.astype(self.members.dtype, copy=False)
+        nearest = np.empty((N_PANELS, points.shape[1]), points.dtype)
+        for rows, partial in self._partial_distances(points):
+            partial.min(axis=1, out=nearest[:, rows])
+        lengths = np.einsum("ij,ij->j", points, points)
+        nearest += lengths
+        # A row on a member leaves only rounding, which the square root would magnify.
+        nearest[nearest < 64 * np.finfo(points.dtype).eps * lengths] = 0
+        np.sqrt(nearest, out=nearest)
+        if self.repeats == 1:
+            return (nearest.sum(axis=0, dtype=float) - nearest.min(axis=0)) / (N_PANELS - 1)
+        return np.sort(nearest, axis=0)[self.repeats :].mean(axis=0)
+
+    def nearest(self, points: np.ndarray) -> np.ndarray:
+        """Panels × rows: the position of each row's nearest member."""
+        blocks = [partial.argmin(axis=1) for _, partial in self._partial_distances(points)]
+        return np.concatenate(blocks, axis=1)
+
+    def _partial_distances(self, points: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Squared distances less the row's own squared length, as panels × members × rows."""
+        lengths = np.square(self.members).sum(axis=2, keepdims=True)
+        members = np.concatenate([-2 * self.members, lengths], axis=2)
+        extended = np.vstack([points, np.ones(points.shape[1])], dtype=members.dtype)
+        for start in range(0, points.shape[1], _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            # One product per panel is too small for BLAS to thread, which crawls on a busy machine.
+            yield rows, members @ extended[:, rows]
