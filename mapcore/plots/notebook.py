@@ -76,7 +76,8 @@ def picture_figure(png: bytes, names: Sequence[str] = ()) -> go.Figure:
         )
         for name, color in zip(names, images.segment_colors(), strict=False)
     ]
-    picture = go.Image(source=f"data:image/png;base64,{b64encode(png).decode()}", hoverinfo="skip")
+    source = f"data:image/png;base64,{b64encode(png).decode()}"
+    picture = go.Image(source=source, zsmooth="fast", hoverinfo="skip")
     figure = style.figure(picture, *keys, height=520, showlegend=True, legend_itemclick=False)
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)
 

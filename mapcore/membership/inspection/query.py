@@ -8,12 +8,9 @@ from numpy.typing import ArrayLike
 
 from mapcore.membership.concepts import Concepts
 
-NO_CONCEPT = -1
-"""The group of a missing cell or an unseen category."""
-
 
 def groups_of(concepts: Sequence[Concepts], codes: np.ndarray) -> np.ndarray:
-    """The CrispMap (eq. 1) in brief: rows × columns, each cell's sub-concept by its position."""
+    """The CrispMap (eq. 1) in brief: rows × columns of sub-concepts' positions, −1 for none."""
     groups = np.empty(codes.shape, np.int32, order="F")
     for j, (column, cells) in enumerate(zip(concepts, codes.T, strict=True)):
         groups[:, j] = column.nearest(cells)
