@@ -10,12 +10,12 @@ from itertools import chain
 from typing import IO
 
 from mapcore.io.source import Source
-from mapcore.io.tables.formats import HEAD_BYTES, plain_text
+from mapcore.io.tables.formats import HEAD_BYTES
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.text.delimited import TAIL_BYTES, read_body
 from mapcore.io.tables.text.dialect import Dialect, decide_dialect, open_quote
-from mapcore.io.tables.text.encoding import not_valid, unicode_encoding
+from mapcore.io.tables.text.encoding import not_valid, to_utf8, unicode_encoding
 from mapcore.io.tables.text.records import count_lines
 
 _LONGEST_RECORD = 2**26
@@ -40,11 +40,11 @@ def cut_text(
     for following in chain(chunks, [None]):
         if dialect is None:
             lines = pending if following is None else pending[: _line_end(pending, len(pending))]
-            text, *_ = plain_text(Source(name, lines), encoding)
+            text, *_ = to_utf8(Source(name, lines), encoding)
             dialect = decide_dialect(Source(name, text), options)
         end = len(pending) if following is None else _record_end(pending, held, dialect.separator)
         if following is None or end > dialect.body_start:
-            text, used, found = plain_text(Source(name, pending[:end]), encoding, line)
+            text, used, found = to_utf8(Source(name, pending[:end]), encoding, line)
             # Plain ASCII says nothing of a code page, but once one shows it holds for the rest.
             encoding = encoding if used.startswith("utf-8") else used
             yield partial(_parse, Source(name, text), dialect, following is None, notes + found)

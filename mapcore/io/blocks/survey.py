@@ -46,9 +46,17 @@ class Header:
         """The columns of later rows, matched by name."""
         later = Header.of(file, raw)
         lacking, extra = self._beyond(later), later._beyond(self)
-        if lacking or extra:
+        if (lacking or extra) and file != self.file:
             fault = f"lacks {quoted(lacking)}" if lacking else f"also has {quoted(extra)}"
-            raise InputError(self._mismatch(file, fault, [*lacking, *extra]))
+            raise InputError(
+                f"{file} {fault}, unlike {self.file}. Give all files the same columns, or move "
+                "the odd one out of the folder."
+            )
+        if odd := lacking + extra:  # Within a file, only columns spread from lists can differ.
+            raise InputError(
+                f"The lists or maps in '{min(odd, key=len).rsplit('.', 1)[0]}' change shape "
+                f"partway through {file}. Set that column's type to text."
+            )
         own = dict(zip(later.names, raw.columns, strict=True))
         blank = pa.chunked_array([pa.nulls(len(raw.columns[0]), pa.string())])
         return [own.get(name, blank) for name in self.names]
@@ -63,34 +71,18 @@ class Header:
         harmless = self.optional.union(other.names)
         return [name for name in self.names if name not in harmless]
 
-    def _mismatch(self, file: str, fault: str, names: list[str]) -> str:
-        if file != self.file:
-            return (
-                f"{file} {fault}, unlike {self.file}. Give all files the same columns, or move "
-                "the odd one out of the folder."
-            )
-        # Within a file, only the columns that lists or maps are spread over can differ.
-        return (
-            f"The lists or maps in '{min(names, key=len).rsplit('.', 1)[0]}' change shape partway "
-            f"through {file}. Set that column's type to text."
-        )
-
 
 def _is_blank(cells: RawColumn) -> bool:
     return isinstance(cells, pa.ChunkedArray) and cells.null_count == len(cells)
 
 
-@dataclass(frozen=True)
-class Survey:
-    """A sample of each column's filled cells, and the number of rows in each piece."""
+def survey(
+    name: str, pieces: Iterable[Piece], options: ReadOptions
+) -> tuple[RawTable, Header, list[int]]:
+    """A sample of each column's filled cells, the header, and the number of rows in each piece.
 
-    sample: RawTable
-    header: Header
-    sizes: tuple[int, ...]
-
-
-def survey(name: str, pieces: Iterable[Piece], options: ReadOptions) -> Survey:
-    """Parse every piece, which also finds a bad one before any result is written."""
+    Parsing every piece also finds a bad one before any result is written.
+    """
     first, header, notes, marks = None, None, _Notes(), _Marks()
     sizes: list[int] = []
     samples: list[_CellSample] = []
@@ -112,7 +104,7 @@ def survey(name: str, pieces: Iterable[Piece], options: ReadOptions) -> Survey:
     if first is None or header is None:
         raise no_rows(name)
     columns = [sample.cells() for sample in samples]
-    return Survey(replace(first, columns=columns, notes=notes.merged()), header, tuple(sizes))
+    return replace(first, columns=columns, notes=notes.merged()), header, sizes
 
 
 class _Marks:

@@ -16,7 +16,7 @@ import pandas as pd
 from mapcore import limits, progress, workers
 from mapcore.errors import InputError, check_number
 from mapcore.io.blocks.pieces import Piece, files_in, is_small, pieces
-from mapcore.io.blocks.survey import Header, Survey, survey
+from mapcore.io.blocks.survey import Header, survey
 from mapcore.io.tables import matching
 from mapcore.io.tables.assemble import ColumnPlan, check_numbers_found, plan_columns
 from mapcore.io.tables.columns.convert import Strays
@@ -186,9 +186,8 @@ def _common(early: Any, late: Any) -> Any:
         return early
     kinds = {getattr(dtype, "kind", "O") for dtype in (early, late)}
     plain = isinstance(early, np.dtype) and isinstance(late, np.dtype)
-    return (
-        np.result_type(early, late) if plain and (kinds <= set("iuf") or kinds == {"M"}) else "str"
-    )
+    alike = kinds <= set("iuf") or kinds == {"M"}
+    return np.result_type(early, late) if plain and alike else "str"
 
 
 class _OneBlock(Blocks):
@@ -206,13 +205,17 @@ class _ManyBlocks(Blocks):
     def __init__(self, root: Path, options: ReadOptions, schema: Schema | None, size: int) -> None:
         self._name, self._set_types = root.name or str(root), options.types or {}
         self._pieces = partial(pieces, root, files_in(root), options, size)
-        found = survey(self._name, self._pieces(), options)
-        plan = plan_columns(self._name, found.sample, options)
+        raw, header, self._sizes = survey(self._name, self._pieces(), options)
+        plan = plan_columns(self._name, raw, options)
         if schema:
             options = matching.fitted_options(schema, self._name, plan.columns, options)
-            plan = plan_columns(self._name, found.sample, options)
-        self._reader = _Reader.of(plan, found, options, schema)
-        self._sizes, self.n_rows = found.sizes, sum(found.sizes)
+            plan = plan_columns(self._name, raw, options)
+        # A column with a set type stays text until its rule applies, whatever one piece looks like.
+        rules = zip(plan.positions, plan.rules, strict=True)
+        types = {raw.names[j]: r.type for j, r in rules if (r.type, r.decimal) != ("number", ".")}
+        options = replace(options, types={**types, **(options.types or {})})
+        self._reader = _Reader(plan, header, options, schema)
+        self.n_rows = sum(self._sizes)
         self._tally: _Tally | None = None
 
     def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
@@ -260,19 +263,6 @@ class _Reader:
     schema: Schema | None
     dtypes: dict[str, Any] | None = None
 
-    @classmethod
-    def of(
-        cls, plan: ColumnPlan, found: Survey, options: ReadOptions, schema: Schema | None
-    ) -> "_Reader":
-        # A column with a set type stays text until its rule applies, whatever one piece looks like.
-        types = {
-            found.sample.names[j]: rule.type
-            for j, rule in zip(plan.positions, plan.rules, strict=True)
-            if (rule.type, rule.decimal) != ("number", ".")
-        }
-        types |= options.types or {}
-        return cls(plan, found.header, replace(options, types=types), schema)
-
     def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, _Tally]:
         raw = piece.raw(self.options)
         if raw is None or len(raw.columns[0]) != len(rows):
@@ -282,9 +272,7 @@ class _Reader:
         frame = frame.astype(self.dtypes or {}).set_axis(pd.RangeIndex(rows.start, rows.stop))
         features = frame[[c.name for c in self.plan.columns if c.role == "feature"]]
         tally = _Tally(strays, count_gaps(features), frame.dtypes.to_dict())
-        tally.filled = {
-            name for name in self.options.types or {} if name in frame and frame[name].count()
-        }
+        tally.filled = {c for c in self.options.types or {} if c in frame and frame[c].count()}
         if self.schema and self.schema.named:
             features = matching.model_columns(self.schema, frame)
             tally.unseen = matching.count_unseen(self.schema, features)

@@ -119,8 +119,5 @@ def _remedy(where: str) -> str:
 
 def total_notes(first_cell: object) -> list[str]:
     """On a last row that looks like a sum of the others."""
-    if not _TOTAL.fullmatch(str(first_cell)):
-        return []
-    return [
-        f"The last row starts with '{first_cell}'. If it sums up the others, skip 1 row at the end."
-    ]
+    note = f"The last row starts with '{first_cell}'. If it sums up the others, skip 1 row"
+    return [f"{note} at the end."] if _TOTAL.fullmatch(str(first_cell)) else []

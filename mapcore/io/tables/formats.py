@@ -20,7 +20,6 @@ from mapcore.io.tables.text.delimited import read_body
 from mapcore.io.tables.text.dialect import decide_dialect
 from mapcore.io.tables.text.encoding import to_utf8, unicode_encoding
 
-_COLOR_CODE = re.compile(rb"\x1b\[[\d;]*[mK]")
 HEAD_BYTES = 2**16
 GZIP = b"\x1f\x8b"
 _PARQUET = rb"PAR1(?:\x15|\Z)|PAR1.*[\x00-\x08]"
@@ -33,9 +32,7 @@ _OTHER_BINARY = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP": "an image",
 }
-_OTHER_TEXT = {
-    rb"(?i)\s*<(?:\?xml|!doctype|html|table|labels)": "a web page or XML",
-}
+_OTHER_TEXT = {rb"(?i)\s*<(?:\?xml|!doctype|html|table|labels)": "a web page or XML"}
 
 
 def read_raw(file: Source, options: ReadOptions) -> RawTable:
@@ -46,7 +43,7 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
         if re.match(signature, file.data[:1000], re.DOTALL):
             return reader(file, options)
     _refuse(file, _OTHER_BINARY)
-    text, encoding, notes = plain_text(file, options.encoding)
+    text, encoding, notes = to_utf8(file, options.encoding)
     file = replace(file, data=text)
     _refuse(file, _OTHER_TEXT)
     if is_json(file):
@@ -55,20 +52,8 @@ def read_raw(file: Source, options: ReadOptions) -> RawTable:
         raw = read_arff(file)
     else:
         raw = read_body(file, decide_dialect(file, options), options)
-    return replace(
-        raw, detected=replace(raw.detected, encoding=encoding), notes=(*notes, *raw.notes)
-    )
-
-
-def plain_text(
-    file: Source, encoding: str | None, first_line: int = 1
-) -> tuple[bytes, str, list[str]]:
-    """Text as UTF-8 without a terminal's colour codes, its encoding, and notes on both."""
-    text, encoding, notes = to_utf8(file, encoding, first_line)
-    if b"\x1b" in text and _COLOR_CODE.search(text):
-        text = _COLOR_CODE.sub(b"", text)
-        notes = [*notes, "A terminal's colour codes were removed."]
-    return text, encoding, notes
+    detected = replace(raw.detected, encoding=encoding)
+    return replace(raw, detected=detected, notes=(*notes, *raw.notes))
 
 
 def kind_of(head: bytes) -> str:

@@ -9,7 +9,6 @@ from typing import Any
 
 from mapcore.errors import InputError
 from mapcore.io.source import Source
-from mapcore.io.tables.readers.guards import check_unpacked
 
 _HEADER = 128
 _MATRIX, _COMPRESSED = 14, 15
@@ -55,7 +54,6 @@ def load_matrix(file: Source, variable: Variable) -> Any:
     from scipy import io as scipy_io  # Slow to import, and seldom needed.
     from scipy import sparse
 
-    check_unpacked(file.name, variable.size)
     element = variable.stored
     if variable.compressed:
         stream = zlib.decompressobj()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
@@ -49,16 +50,8 @@ def from_arrow(file: str, table: pa.Table, options: ReadOptions) -> RawTable:
                 columns.append(column)
                 limits.check_table_size(file, len(table), len(columns))
     columns, skipped = without_empty_rows(file, columns)
-    detected = Detected("parquet")
-    return RawTable(
-        names,
-        columns,
-        detected,
-        (*notes, *skipped),
-        identifiers=tuple(identifiers),
-        categories=tuple(categories),
-        texts=tuple(texts),
-    )
+    raw = RawTable(names, columns, Detected("parquet"), (*notes, *skipped), texts=tuple(texts))
+    return replace(raw, identifiers=tuple(identifiers), categories=tuple(categories))
 
 
 def _load(file: Source) -> pa.Table:

@@ -38,7 +38,10 @@ def to_utf8(file: Source, encoding: str | None, line: int = 1) -> tuple[bytes, s
     except UnicodeError as error:
         raise not_valid(file, used, line, error) from error
     _refuse_binary(file.name, text)
-    return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), used, notes
+    text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    if b"\x1b" in text and (plain := re.sub(rb"\x1b\[[\d;]*[mK]", b"", text)) != text:
+        return plain, used, [*notes, "A terminal's colour codes were removed."]
+    return text, used, notes
 
 
 def not_valid(file: Source, encoding: str, first_line: int, error: UnicodeError) -> InputError:
