@@ -23,7 +23,7 @@ def show(data: Data) -> None:
     _figures(statistics)
     counts = statistics.counts
     commonest = counts.head(MOST_LABELS)
-    left, right = widgets.stacking("classify-portrait", [1, 1.2])
+    left, right = widgets.stacking("classify-statistics", [1, 1.2])
     with left:
         st.markdown("**Rows with each label**")
         widgets.chart(label_frequencies(commonest, statistics.n_rows), "classify-frequencies")
