@@ -21,7 +21,7 @@ from distributed import Client, LocalCluster
 
 from benchmarks.report import hardware_line, markdown_table
 from mapcore import MembershipMap, load
-from mapcore.io import export
+from mapcore.io.export.tables import write_blocks
 from mapcore.membership.summary.mergeable import Summary
 
 _GROUP_ROWS = 500_000
@@ -115,7 +115,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path, output, saved = (Path(folder, n) for n in ("in.parquet", "out.parquet", "map"))
         for n_rows in parser.parse_args().rows:
-            export.write_blocks(generate(n_rows), path)
+            write_blocks(generate(n_rows), path)
             ours = measured("-m", "mapcore.cli", "score", path, "-o", output, "--save-model", saved)
             lines.append([f"{n_rows:,}", *ours, *measured("-c", _WHOLE, path, output)])
         headers = ["Rows", "Streamed (s)", "Streamed (MB)", "In memory (s)", "In memory (MB)"]

@@ -16,7 +16,7 @@ import pandas as pd
 
 from benchmarks.multilabel_sets import LARGE_SETS, OTHER_SETS, REGULAR_SETS, load_set
 from benchmarks.report import hardware_line, markdown_table
-from mapcore.io.export import write_file
+from mapcore.io.atomic import write_file
 from mapcore.multilabel.evaluation import cross_validate
 from mapcore.multilabel.methods import METHODS, make_model
 from mapcore.multilabel.metrics import METRICS

@@ -15,7 +15,7 @@ MOVED = {
     "mapcore.io.toy_data": "mapcore.datasets.toy_data",
     "mapcore.membership.detector": "mapcore.membership.outliers.detector",
     "mapcore.multilabel.features": "mapcore.multilabel.atom.features",
-    "mapcore.multilabel.toy": "mapcore.datasets.toy_labels",
+    "mapcore.multilabel.toy": "mapcore.datasets.toy_data",
 }
 """Each old path, and the module that it now names."""
 

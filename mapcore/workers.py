@@ -26,10 +26,10 @@ class Runner(Protocol):
     def __call__(self, tasks: Iterable[Callable[[], T]]) -> Iterator[T]: ...
 
 
-def here(tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
-    """Run each task when its result is asked for.
+def serial(tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
+    """Run each task in this process, when its result is asked for.
 
-    >>> list(here(partial(pow, 2, n) for n in range(4)))
+    >>> list(serial(partial(pow, 2, n) for n in range(4)))
     [1, 2, 4, 8]
     """
     return (task() for task in tasks)
@@ -37,9 +37,9 @@ def here(tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
 
 @contextmanager
 def connected(address: str | None) -> Iterator[Runner]:
-    """The runner for the Dask scheduler at ``address``; with no address, `here`."""
+    """The runner for the Dask scheduler at ``address``; with no address, `serial`."""
     if address is None:
-        yield here
+        yield serial
         return
     try:
         import dask
@@ -77,7 +77,7 @@ def _check_version(run: Runner) -> None:
 def _on_cluster(client: Any, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
     sent: deque[Any] = deque()
     for task in tasks:
-        with _blaming_cluster():
+        with _cluster_errors():
             sent.append(client.submit(task, pure=False))
             # Two for each thread: one to run, and one on its way.
             full = len(sent) > 2 * sum(client.nthreads().values())
@@ -88,19 +88,19 @@ def _on_cluster(client: Any, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
 
 
 def _result(client: Any, future: Any) -> Any:
-    manned = time.monotonic()
-    while time.monotonic() - manned < WORKERLESS_SECONDS:
-        with _blaming_cluster():
+    had_workers = time.monotonic()
+    while time.monotonic() - had_workers < WORKERLESS_SECONDS:
+        with _cluster_errors():
             try:
                 return future.result(timeout=1)
             except TimeoutError:
                 progress.report()
-                manned = time.monotonic() if client.nthreads() else manned
+                had_workers = time.monotonic() if client.nthreads() else had_workers
     raise InputError("The Dask cluster has no workers. Start some with 'dask worker ADDRESS'.")
 
 
 @contextmanager
-def _blaming_cluster() -> Iterator[None]:
+def _cluster_errors() -> Iterator[None]:
     from distributed import KilledWorker
     from distributed.client import ClosedClientError
 

@@ -1,4 +1,8 @@
-"""The ``mapcore`` command. Each subcommand has a module of its own."""
+"""The ``mapcore`` command.
+
+Each subcommand has a module of its own. They share ``tables`` (reading flags and output),
+``labelled`` (label and classifier flags) and ``progress`` (the bar).
+"""
 
 import signal
 import sys
@@ -18,7 +22,7 @@ from mapcore.cli.train import train
 from mapcore.errors import InputError
 
 
-class _Refusal(click.ClickException):
+class _BadInput(click.ClickException):
     exit_code = 2
 
 
@@ -27,14 +31,14 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _unwinding_when_terminated():
+            with _exit_on_signals():
                 return super().invoke(ctx)
         except InputError as error:
-            raise _Refusal(" ".join(str(error).splitlines())) from error
+            raise _BadInput(" ".join(str(error).splitlines())) from error
 
 
 @contextmanager
-def _unwinding_when_terminated() -> Iterator[None]:
+def _exit_on_signals() -> Iterator[None]:
     """Let `kill` or a closed terminal remove unfinished files, as Ctrl-C does."""
     if threading.current_thread() is not threading.main_thread():
         yield

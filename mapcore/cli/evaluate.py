@@ -10,7 +10,7 @@ from mapcore import workers
 from mapcore.cli import labelled, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
-from mapcore.io import ReadOptions, export
+from mapcore.io import ReadOptions, atomic
 from mapcore.io.export import results
 from mapcore.io.tables.matching import read_for
 from mapcore.multilabel.comparison import Comparison, compare
@@ -86,7 +86,7 @@ def evaluate(
     finally:
         _print(so_far)
     if output and output.suffix.lower() == ".tex":
-        export.write_file(output, results.to_latex(so_far))
+        atomic.write_file(output, results.to_latex(so_far))
     elif output:
         tables.write(so_far.summary(), output)
 

@@ -1,39 +1,26 @@
 """A progress bar on standard error, for any command."""
 
-import shutil
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+
+from tqdm import tqdm
 
 from mapcore import progress
 
-_BAR_WIDTH = 24
+_LAYOUT = "{desc} |{bar:24}| {n:3}%{postfix}"
 
 
 @contextmanager
 def progress_bar(label: str, wanted: bool = True) -> Iterator[None]:
     """Show the enclosed work's progress on a terminal, and wipe it after. A log gets nothing."""
-    stream, shown, done = sys.stderr, "", 0.0
-    if not (wanted and stream.isatty()):
+
+    def show(fraction: float, text: str) -> None:
+        percent = min(max(round(100 * fraction), bar.n), 100)
+        if not bar.disable and (percent, text) != (bar.n, bar.postfix):
+            bar.n = percent
+            bar.set_postfix_str(text)
+
+    disable = None if wanted else True  # with None, tqdm asks whether this is a terminal
+    bar = tqdm(desc=label, total=100, leave=False, disable=disable, bar_format=_LAYOUT)
+    with bar, progress.listening(show):
         yield
-        return
-
-    def draw(line: str) -> None:
-        nonlocal shown
-        line = line[: shutil.get_terminal_size().columns - 1]
-        if line != shown:
-            with suppress(OSError):  # The terminal may have been closed.
-                stream.write(f"\r{line:<{len(shown)}}\r")
-                stream.flush()
-            shown = line
-
-    def hear(fraction: float, text: str) -> None:
-        nonlocal done
-        done = min(max(fraction, done), 1.0)
-        draw(f"{label} [{'#' * round(done * _BAR_WIDTH):-<{_BAR_WIDTH}}] {done:4.0%} {text}")
-
-    try:
-        with progress.listening(hear):
-            yield
-    finally:
-        draw("")

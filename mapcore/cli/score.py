@@ -12,7 +12,7 @@ from mapcore.cli import tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, check_count, check_number
 from mapcore.io import ReadOptions, models
-from mapcore.io.atomic import drafting
+from mapcore.io.atomic import atomic_write
 from mapcore.io.blocks import BLOCK_MB, read_blocks, scoring
 from mapcore.membership import MembershipMap, find_cutoffs
 
@@ -76,7 +76,7 @@ def score(
         workers.connected(scheduler) as run,
         tables.on_disk(table) as path,
         # The map takes its place after the rows, so a failed run replaces neither file.
-        drafting(save_model) if save_model else nullcontext() as model_file,
+        atomic_write(save_model) if save_model else nullcontext() as model_file,
     ):
         schema = model.schema_ if saved else None
         with progress_bar("Reading"):

@@ -84,7 +84,7 @@ def on_disk(path: Path) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory(prefix="mapcore-") as folder:
         copy = Path(folder, "The input")
-        with atomic.drafting(copy) as file, click.open_file(path, "rb") as pipe:
+        with atomic.atomic_write(copy) as file, click.open_file(path, "rb") as pipe:
             shutil.copyfileobj(pipe, file)
         yield copy
 
@@ -98,7 +98,7 @@ def check_output(output: Path, *inputs: Path) -> None:
     """Refuse a hopeless destination before the work is done."""
     if str(output) == "-":
         return
-    export.format_of(output)
+    export.tables.format_of(output)
     check_not_input(output, *inputs)
     atomic.check_writable(output)
 
@@ -135,11 +135,11 @@ def goes_to_screen(output: Path) -> bool:
 
 def _write(frames: Iterable[pd.DataFrame], output: Path) -> None:
     if str(output) != "-":
-        export.write_blocks(frames, output)
+        export.tables.write_blocks(frames, output)
         return
     try:
         # Excel needs a byte-order mark, but the next program in a pipe would trip over it.
-        for chunk in export.csv_chunks(frames):
+        for chunk in export.tables.csv_chunks(frames):
             click.echo(chunk, nl=False)
     except BrokenPipeError:
         raise  # The reader has seen enough, as `head` does; click ends quietly.

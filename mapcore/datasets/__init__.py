@@ -1,1 +1,1 @@
-"""The samples that ship with mapcore, and the lessons' synthetic data."""
+"""Data to try: ``samples`` ship as files, and ``toy_data`` is generated for the lessons."""

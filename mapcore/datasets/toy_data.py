@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import minmax_scale
 
 from mapcore.errors import check_choice
 
 SHAPES = ("blobs", "diagonal", "ring")
 CORNERS = ((3, 3), (3, 7), (7, 3), (7, 7))
+LABELS = ("disc", "corner")
 
 
 def shape(name: str, seed: int = 0) -> pd.DataFrame:
@@ -74,6 +76,20 @@ def noisy_scores(n_rows: int, n_labels: int, seed: int = 0) -> tuple[np.ndarray,
     random = np.random.default_rng(seed)
     truth = random.binomial(1, 0.4, (n_rows, n_labels))
     return random.normal(0.3 + 0.35 * truth, 0.2).clip(0, 1).round(2), truth
+
+
+def disc_and_corner(seed: int = 0, n_rows: int = 200) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Points that fill the unit square, and two labels that overlap: one round, one straight.
+
+    Both columns run from exactly 0 to 1, so ATOM's scaled units are the columns' own.
+
+    >>> X, Y = disc_and_corner()
+    >>> X.shape, list(Y)
+    ((200, 2), ['disc', 'corner'])
+    """
+    x, y = minmax_scale(np.random.default_rng(seed).random((n_rows, 2))).T
+    labels = np.column_stack([np.hypot(x - 0.45, y - 0.45) < 0.32, x + y > 1.15])
+    return pd.DataFrame({"x": x, "y": y}), pd.DataFrame(labels.astype(int), columns=list(LABELS))
 
 
 def _steps(n_columns: int, n_rows: int, seed: int) -> np.ndarray:

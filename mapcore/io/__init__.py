@@ -1,4 +1,9 @@
-"""Files in and out."""
+"""Files in and out.
+
+``tables`` reads a table whole and ``blocks`` reads one that outgrows memory; ``export`` writes
+them. ``images``, ``strokes`` and ``models`` each read and write their own kind. Readers start from
+a ``source``, and files are replaced by an ``atomic`` write.
+"""
 
 from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
 from mapcore.io.tables.read import read_table

@@ -12,7 +12,7 @@ from mapcore.errors import InputError
 
 
 @contextmanager
-def drafting(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of ``path`` only if the enclosed work succeeds."""
     target = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
     try:
@@ -25,15 +25,21 @@ def drafting(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise unwritable(path, error) from error
 
 
+def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+    """Save bytes atomically: a failure leaves an existing file as it was."""
+    with atomic_write(path) as file:
+        file.write(data)
+
+
 def check_writable(path: str | os.PathLike[str]) -> None:
-    """Fail now if `drafting` would fail at once, so that no long work is done in vain."""
-    if not Path(path).is_fifo():  # Its reader would take the trial for the end.
-        with suppress(_Trial), drafting(path):
-            raise _Trial
+    """Fail now if `atomic_write` would fail at once, so that no long work is done in vain."""
+    if not Path(path).is_fifo():  # Its reader would take the dry run for the end.
+        with suppress(_DryRun), atomic_write(path):
+            raise _DryRun
 
 
-class _Trial(Exception):
-    """Discards a draft."""
+class _DryRun(Exception):
+    """Abandons an atomic write."""
 
 
 def unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
@@ -47,16 +53,16 @@ def unwritable(path: str | os.PathLike[str], error: OSError) -> InputError:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f".mapcore-{secrets.token_hex(8)}.part")
+    temporary = target.with_name(f".mapcore-{secrets.token_hex(8)}.part")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             if target.exists():
                 target.open("ab").close()  # renaming alone would overwrite a read-only file
                 with suppress(OSError):  # some drives have no permissions
-                    shutil.copymode(target, draft)
+                    shutil.copymode(target, temporary)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -259,7 +259,7 @@ def compare(
     Y: Any,
     splits: Sequence[Split],
     finished: Mapping[str, Sequence[Fold]] | None = None,
-    run: workers.Runner = workers.here,
+    run: workers.Runner = workers.serial,
 ) -> Iterator[Comparison]:
     """Cross-validate several classifiers on the same splits, one split before the next.
 
@@ -277,7 +277,7 @@ def compare(
         The positions of the training rows and of the test rows, for each split.
     finished : mapping of str to sequence of Fold, default=None
         The first folds of any method from an earlier run, which are not fitted again.
-    run : callable, default=workers.here
+    run : callable, default=workers.serial
         Runs the fits; `mapcore.workers.connected` gives one for a cluster.
 
     Yields

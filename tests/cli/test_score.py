@@ -123,4 +123,7 @@ def test_the_bar_shows_only_on_a_terminal(monkeypatch, terminal):
     monkeypatch.setattr("sys.stderr", stream)
     with progress_bar("Scoring"):
         progress.report(0.5)
-    assert ("Scoring [############------------]  50%" in stream.getvalue()) == terminal
+        progress.report(0.2)
+    shown = stream.getvalue()
+    assert ("Scoring |############            |  50%" in shown) if terminal else not shown
+    assert "20%" not in shown

@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from mapcore import MembershipMap, progress, read_table
 from mapcore.cli import main, tables
 from mapcore.io.blocks import scoring
-from mapcore.io.export import cells as export_cells
+from mapcore.io.export import cells
 
 N = 20_000
 SMALL = ("--block-mb", 0.1)
@@ -137,7 +137,7 @@ def test_writing_a_block_does_not_move_the_bar(monkeypatch, tmp_path, table):
             progress.report(done)
             yield table
 
-    monkeypatch.setattr(export_cells, "_BLOCK_CELLS", N)
+    monkeypatch.setattr(cells, "_BATCH_CELLS", N)
     heard = set()
     with progress.listening(lambda done, _: heard.add(done)):
         tables.write_blocks(frames(), tmp_path / "out.csv")

@@ -20,7 +20,7 @@ _LEAST_POOL = 50_000
 _COVERING_ROWS = 500
 
 
-def fit(model: MembershipMap, table: Blocks, run: workers.Runner = workers.here) -> MembershipMap:
+def fit(model: MembershipMap, table: Blocks, run: workers.Runner = workers.serial) -> MembershipMap:
     return model.fit_summary(reduce(Summary.merged, table.map(_summary, run)))
 
 
@@ -29,7 +29,7 @@ def scored(
     table: Blocks,
     cutoffs: Cutoffs,
     only: str | None = None,
-    run: workers.Runner = workers.here,
+    run: workers.Runner = workers.serial,
 ) -> Iterator[pd.DataFrame]:
     """Each block with its findings; or ``only`` its outliers; or its other rows, as they were."""
     if only is not None:
@@ -38,7 +38,7 @@ def scored(
 
 
 def sample(
-    model: MembershipMap, table: Blocks, size: int, run: workers.Runner = workers.here
+    model: MembershipMap, table: Blocks, size: int, run: workers.Runner = workers.serial
 ) -> pd.DataFrame:
     """A representative sample, chosen among random rows and rows that cover the rare groups."""
     check_count("size", size, 1, table.n_rows)

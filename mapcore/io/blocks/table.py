@@ -64,14 +64,14 @@ class Blocks(ABC):
         return self.map(lambda block: block)
 
     @abstractmethod
-    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
+    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.serial) -> Iterator[T]:
         """Apply a function to each block.
 
         Parameters
         ----------
         work : callable
             Takes a `Block`.
-        run : callable, default=workers.here
+        run : callable, default=workers.serial
             Takes tasks and yields their results in order, perhaps from a cluster.
 
         Returns
@@ -81,14 +81,14 @@ class Blocks(ABC):
         """
 
     @abstractmethod
-    def notes(self, run: workers.Runner = workers.here) -> list[str]:
+    def notes(self, run: workers.Runner = workers.serial) -> list[str]:
         """Say what was detected or changed. Unless a loop has finished, this reads the table.
 
         From then on, a column of whole numbers with a gap in any block is floats in all.
 
         Parameters
         ----------
-        run : callable, default=workers.here
+        run : callable, default=workers.serial
             Takes tasks and yields their results in order, perhaps from a cluster.
 
         Returns
@@ -194,10 +194,10 @@ class _OneBlock(Blocks):
     def __init__(self, block: Block, notes: list[str]) -> None:
         self._block, self._notes, self.n_rows = block, notes, len(block.frame)
 
-    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
+    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.serial) -> Iterator[T]:
         return run([partial(work, self._block)])
 
-    def notes(self, run: workers.Runner = workers.here) -> list[str]:
+    def notes(self, run: workers.Runner = workers.serial) -> list[str]:
         return self._notes
 
 
@@ -218,7 +218,7 @@ class _ManyBlocks(Blocks):
         self.n_rows = sum(self._sizes)
         self._tally: _Tally | None = None
 
-    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.here) -> Iterator[T]:
+    def map(self, work: Callable[[Block], T], run: workers.Runner = workers.serial) -> Iterator[T]:
         reader = replace(self._reader, dtypes=self._tally.dtypes if self._tally else None)
         results, tally = run(self._tasks(partial(reader.apply, work))), _Tally()
         for done, size in zip(accumulate(self._sizes), self._sizes, strict=True):
@@ -231,7 +231,7 @@ class _ManyBlocks(Blocks):
         check_numbers_found(self._set_types, tally.filled)
         self._tally = self._tally or tally
 
-    def notes(self, run: workers.Runner = workers.here) -> list[str]:
+    def notes(self, run: workers.Runner = workers.serial) -> list[str]:
         if self._tally is None:
             for _ in self.map(_nothing, run):
                 pass

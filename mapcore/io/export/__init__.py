@@ -1,25 +1,9 @@
-"""Tables out: as CSV, Parquet and Excel, and comparisons as text."""
+"""Results out.
 
-from mapcore.io.export.tables import (
-    FORMATS,
-    csv_chunks,
-    format_of,
-    to_csv,
-    to_parquet,
-    with_columns,
-    write_blocks,
-    write_file,
-    write_table,
-)
+``tables`` writes CSV and Parquet and ``xlsx`` writes workbooks, all from the Arrow arrays of
+``cells``. ``results`` lays out a comparison of classifiers as text or LaTeX.
+"""
 
-__all__ = [
-    "FORMATS",
-    "csv_chunks",
-    "format_of",
-    "to_csv",
-    "to_parquet",
-    "with_columns",
-    "write_blocks",
-    "write_file",
-    "write_table",
-]
+from mapcore.io.export.tables import FORMATS, to_csv, with_columns, write_table
+
+__all__ = ["FORMATS", "to_csv", "with_columns", "write_table"]

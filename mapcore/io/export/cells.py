@@ -8,30 +8,25 @@ from pandas.api import types
 
 from mapcore import progress
 
-_BLOCK_CELLS = 2_000_000
+_BATCH_CELLS = 2_000_000
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean")
 
 
-def blocks(frame: pd.DataFrame) -> Iterator[list[pa.Array]]:
+def batches(frame: pd.DataFrame) -> Iterator[list[pa.Array]]:
     """The columns, some rows at a time, so that a sparse table is never dense as a whole.
 
-    A column has the same type in every block, and an empty table gives one empty block.
+    A column has the same type in every batch, and an empty table gives one empty batch.
 
-    >>> [[cells.to_pylist() for cells in block] for block in blocks(pd.DataFrame({"a": [1, "b"]}))]
-    [[['1', 'b']]]
+    >>> next(batches(pd.DataFrame({"a": [1, "b"]})))[0].to_pylist()
+    ['1', 'b']
     """
     columns = [_of_one_type(cells) for _, cells in frame.items()]
-    step = max(1, _BLOCK_CELLS // max(1, len(columns)))
+    step = max(1, _BATCH_CELLS // max(1, len(columns)))
     for start in progress.track(range(0, max(1, len(frame)), step)):
         yield [_arrow(cells.iloc[start : start + step]) for cells in columns]
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
-    """The names as text.
-
-    >>> column_names(pd.DataFrame({7: [1]}))
-    ['7']
-    """
     return [_encodable(name) for name in frame.columns]
 
 

@@ -1,9 +1,10 @@
-"""The one exporter of tables."""
+"""The one exporter of tables. Every format leaves the index out."""
 
 import codecs
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -14,9 +15,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mapcore.errors import InputError
-from mapcore.io.atomic import drafting
-from mapcore.io.export.cells import blocks, column_names
-from mapcore.io.export.xlsx import to_xlsx, write_xlsx
+from mapcore.io.atomic import atomic_write
+from mapcore.io.export.cells import batches, column_names
+from mapcore.io.export.xlsx import write_xlsx
 from mapcore.io.tables.raw import unique_names
 
 _FORMULA = r"^(?:[\t\r]|[\s\pZ]*[=+\-@＝＋－＠])"
@@ -24,37 +25,6 @@ _SIGNED_NUMBER = r"^-(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
 # Also the other separators, since a spreadsheet may be set to split on them.
 _NEEDS_QUOTES = r'[,;\t"\r\n]'
 _TEXT = pa.large_string()
-
-
-def to_csv(frame: pd.DataFrame) -> bytes:
-    """CSV for spreadsheets: UTF-8 with a byte-order mark, and an apostrophe before formulas.
-
-    The index is left out.
-
-    >>> to_csv(pd.DataFrame({"note": ["=1+1"], "x": [-2]})).decode("utf-8-sig").split()
-    ['note,x', "'=1+1,-2"]
-    """
-    output = io.BytesIO()
-    _write_csv([frame], output)
-    return output.getvalue()
-
-
-def to_parquet(frame: pd.DataFrame) -> bytes:
-    """Parquet, without the index. A column of mixed types becomes text.
-
-    >>> pd.read_parquet(io.BytesIO(to_parquet(pd.DataFrame({"x": [1, "a"]}))))["x"].tolist()
-    ['1', 'a']
-    """
-    output = io.BytesIO()
-    _write_parquet([frame], output)
-    return output.getvalue()
-
-
-FORMATS: dict[str, Callable[[pd.DataFrame], bytes]] = {
-    "csv": to_csv,
-    "xlsx": to_xlsx,
-    "parquet": to_parquet,
-}
 
 
 def format_of(path: str | os.PathLike[str]) -> str:
@@ -77,26 +47,20 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 
 def write_blocks(frames: Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
     """Like `write_table`, for blocks of rows with the same columns and types. There must be one."""
-    write = {"csv": _write_csv, "parquet": _write_parquet, "xlsx": write_xlsx}[format_of(path)]
-    with drafting(path) as file:
+    write = _WRITERS[format_of(path)]
+    with atomic_write(path) as file:
         write(frames, file)
 
 
 def csv_chunks(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
-    """The text of `to_csv` for blocks of rows, less the byte-order mark."""
+    """CSV for blocks of rows, with an apostrophe before formulas and no byte-order mark."""
     for number, frame in enumerate(frames):
         if not number:
             header = _csv_cells(pa.array(column_names(frame), _TEXT)).to_pylist()
             yield f"{','.join(header)}\r\n".encode()
-        for block in blocks(frame):
-            if block and len(block[0]):
-                yield _csv_lines(block).to_pybytes()
-
-
-def write_file(path: str | os.PathLike[str], data: bytes) -> None:
-    """Save a file whole or not at all: a failure leaves an existing file as it was."""
-    with drafting(path) as file:
-        file.write(data)
+        for batch in batches(frame):
+            if batch and len(batch[0]):
+                yield _csv_lines(batch).to_pybytes()
 
 
 def with_columns(frame: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
@@ -117,9 +81,9 @@ def _write_csv(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
 
 def _write_parquet(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
     tables = (
-        pa.table(block, names=unique_names(column_names(frame)))
+        pa.table(batch, names=unique_names(column_names(frame)))
         for frame in frames
-        for block in blocks(frame)
+        for batch in batches(frame)
     )
     first = next(tables)
     # Measurements seldom repeat, and trying a dictionary on them doubles the time.
@@ -129,11 +93,11 @@ def _write_parquet(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
             writer.write_table(table)
 
 
-def _csv_lines(block: list[pa.Array]) -> pa.Buffer:
+def _csv_lines(batch: list[pa.Array]) -> pa.Buffer:
     """Joined with Arrow's kernels, since its own CSV writer quotes every word."""
     # In a table of one column, an empty cell would otherwise be a blank line.
-    empty = '""' if len(block) == 1 else ""
-    columns = [_csv_cells(cells).fill_null(empty) for cells in block]
+    empty = '""' if len(batch) == 1 else ""
+    columns = [_csv_cells(cells).fill_null(empty) for cells in batch]
     columns[-1] = _joined(columns[-1], "\r\n")
     lines = pc.binary_join_element_wise(*columns, pa.scalar(",", _TEXT))
     as_one_list = pa.LargeListArray.from_arrays([0, len(lines)], lines)
@@ -159,3 +123,15 @@ def _csv_cells(cells: pa.Array) -> pa.Array:
 def _joined(*parts: pa.Array | str) -> pa.Array:
     typed = [pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, "")]
     return pc.binary_join_element_wise(*typed)
+
+
+def _to_bytes(ending: str, frame: pd.DataFrame) -> bytes:
+    output = io.BytesIO()
+    _WRITERS[ending]([frame], output)
+    return output.getvalue()
+
+
+_WRITERS = {"csv": _write_csv, "xlsx": write_xlsx, "parquet": _write_parquet}
+FORMATS = {ending: partial(_to_bytes, ending) for ending in _WRITERS}
+"""For each file ending, the function from a table to that file's bytes."""
+to_csv = FORMATS["csv"]

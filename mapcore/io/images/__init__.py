@@ -1,4 +1,9 @@
-"""Pictures and masks, in and out."""
+"""Pictures and masks, in and out.
+
+``read`` takes a frame from ``decode`` or ``tiff`` and brings it to 8-bit sRGB with ``tones``;
+``masks`` reads the same frames as label maps. ``write`` makes PNG and TIFF files, and ``batch``
+segments many files in turn.
+"""
 
 from mapcore.io.images.read import Photo, read_image, read_photo
 

@@ -17,7 +17,7 @@ from mapcore.errors import InputError, check_choice, check_count, check_number
 from mapcore.imaging import METHODS, build_tree, segment
 from mapcore.imaging.segmentation import MAX_SEGMENTS
 from mapcore.imaging.strokes import StrokeModel
-from mapcore.io import export, models
+from mapcore.io import atomic, export, models
 from mapcore.io.images.read import read_photo
 from mapcore.io.images.write import LABEL_FORMATS, picture_png
 from mapcore.io.source import Source, open_source
@@ -135,7 +135,7 @@ def segment_to_folder(
             f"{folder} cannot be used as a folder ({error.strerror}). Choose another."
         ) from error
     return segment_files(
-        paths, recipe, lambda name, data: export.write_file(folder / name, data), taken
+        paths, recipe, lambda name, data: atomic.write_file(folder / name, data), taken
     )
 
 

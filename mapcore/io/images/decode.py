@@ -6,7 +6,7 @@ import struct
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from mapcore import limits
 
@@ -31,17 +31,18 @@ class Frame:
     notes: tuple[str, ...] = ()
 
 
+TURNED = range(2, 9)  # the EXIF orientations that are not upright
 UPRIGHT_NOTE = "Turned upright, as the camera's orientation tag says."
 FRAMES_NOTE = "The file holds several frames; the first is used."
 
 
-def decode_with_pillow(name: str, data: bytes) -> Frame:
+def with_pillow(name: str, data: bytes) -> Frame:
     """Decode PNG, JPEG, WebP, BMP, GIF or a plain TIFF."""
     limits.check_image_size(name, *_canvas(data))
     picture = Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS)
     limits.check_image_size(name, picture.height, picture.width)
     notes = [FRAMES_NOTE] if getattr(picture, "is_animated", False) else []
-    if picture.format == "TIFF" and _orientation(picture) in range(2, 9):
+    if picture.format == "TIFF" and _orientation(picture) in TURNED:
         notes.append(UPRIGHT_NOTE)  # Pillow turns a TIFF as it loads it, and drops the tag
     picture.load()
     pixels: Image.Image | np.ndarray = picture
@@ -55,7 +56,7 @@ def decode_with_pillow(name: str, data: bytes) -> Frame:
     )
 
 
-def decode_heic(name: str, data: bytes) -> Frame:
+def with_libheif(name: str, data: bytes) -> Frame:
     """Decode the main picture of a HEIC file, which libheif turns upright itself."""
     import pillow_heif
 
@@ -70,6 +71,23 @@ def decode_heic(name: str, data: bytes) -> Frame:
     return Frame(
         picture, profile=file.info.get("icc_profile"), notes=(used,) if len(file) > 1 else ()
     )
+
+
+def upright(picture: Image.Image, orientation: object) -> Image.Image:
+    """A copy, turned by this EXIF orientation whatever its own metadata says."""
+    picture = picture.copy()
+    picture.info.clear()
+    picture.getexif()[ExifTags.Base.Orientation] = orientation
+    ImageOps.exif_transpose(picture, in_place=True)
+    return picture
+
+
+def to_picture(levels: np.ndarray, alpha: np.ndarray | None) -> Image.Image:
+    """A Pillow image of one or three uint8 channels and an opacity from 0 to 1."""
+    picture = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
+    if alpha is not None:
+        picture.putalpha(Image.fromarray(np.rint(alpha * 255).astype(np.uint8)))
+    return picture
 
 
 def _canvas(data: bytes) -> tuple[int, int]:

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image
 
 from mapcore.errors import InputError
-from mapcore.io.images.decode import Frame, decode_with_pillow
+from mapcore.io.images.decode import Frame, upright, with_pillow
 from mapcore.io.images.tiff import decode_tiff
 from mapcore.io.source import Source, open_source
 
@@ -28,7 +28,7 @@ def read_mask(source: Any, shape: tuple[int, ...] | None = None) -> np.ndarray:
     """
     file = open_source(source)
     frame = _decode(file)
-    labels = _upright(_number_values(frame), frame.orientation)
+    labels = np.array(upright(Image.fromarray(_number_values(frame)), frame.orientation))
     if labels.max() >= MAX_REGIONS:
         raise InputError(
             f"{file.name} has {labels.max() + 1:,} different values, so it looks like a "
@@ -48,7 +48,7 @@ def _decode(file: Source) -> Frame:
             f"{file.name} is not a PNG or TIFF. Export the mask as one of those, since formats "
             "such as JPEG blur its values."
         )
-    decode = decode_with_pillow if file.data.startswith(_PNG) else decode_tiff
+    decode = with_pillow if file.data.startswith(_PNG) else decode_tiff
     try:
         return decode(file.name, file.data)
     except (InputError, MemoryError):
@@ -72,9 +72,3 @@ def _number_values(frame: Frame) -> np.ndarray:
 
 def _ranks(values: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.unique(values), values)
-
-
-def _upright(labels: np.ndarray, orientation: object) -> np.ndarray:
-    picture = Image.fromarray(labels)
-    picture.getexif()[ExifTags.Base.Orientation] = orientation or 1
-    return np.array(ImageOps.exif_transpose(picture))

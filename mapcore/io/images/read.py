@@ -9,21 +9,12 @@ from PIL import Image, UnidentifiedImageError
 
 from mapcore import limits
 from mapcore.errors import InputError
-from mapcore.io.images.decode import HEIC, UPRIGHT_NOTE, Frame, decode_heic, decode_with_pillow
+from mapcore.io.images import decode
 from mapcore.io.images.tiff import decode_tiff
 from mapcore.io.images.tones import eight_bit, srgb_on_white
 from mapcore.io.source import open_source
 
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_TURNS: dict[object, Image.Transpose] = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +27,57 @@ class Photo:
 
 
 def read_image(source: Any) -> np.ndarray:
-    """Read a path, bytes or an open file as an upright height × width × 3 uint8 array.
+    """Read a picture file as upright 8-bit RGB.
+
+    Parameters
+    ----------
+    source : str, path-like, bytes or binary file object
+        A PNG, JPEG, WebP, TIFF, BMP, GIF or HEIC picture. The format is told from the contents,
+        so the name's ending does not matter.
+
+    Returns
+    -------
+    ndarray of shape (height, width, 3), dtype uint8
+        The pixels in sRGB. A grey picture has three equal channels.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged or in another format, or declares more than 120
+        megapixels. The size is checked before the pixels are unpacked.
+
+    See Also
+    --------
+    mapcore.io.images.read_photo : The same pixels, with a note of each change made to them.
+    segment : Part a picture into regions.
+
+    Notes
+    -----
+    The result is for viewing and segmenting, and need not hold the stored values. The EXIF
+    orientation and the ICC profile are applied, and transparent areas are laid on white. Of
+    several frames the first is read, or a HEIC file's main picture.
+
+    Grey of over 8 bits is stretched from its darkest value to its brightest. Colour of over 8 bits
+    is scaled alike in all channels, which keeps its hues. Pixels with no value, such as NaN, take
+    the median colour. ``docs/inputs.md`` gives every rule.
+
+    Examples
+    --------
+    >>> from mapcore import read_image
+    >>> from mapcore.datasets.samples import IMAGE_SAMPLES
+    >>> pixels = read_image(IMAGE_SAMPLES["coffee"].path)
+    >>> pixels.shape, pixels.dtype
+    ((400, 600, 3), dtype('uint8'))
+
+    A 16-bit grey PNG, given as bytes, comes back at full contrast:
 
     >>> import io
+    >>> import numpy as np
+    >>> from PIL import Image
     >>> file = io.BytesIO()
-    >>> Image.new("L", (3, 2), 200).save(file, "PNG")
-    >>> read_image(file.getvalue()).shape
-    (2, 3, 3)
+    >>> Image.fromarray(np.array([[1000, 1200, 2000]], np.uint16)).save(file, "PNG")
+    >>> read_image(file.getvalue())[0, :, 0].tolist()
+    [0, 51, 255]
     """
     return read_photo(source).pixels
 
@@ -54,27 +89,27 @@ def read_photo(source: Any) -> Photo:
         with warnings.catch_warnings():
             # Pillow warns of sizes below our own limit, and of metadata that is not used.
             warnings.filterwarnings("ignore", module=r"PIL\.")
-            return _develop(file.name, _decode(file.name, file.data))
+            return _to_photo(file.name, _decode(file.name, file.data))
     except InputError:
         raise
     except Exception as error:  # the decoders raise a dozen types on bad bytes
         raise InputError(f"{file.name} {_cause(error)}") from error
 
 
-def _decode(name: str, data: bytes) -> Frame:
+def _decode(name: str, data: bytes) -> decode.Frame:
     if data.startswith(_TIFF):
         return decode_tiff(name, data)
-    return decode_heic(name, data) if HEIC.match(data) else decode_with_pillow(name, data)
+    return (decode.with_libheif if decode.HEIC.match(data) else decode.with_pillow)(name, data)
 
 
-def _develop(name: str, frame: Frame) -> Photo:
+def _to_photo(name: str, frame: decode.Frame) -> Photo:
     notes, picture = list(frame.notes), frame.pixels
     if isinstance(picture, np.ndarray):
         picture = eight_bit(name, picture, frame.alpha, notes)
     picture = srgb_on_white(picture, frame.profile, notes)
-    if frame.orientation in _TURNS:
-        picture = picture.transpose(_TURNS[frame.orientation])
-        notes.append(UPRIGHT_NOTE)
+    if frame.orientation in decode.TURNED:
+        picture = decode.upright(picture, frame.orientation)
+        notes.append(decode.UPRIGHT_NOTE)
     return Photo(name, np.array(picture), tuple(notes))
 
 

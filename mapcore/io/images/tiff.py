@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 import tifffile
-from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from mapcore import limits
 from mapcore.errors import InputError
-from mapcore.io.images.decode import FRAMES_NOTE, Frame, decode_with_pillow
+from mapcore.io.images.decode import FRAMES_NOTE, Frame, to_picture, with_pillow
 
 # These unpack into a buffer of the checked size. An embedded JPEG or PNG declares its own size.
 _BOUNDED = (
@@ -37,19 +36,16 @@ def decode_tiff(name: str, data: bytes) -> Frame:
             or page.photometric not in _COLOR_CHANNELS
             or page.bitspersample < 8
         ):
-            return decode_with_pillow(name, data)
+            return with_pillow(name, data)
         planes = page.asarray(squeeze=False, maxworkers=1)  # plane, depth, y, x, sample
-        several = page.imagedepth > 1 or _has_second_page(file)
+        several = page.imagedepth > 1 or file.pages.is_multipage
         notes = [FRAMES_NOTE] if several else []
         values = np.moveaxis(planes[:, 0], 0, 2).reshape(page.imagelength, page.imagewidth, -1)
         pixels, alpha = _color_and_alpha(page, values, notes)
         profile, orientation = page.iccprofile, page.tags.valueof("Orientation")
-    if pixels.dtype != np.uint8:
-        return Frame(pixels, alpha, profile, orientation, tuple(notes))
-    picture = Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels)
-    if alpha is not None:
-        picture.putalpha(Image.fromarray(np.rint(alpha * 255).astype(np.uint8)))
-    return Frame(picture, None, profile, orientation, tuple(notes))
+    if pixels.dtype == np.uint8:
+        return Frame(to_picture(pixels, alpha), None, profile, orientation, tuple(notes))
+    return Frame(pixels, alpha, profile, orientation, tuple(notes))
 
 
 def _check(name: str, page: Any, file_size: int) -> None:
@@ -67,14 +63,6 @@ def _check(name: str, page: Any, file_size: int) -> None:
     ends = [sum(strip) for strip in zip(page.dataoffsets, page.databytecounts, strict=True)]
     if len(ends) < math.prod(page.chunked) or max(ends) > file_size:
         raise EOFError
-
-
-def _has_second_page(file: tifffile.TiffFile) -> bool:
-    try:
-        file.pages[1]
-    except IndexError:
-        return False
-    return True
 
 
 def _color_and_alpha(

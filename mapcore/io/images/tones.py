@@ -1,11 +1,13 @@
 """Bring decoded pixels to 8-bit sRGB: their depth, colour profile and transparency."""
 
 import io
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageCms
 
 from mapcore.errors import InputError
+from mapcore.io.images.decode import to_picture
 
 _USUAL_BITS = (8, 10, 12, 14, 16)
 _DIM = 0.25
@@ -13,7 +15,7 @@ _FILL_VALUES = (float(np.finfo(np.float32).max), float(np.finfo(np.float64).max)
 _EXTREME_SHARE = 0.001  # At each end, the share of values that may be hot or dead pixels.
 _FAR_SPANS = 2  # How far they lie from the rest, in units of the rest's range.
 _LEAST_VALUES = 100
-_JUDGED_VALUES = 10**6
+_SORTED_VALUES = 10**6
 
 
 def eight_bit(
@@ -41,10 +43,7 @@ def eight_bit(
     for row, cells in zip(levels, values, strict=True):
         share = (cells.astype(float) / 2 - low / 2) / (high / 2 - low / 2)
         row[:] = np.rint(share.clip(0, 1) * 255)
-    picture = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
-    if alpha is not None:
-        picture.putalpha(Image.fromarray(np.rint(alpha * 255).astype(np.uint8)))
-    return picture
+    return to_picture(levels, alpha)
 
 
 def srgb_on_white(picture: Image.Image, profile: bytes | None, notes: list[str]) -> Image.Image:
@@ -63,7 +62,7 @@ def srgb_on_white(picture: Image.Image, profile: bytes | None, notes: list[str])
         picture = _through_profile(picture, profile, notes)
     if picture.mode != "RGB":
         picture = picture.convert("RGB")
-    if alpha is None or np.asarray(alpha).min() == 255:
+    if alpha is None or alpha.getextrema()[0] == 255:
         return picture
     notes.append("Transparent areas are treated as a white background.")
     return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
@@ -85,9 +84,9 @@ def _without_extremes(sample: np.ndarray, notes: list[str]) -> np.ndarray:
     pixels = sample.reshape(-1, sample.shape[-1])
     if len(pixels) < _LEAST_VALUES:
         return sample
-    judged = np.sort(pixels[:: 1 + len(pixels) // _JUDGED_VALUES], axis=None)
-    ends = max(pixels.shape[1], int(_EXTREME_SHARE * judged.size))
-    low, high = float(judged[ends]), float(judged[-1 - ends])
+    ordered = np.sort(pixels[:: 1 + len(pixels) // _SORTED_VALUES], axis=None)
+    ends = max(pixels.shape[1], int(_EXTREME_SHARE * ordered.size))
+    low, high = float(ordered[ends]), float(ordered[-1 - ends])
     reach = _FAR_SPANS * (high - low)
     least, most = np.float64(low - reach), np.float64(high + reach)
     if not reach or (least <= pixels.min() and pixels.max() <= most):
@@ -121,12 +120,10 @@ def _through_profile(picture: Image.Image, profile: bytes, notes: list[str]) -> 
             return picture
         if picture.mode == "L" and source.profile.xcolor_space == "RGB ":
             picture = picture.convert("RGB")
-        transform = ImageCms.buildTransform(
-            source, ImageCms.createProfile("sRGB"), picture.mode, "RGB"
-        )
-        converted = transform.apply(picture)
+        srgb = ImageCms.createProfile("sRGB")
+        converted = ImageCms.profileToProfile(picture, source, srgb, outputMode="RGB")
     except (ImageCms.PyCMSError, OSError, TypeError, ValueError):
         notes.append("The colour profile cannot be used, so colours are taken as they are stored.")
         return picture
     notes.append("Colours are converted from the file's profile to sRGB.")
-    return converted
+    return cast(Image.Image, converted)  # None only when converting in place

@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Collection
+from functools import partial
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -10,38 +12,15 @@ from mapcore.errors import InputError
 
 MOST_INDEXED = 256
 _MOST_LABELS = 2**16
-
-
-def label_png(labels: np.ndarray, colors: np.ndarray) -> bytes:
-    """An indexed PNG: each pixel's value is its label, and a viewer shows it in ``colors[label]``.
-
-    ``colors`` is n × 3 uint8, and is repeated if there are more labels than colours. A palette
-    ends at label 255, so a map that goes further is written as 16-bit grey.
-
-    >>> file = label_png(np.array([[0, 1]]), np.array([[0, 0, 0], [255, 0, 0]]))
-    >>> np.asarray(Image.open(io.BytesIO(file))).tolist()
-    [[0, 1]]
-    """
-    return _png(_label_image(labels, colors))
-
-
-def label_tiff(labels: np.ndarray, colors: np.ndarray) -> bytes:
-    """The same as `label_png`, as a losslessly compressed TIFF."""
-    file = io.BytesIO()
-    _label_image(labels, colors).save(file, "TIFF", compression="tiff_adobe_deflate")
-    return file.getvalue()
-
-
-LABEL_FORMATS = {"png": label_png, "tif": label_tiff}
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "png": {"format": "PNG", "compress_level": 1},  # higher levels cost more time than they save
+    "tif": {"format": "TIFF", "compression": "tiff_adobe_deflate"},
+}
 
 
 def picture_png(pixels: np.ndarray) -> bytes:
-    """A PNG of uint8 grey, RGB or RGBA pixels.
-
-    >>> picture_png(np.zeros((1, 1, 3), np.uint8))[1:4]
-    b'PNG'
-    """
-    return _png(Image.fromarray(pixels))
+    """A PNG of uint8 grey, RGB or RGBA pixels."""
+    return _encode(Image.fromarray(pixels), "png")
 
 
 def cutout_png(pixels: np.ndarray, labels: np.ndarray, kept: Collection[int]) -> bytes:
@@ -51,7 +30,12 @@ def cutout_png(pixels: np.ndarray, labels: np.ndarray, kept: Collection[int]) ->
     return picture_png(np.dstack([pixels * opaque, 255 * opaque]))
 
 
-def _label_image(labels: np.ndarray, colors: np.ndarray) -> Image.Image:
+def _label_file(ending: str, labels: np.ndarray, colors: np.ndarray) -> bytes:
+    """An indexed file: each pixel's value is its label, and a viewer shows it in ``colors[label]``.
+
+    ``colors`` is n × 3 uint8, and is repeated if there are more labels than colours. A palette
+    ends at label 255, so a map that goes further is written as 16-bit grey.
+    """
     lowest, highest = labels.min(), labels.max()
     if lowest < 0 or highest >= _MOST_LABELS:
         raise InputError(
@@ -59,14 +43,18 @@ def _label_image(labels: np.ndarray, colors: np.ndarray) -> Image.Image:
             f"{_MOST_LABELS - 1:,}. Ask for fewer segments."
         )
     if highest >= MOST_INDEXED:
-        return Image.fromarray(labels.astype(np.uint16))
+        return _encode(Image.fromarray(labels.astype(np.uint16)), ending)
     picture = Image.fromarray(labels.astype(np.uint8))
     # A full palette keeps the file at 8 bits a pixel, which every reader takes as it is.
     picture.putpalette(np.resize(colors, (MOST_INDEXED, 3)).astype(np.uint8).tobytes())
-    return picture
+    return _encode(picture, ending)
 
 
-def _png(picture: Image.Image) -> bytes:
+def _encode(picture: Image.Image, ending: str) -> bytes:
     file = io.BytesIO()
-    picture.save(file, "PNG", compress_level=1)  # higher levels cost far more time than they save
+    picture.save(file, **_SAVE_OPTIONS[ending])
     return file.getvalue()
+
+
+LABEL_FORMATS = {ending: partial(_label_file, ending) for ending in _SAVE_OPTIONS}
+"""For each file ending, the function from labels and colours to that file's bytes."""

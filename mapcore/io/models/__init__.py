@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore.errors import InputError, quoted
-from mapcore.io import export
+from mapcore.io import atomic
 from mapcore.io.models import archive, checks, registry
 from mapcore.io.models.decode import Decoder
 from mapcore.io.models.encode import Encoder
@@ -53,7 +53,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     ...     mapcore.load(f"{folder}/sizes.mapcore").centers_[0].tolist()
     [1.0, 3.0]
     """
-    export.write_file(path, to_bytes(model))
+    atomic.write_file(path, to_bytes(model))
 
 
 def to_bytes(model: Any) -> bytes:

@@ -1,12 +1,14 @@
-"""Brush strokes as data: saved, drawn into pixels, or carried in an address."""
+"""Brush strokes as data.
+
+``drawing`` has the types and their saved file, ``raster`` draws them into pixels, and ``sketch``
+packs them into text short enough for an address.
+"""
 
 from mapcore.io.strokes.drawing import (
     ERASER,
     MAX_BYTES,
     MAX_CLASSES,
     MAX_NAME_LENGTH,
-    MAX_POINTS,
-    MAX_STROKES,
     Drawing,
     PaintClass,
     Stroke,
@@ -21,8 +23,6 @@ __all__ = [
     "MAX_BYTES",
     "MAX_CLASSES",
     "MAX_NAME_LENGTH",
-    "MAX_POINTS",
-    "MAX_STROKES",
     "Drawing",
     "PaintClass",
     "Stroke",

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mapcore import ATOMClassifier, ATOMFeatures
-from mapcore.datasets.toy_labels import disc_and_corner
+from mapcore.datasets.toy_data import disc_and_corner
 
 X, Y = disc_and_corner()
 FEATURES = ATOMFeatures(0.14, keep=0.7, density_cutoff=0.15).fit(X, Y)

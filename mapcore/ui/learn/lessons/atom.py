@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from mapcore.datasets.toy_labels import LABELS, disc_and_corner
+from mapcore.datasets.toy_data import LABELS, disc_and_corner
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.centers import label_groups
 from mapcore.multilabel.atom.features import ATOMFeatures
@@ -65,7 +65,7 @@ def draw(controls: Controls, stage: widgets.Container) -> Takeaway:
         # A new chart for new settings, so that no frame of the old animation plays on in it.
         widgets.chart(view.picture, f"atom-{settings}" if shown == "fusion" else f"atom-{shown}")
     code = (
-        "import mapcore\nfrom mapcore.datasets.toy_labels import disc_and_corner\n\n"
+        "import mapcore\nfrom mapcore.datasets.toy_data import disc_and_corner\n\n"
         f"X, Y = disc_and_corner(seed={settings.seed})\n{view.code}"
     )
     table = pd.concat(disc_and_corner(settings.seed), axis=1)

@@ -17,7 +17,7 @@ from PIL import Image, ImageCms
 from mapcore.errors import InputError
 from mapcore.io.images import read_image, read_photo
 
-IMAGES = Path(__file__).parents[1] / "data" / "images"
+IMAGES = Path(__file__).parents[2] / "data" / "images"
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 6, 3), np.uint8)
 
 

@@ -10,16 +10,10 @@ from python_calamine import CalamineWorkbook
 
 from mapcore.errors import InputError
 from mapcore.io import read_table
-from mapcore.io.export import (
-    FORMATS,
-    to_csv,
-    to_parquet,
-    to_xlsx,
-    with_columns,
-    write_file,
-    write_table,
-)
-from mapcore.io.export import cells as export_cells
+from mapcore.io.atomic import write_file
+from mapcore.io.export import FORMATS, cells, to_csv, with_columns, write_table
+
+to_parquet, to_xlsx = FORMATS["parquet"], FORMATS["xlsx"]
 
 
 def rows(frame):
@@ -37,7 +31,7 @@ def test_text_never_becomes_a_formula(dtype):
 
 
 def test_sparse_blocks_join_up(monkeypatch):
-    monkeypatch.setattr(export_cells, "_BLOCK_CELLS", 2)
+    monkeypatch.setattr(cells, "_BATCH_CELLS", 2)
     frame = pd.DataFrame({"a": pd.arrays.SparseArray([0, -1, 0], fill_value=0)})
     assert rows(frame) == [["a"], ["0"], ["-1"], ["0"]]
     assert rows(frame[:0]) == [["a"]]
@@ -72,20 +66,20 @@ def test_workbook_keeps_what_excel_would_change():
 
 
 @pytest.mark.parametrize(
-    ("cells", "cause"),
+    ("values", "cause"),
     [
         (np.zeros((1_048_576, 1)), "1,048,576 rows"),
         (np.zeros((1, 16_385)), "16,385 columns"),
         ([["a" * 32_768]], "row 2, column 1 has 32,768 characters"),
     ],
 )
-def test_excels_limits_are_refused(cells, cause):
+def test_excels_limits_are_refused(values, cause):
     with pytest.raises(InputError, match=cause):
-        to_xlsx(pd.DataFrame(cells))
+        to_xlsx(pd.DataFrame(values))
 
 
 def test_parquet_takes_sparse_and_mixed_columns(monkeypatch):
-    monkeypatch.setattr(export_cells, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(cells, "_BATCH_CELLS", 1)
     sparse = pd.arrays.SparseArray([0, -1.5], fill_value=0)
     frame = pd.DataFrame({"s": sparse, "m": [1, "a"], 3: pd.Series([1, 2.5], dtype=object)})
     back = pd.read_parquet(io.BytesIO(to_parquet(frame)))

@@ -6,7 +6,7 @@ from PIL import Image
 
 from mapcore.errors import InputError
 from mapcore.io.images import read_image
-from mapcore.io.images.write import LABEL_FORMATS, cutout_png, label_png, picture_png
+from mapcore.io.images.write import LABEL_FORMATS, cutout_png, picture_png
 
 COLORS = np.array([[10, 20, 30], [200, 100, 0]], np.uint8)
 
@@ -23,7 +23,7 @@ def test_a_label_map_keeps_every_value_and_repeats_the_colours(write):
 @pytest.mark.parametrize("label", [-1, 65536])
 def test_labels_that_would_wrap_round_are_refused(label):
     with pytest.raises(InputError, match="0 to 65,535"):
-        label_png(np.array([[0, label]]), COLORS)
+        LABEL_FORMATS["png"](np.array([[0, label]]), COLORS)
 
 
 def test_picture_png_is_lossless():

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from mapcore.errors import InputError
 from mapcore.io import strokes
 from mapcore.io.strokes import Drawing, PaintClass, Stroke, read_strokes, strokes_json
+from mapcore.io.strokes.drawing import MAX_POINTS
 from mapcore.io.strokes.raster import rasterize
 
-VERSION_1 = Path(__file__).parents[1] / "data" / "strokes" / "version-1.json"
+VERSION_1 = Path(__file__).parents[2] / "data" / "strokes" / "version-1.json"
 SKY = PaintClass(1, "Sky", "#56B4E9")
 
 
@@ -58,7 +59,7 @@ REFUSED = [
     (with_stroke(points=[]), "without points"),
     (with_stroke(points=[[1, float("nan")]]), "a point"),
     (with_stroke(points=[[1, 2, 3]]), "damaged"),
-    (with_stroke(points=[[1, 1]] * (strokes.MAX_POINTS + 1)), "200,001 points"),
+    (with_stroke(points=[[1, 1]] * (MAX_POINTS + 1)), "200,001 points"),
     (b" " * (strokes.MAX_BYTES + 1), "larger than the 16 MB"),
 ]
 
