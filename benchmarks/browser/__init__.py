@@ -1,0 +1,1 @@
+"""Response times of the pages, measured in Chromium."""
