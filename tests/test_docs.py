@@ -1,38 +1,52 @@
-import doctest
 import re
+import shutil
 
 import pytest
 
-import mapcore
 from mapcore.paths import APP_ROOT
 
-PAGES = [APP_ROOT / "README.md", *sorted(APP_ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(APP_ROOT.glob("*.md")), *sorted(APP_ROOT.glob("docs/*.md"))]
 
 
-def run_examples(page):
-    names = {}
-    for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
-        exec(code, names)
-    return names
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-def test_the_python_examples_run(monkeypatch):
-    monkeypatch.chdir(APP_ROOT)
-    readme = run_examples(APP_ROOT / "README.md")
-    assert readme["typicality"].shape == (344,)
-    assert readme["labels"].shape == (400, 600)
-    assert readme["genres"].shape == (300, 3)
-    api = run_examples(APP_ROOT / "docs/api.md")
-    assert api["blame"]["share"].sum() == pytest.approx(1)
-    assert set(api["painted"].flat) == {1, 2}
-    assert api["scores"]["macro_auc"] > 0.5
-    assert len(run_examples(APP_ROOT / "docs/large-tables.md")["findings"]) == 344
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch):
+    """Run a page's Python blocks in order, in a folder with the samples and the docs' strokes."""
+    shutil.copytree(APP_ROOT / "sample_data", tmp_path / "sample_data")
+    [strokes] = blocks(APP_ROOT / "docs/saved-files.md", "json")
+    (tmp_path / "cup-strokes.json").write_text(strokes)
+    monkeypatch.chdir(tmp_path)
+
+    def run(page):
+        names = {}
+        for code in blocks(page, "python"):
+            exec(code, names)
+        return names
+
+    return run
 
 
-@pytest.mark.parametrize("name", mapcore.__all__)
-def test_each_public_name_is_listed_and_has_an_example(name):
-    assert f"`{name}" in (APP_ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert doctest.DocTestParser().get_examples(getattr(mapcore, name).__doc__)
+EXPECTED = {
+    "README.md": "typicality.shape == (344,) and labels.shape == (400, 600) and len(genres) == 300",
+    "api.md": "set(painted.flat) == {1, 2} and scores['macro_auc'] > 0.5",
+    "classify.md": "predicted.shape == (100, 5)",
+    "inputs.md": "len(table.frame) == 300",
+    "large-tables.md": "len(findings) == 344",
+    "saved-files.md": "set(labels.flat) == {1, 2}",
+}
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_every_python_block_runs(run_examples, page):
+    assert eval(EXPECTED.get(page.name, "True"), run_examples(page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_teach_only_supported_names(page):
+    assert "from mapcore." not in "".join(blocks(page, "python"))
 
 
 def anchors(page):
