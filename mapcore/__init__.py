@@ -3,12 +3,15 @@
 import sys
 
 from mapcore.errors import InputError
-from mapcore.imaging import segment
+from mapcore.imaging import analyze_image, build_tree, segment, segmentation_scores
+from mapcore.imaging.measurements import measure_regions
 from mapcore.imaging.strokes import segment_strokes
-from mapcore.io import read_table
+from mapcore.io import ReadOptions, read_table
 from mapcore.io.blocks import read_blocks
 from mapcore.io.images import read_image
 from mapcore.io.models import load, save
+from mapcore.io.strokes import read_strokes
+from mapcore.io.strokes.raster import rasterize
 from mapcore.membership import MembershipMap, MembershipOutlierDetector
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.features import ATOMFeatures
@@ -16,6 +19,7 @@ from mapcore.multilabel.blend import BlendClassifier
 from mapcore.multilabel.comparison import compare as compare_classifiers
 from mapcore.multilabel.metrics import multilabel_scores
 from mapcore.multilabel.peers import LIFTClassifier, MLkNNClassifier
+from mapcore.multilabel.splits import make_splits
 from mapcore.old_paths import OldPaths
 
 sys.meta_path.append(OldPaths())
@@ -29,13 +33,21 @@ __all__ = [
     "MLkNNClassifier",
     "MembershipMap",
     "MembershipOutlierDetector",
+    "ReadOptions",
+    "analyze_image",
+    "build_tree",
     "compare_classifiers",
     "load",
+    "make_splits",
+    "measure_regions",
     "multilabel_scores",
+    "rasterize",
     "read_blocks",
     "read_image",
+    "read_strokes",
     "read_table",
     "save",
     "segment",
     "segment_strokes",
+    "segmentation_scores",
 ]

@@ -46,5 +46,5 @@ def test_an_estimator_documents_its_fitted_attributes_and_its_sources(cls):
     model = cls().fit(films.drop(columns=labels), films[labels])
     doc = ClassDoc(cls)
     fitted = {name for name in vars(model) if name.endswith("_") and not name.startswith("_")}
-    assert fitted <= {entry.name for entry in doc["Attributes"]}
+    assert fitted <= {name for entry in doc["Attributes"] for name in entry.name.split(", ")}
     assert doc["References"]

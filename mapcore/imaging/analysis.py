@@ -63,6 +63,19 @@ class ImageAnalysis:
 def analyze_image(image: Any) -> ImageAnalysis:
     """Compute the features, typicality and purity of a grey or RGB array.
 
+    Parameters
+    ----------
+    image : array-like of shape (height, width) or (height, width, 3)
+        Integers from 0 to 255, or floats from 0 to 1.
+
+    Returns
+    -------
+    ImageAnalysis
+        With ``typicality`` and ``purity`` as pictures at the working size. `segment` takes it in
+        place of the image, and then does not compute them again.
+
+    Examples
+    --------
     >>> analyze_image(np.zeros((4, 6))).typicality.shape
     (4, 6)
     """

@@ -16,6 +16,22 @@ def measure_regions(
     Places count pixels from 0 at the top left. ``outline`` is the number of pixel sides that face
     another region or the frame, and ``patches`` the number of separate pieces.
 
+    Parameters
+    ----------
+    pixels : ndarray of shape (height, width, 3)
+        The picture, as `read_image` gives it.
+    labels : ndarray of shape (height, width)
+        Each pixel's region, as an integer from 0.
+    names : dict of int to str, optional
+        A name for each label, added as a column.
+
+    Returns
+    -------
+    DataFrame
+        Each region's size, place, outline and mean colour.
+
+    Examples
+    --------
     >>> table = measure_regions(np.zeros((1, 3, 3), np.uint8), np.array([[0, 1, 0]]))
     >>> table[["region", "pixels", "patches", "outline"]].to_numpy().tolist()
     [[0, 2, 2, 8], [1, 1, 1, 4]]

@@ -26,6 +26,25 @@ def segmentation_scores(
     conditional entropies. Covering is the mean over the true regions, weighted by area, of the
     best intersection over union with any segment.
 
+    Parameters
+    ----------
+    labels : ndarray of shape (height, width)
+        The label map to score.
+    truths : ndarray of shape (height, width), or a list of them
+        The true maps. The scores are averaged over them.
+
+    Returns
+    -------
+    SegmentationScores
+        With ``pri`` and ``covering``, which are best at 1, and ``vi``, which is best at 0.
+
+    References
+    ----------
+    .. [1] P. Arbeláez, M. Maire, C. Fowlkes and J. Malik, "Contour detection and hierarchical
+       image segmentation", IEEE TPAMI 33(5), 2011.
+
+    Examples
+    --------
     >>> scores = segmentation_scores(np.array([[0, 0, 1, 1]]), np.array([[5, 5, 5, 5]]))
     >>> round(scores.pri, 3), scores.vi, scores.covering
     (0.333, 1.0, 0.5)

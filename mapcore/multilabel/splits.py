@@ -20,9 +20,28 @@ SCHEMES = ("folds", "stratified", "halves")
 def make_splits(
     Y: Any, scheme: str = "folds", count: int = 10, seed: RandomState = 0
 ) -> list[Split]:
-    """``count`` plain ``folds``, iteratively ``stratified`` folds, or random ``halves``.
+    """Divide rows into training and test sets, several times.
 
-    ``seed`` takes what a ``random_state`` does: an int, a NumPy generator or None.
+    Parameters
+    ----------
+    Y : array-like of shape (n_rows, n_labels)
+        The 0/1 labels.
+    scheme : {"folds", "stratified", "halves"}, default="folds"
+        Plain folds, folds that share out each label evenly, or random halves.
+    count : int, default=10
+        The number of splits.
+    seed : int, RandomState, Generator or None, default=0
+        Seeds the shuffle.
+
+    Returns
+    -------
+    list of (ndarray, ndarray)
+        The positions of each split's training and test rows.
+
+    Examples
+    --------
+    >>> [len(test) for _, test in make_splits([[0, 1], [1, 0]] * 3, count=3)]
+    [2, 2, 2]
     """
     check_choice("scheme", scheme, SCHEMES)
     if scheme == "stratified":

@@ -83,6 +83,18 @@ class RegionTree:
 def build_tree(image: Any) -> RegionTree:
     """Build the merge tree of a grey or RGB array, or of an `ImageAnalysis`'s picture.
 
+    Parameters
+    ----------
+    image : array-like of shape (height, width) or (height, width, 3), or ImageAnalysis
+        Integers from 0 to 255, or floats from 0 to 1.
+
+    Returns
+    -------
+    RegionTree
+        The slow part of `segment`. Its ``cut(detail=, n_segments=)`` gives a segmentation at once.
+
+    Examples
+    --------
     >>> picture = np.zeros((40, 60))
     >>> picture[:, 30:] = 1
     >>> build_tree(picture).cut(n_segments=2).labels[0, [29, 30]].tolist()

@@ -83,7 +83,24 @@ def strokes_json(drawing: Drawing) -> bytes:
 
 
 def read_strokes(source: Any) -> Drawing:
-    """Read a saved file from a path, bytes or an open file."""
+    """Read the strokes that the Segment page saved.
+
+    Parameters
+    ----------
+    source : str, path-like, bytes or binary file
+        The JSON file.
+
+    Returns
+    -------
+    Drawing
+        The image's ``width`` and ``height``, the ``classes`` and the ``strokes``, for `rasterize`.
+
+    Examples
+    --------
+    >>> saved = strokes_json(Drawing(4, 2, (PaintClass(7, "Sky", "#56B4E9"),), ()))
+    >>> read_strokes(saved).classes[0].name
+    'Sky'
+    """
     file = open_source(source)
     if len(file.data) > MAX_BYTES:
         raise InputError(

@@ -15,6 +15,20 @@ def rasterize(drawing: Drawing, shape: tuple[int, ...] | None = None) -> np.ndar
     A stroke paints the pixels whose centres it covers. It is at least a pixel's diagonal wide, so
     a thin stroke leaves an unbroken line on a small map.
 
+    Parameters
+    ----------
+    drawing : Drawing
+        The strokes, as `read_strokes` gives them.
+    shape : tuple of (height, width), optional
+        The size of the map. By default, that of the image that was painted.
+
+    Returns
+    -------
+    ndarray of shape (height, width)
+        What `segment_strokes` takes as ``strokes``.
+
+    Examples
+    --------
     >>> from mapcore.io.strokes.drawing import PaintClass
     >>> line = Stroke(7, 0.5, ((0.5, 0.5), (2.5, 0.5)))
     >>> rasterize(Drawing(4, 2, (PaintClass(7, "Sky", "#56B4E9"),), (line,))).tolist()

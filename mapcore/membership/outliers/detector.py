@@ -45,6 +45,10 @@ class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
     The score is ours: a soft maximum of how rare a row's values are, and of how far the row lies
     from its neighbours before and after ZCA whitening. docs/methods.md defines it.
 
+    References
+    ----------
+    .. [1] H. Frigui, "MembershipMap: Data Transformation Based on Membership Aggregation".
+
     Examples
     --------
     >>> from mapcore import MembershipOutlierDetector
