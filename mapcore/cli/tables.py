@@ -19,7 +19,16 @@ from mapcore.io import ReadOptions, atomic, export
 from mapcore.io.tables.options import TYPES
 
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
-_PLAIN_SETTINGS = ("sheet", "encoding", "decimal", "header_row", "skip_below_header", "skip_at_end")
+_PLAIN_SETTINGS = (
+    "sheet",
+    "encoding",
+    "decimal",
+    "header_row",
+    "skip_below_header",
+    "skip_at_end",
+    "pad_short_rows",
+    "tag_separator",
+)
 _READING_FLAGS = (
     click.option("--sheet", help="The sheet of a workbook, by name."),
     click.option("--encoding", help="Such as utf-8 or cp1252."),
@@ -28,6 +37,14 @@ _READING_FLAGS = (
     click.option("--header-row", type=int, help="The line with the names, from 1; 0 for none."),
     click.option("--skip-below-header", type=int, help="Rows to skip there, such as units."),
     click.option("--skip-at-end", type=int, help="Rows to skip there, such as totals."),
+    click.option("--pad-short-rows", is_flag=True, help="Fill rows that have too few cells."),
+    click.option(
+        "--missing",
+        multiple=True,
+        metavar="TEXT",
+        help="A spelling that means missing, in place of the usual ones. Repeatable.",
+    ),
+    click.option("--tag-separator", help="What parts the tags in a label column."),
     click.option(
         "--type",
         "types",
@@ -62,6 +79,7 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
         separator = given.pop("separator")
         options = ReadOptions(
             separator=_SEPARATOR_NAMES.get(separator, separator),
+            missing=given.pop("missing") or None,
             types=dict(map(_column_and_type, types)),
             roles=dict.fromkeys(use, "feature") | dict.fromkeys(ignore, "aside"),
             **{name: given.pop(name) for name in _PLAIN_SETTINGS},

@@ -1,9 +1,9 @@
 """What the reader detects, and how to overrule it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mapcore.errors import InputError, check_choice, check_count
+from mapcore.errors import InputError, check_choice, check_count, check_flag
 
 TYPES = ("number", "category", "identifier", "text", "date", "empty")
 COLUMN_ROLES = ("feature", "label", "aside")
@@ -57,6 +57,13 @@ class ReadOptions:
         The number of rows to skip below the header, blank ones apart. 0 keeps them all.
     skip_at_end : int, default=None
         The number of rows to skip at the end, blank ones apart. 0 keeps them all.
+    missing : sequence of str, default=None
+        The spellings that mean missing, in place of the usual ones such as "NA" and "n/a". An
+        empty cell is always missing.
+    pad_short_rows : bool, default=False
+        Fill a row that has too few cells with empty ones, and do not refuse the file.
+    tag_separator : str, default=None
+        What parts the tags in a label column's cells.
 
     Raises
     ------
@@ -78,8 +85,15 @@ class ReadOptions:
     sheet: str | None = None
     skip_below_header: int | None = None
     skip_at_end: int | None = None
+    missing: Sequence[str] | None = None
+    pad_short_rows: bool = False
+    tag_separator: str | None = None
 
     def __post_init__(self) -> None:
+        check_flag("pad_short_rows", self.pad_short_rows)
+        if self.missing is not None:
+            spellings = [self.missing] if isinstance(self.missing, str) else self.missing
+            object.__setattr__(self, "missing", tuple(map(str, spellings)))
         mark = self.separator
         if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
             raise InputError(
