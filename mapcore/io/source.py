@@ -1,6 +1,7 @@
 """A file's name and bytes, wherever they came from."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +12,13 @@ from mapcore import limits
 from mapcore.errors import InputError
 
 UNNAMED = "The file"
+_SYSTEM_FILE = re.compile(
+    r"(?:\.|~\$).*|.*(?:\.crc|:zone\.identifier|_\$folder\$)"
+    r"|desktop\.ini|(?:eh)?thumbs(?:_vista)?\.db|icon\r|__macosx|@eadir|__pycache__"
+    r"|\$recycle\.bin|system volume information|lost\+found"
+    r"|_(?:success|temporary|(?:common_|spark_)?metadata|(?:started|committed)_\w+)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,15 @@ def open_source(source: Any) -> Source:
         raise InputError(f"{opened.name} is empty. Save or download it again.")
     _check_size(opened.name, len(opened.data))
     return opened
+
+
+def is_system_file(name: str) -> bool:
+    """Whether a file or folder is hidden, or left by the system or a program for its own use.
+
+    >>> [is_system_file(name) for name in ("Desktop.ini", "~$sales.xlsx", "_DSC0001.jpg")]
+    [True, True, False]
+    """
+    return bool(_SYSTEM_FILE.fullmatch(name))
 
 
 @contextmanager

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from mapcore.errors import InputError
 from mapcore.io.blocks.cutting import cut_text
-from mapcore.io.source import open_source, reading
+from mapcore.io.source import is_system_file, open_source, reading
 from mapcore.io.tables.formats import GZIP, HEAD_BYTES, kind_of, read_raw
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import NoRows, RawTable
@@ -65,8 +65,11 @@ def files_in(path: Path) -> list[Path]:
 def _files_below(folder: Path) -> Iterator[Path]:
     """Not `rglob`, which passes over linked or unreadable folders and broken links in silence."""
     with reading(folder):
-        entries = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
+        entries = sorted(folder.iterdir())
     for path in entries:
+        # Spark, Hive and Arrow all keep names that start with "_" for what is not data.
+        if is_system_file(path.name) or path.name.startswith("_"):
+            continue
         with reading(path):
             size = path.stat().st_size
         if path.is_dir():
