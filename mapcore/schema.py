@@ -1,6 +1,8 @@
 """The one way from a table of any kind to numbers."""
 
-from dataclasses import dataclass, replace
+import json
+import warnings
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,20 +11,32 @@ from pandas.api import types
 from scipy import sparse
 from sklearn.utils import check_array
 
-from mapcore.errors import InputError, quoted
+from mapcore.errors import InputError, counted, quoted
+from mapcore.spellings import MISSING_NUMBER
 
 UNSEEN = -1
 """The code of a category that was not in the training rows."""
+
+READING = "mapcore.reading"
+"""The key in a DataFrame's ``attrs`` under which the reader notes how it read the file."""
+
+_FEW_NUMBERS = 10
+_MOST_STRAY_SHARE = 0.2
+_STRAY_SPELLINGS = 3
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True)
 class Column:
-    """A column's name and, unless it is numeric, its categories."""
+    """A column's name and, unless it is numeric, its categories.
+
+    ``strays`` are the words that stood among a numeric column's training cells. They mean missing.
+    """
 
     name: str
     categories: tuple[str, ...] | None = None
+    strays: tuple[str, ...] = ()
 
     @property
     def matrix_names(self) -> list[str]:
@@ -38,7 +52,8 @@ class Schema:
     """The columns that a model was fitted on, and how to read them from later tables.
 
     Tables are DataFrames, arrays, nested lists or sparse matrices. Named columns are matched by
-    name and others by position. Dates count as days since 1970.
+    name and others by position. Dates count as days since 1970. ``reading`` holds the
+    `ReadOptions` of the file that the training table came from, if it came from one.
 
     >>> table = pd.DataFrame({"size": [1.5, None], "site": ["b", "a"]})
     >>> Schema.learn(table).codes(table).tolist()
@@ -48,18 +63,20 @@ class Schema:
     columns: tuple[Column, ...]
     named: bool
     owner: str = "the model"
+    reading: dict[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def learn(cls, X: Any, owner: str = "the model") -> "Schema":
         table = as_table(X)
         if not isinstance(table, pd.DataFrame):
             return cls(tuple(Column(f"x{j}") for j in range(table.shape[1])), False, owner)
-        named = _has_names(table)
+        named, reading = _has_names(table), json.loads(table.attrs.get(READING, "null"))
+        typed = reading["types"] if reading else {}
         columns = tuple(
-            Column(str(name) if named else f"x{j}", _categories(cells))
+            _column(str(name) if named else f"x{j}", cells, name in typed)
             for j, (name, cells) in enumerate(table.items())
         )
-        return cls(columns, named, owner)
+        return cls(columns, named, owner, reading)
 
     @classmethod
     def learn_for(cls, estimator: Any, X: Any) -> "Schema":
@@ -132,6 +149,7 @@ class Schema:
         """The table's columns in the fitted order."""
         table = as_table(X)
         if self.named and isinstance(table, pd.DataFrame) and _has_names(table):
+            table = table.set_axis(list(map(str, table.columns)), axis=1)
             if missing := [name for name in self.names if name not in table.columns]:
                 raise InputError(
                     f"The table lacks {quoted(missing)}, which {self.owner} was fitted on. "
@@ -197,14 +215,15 @@ def _checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     if 0 in frame.shape:
         lacking = "rows" if frame.shape[0] == 0 else "columns to work on"
         raise InputError(f"The table has no {lacking}. Give at least one row and one column.")
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()].unique()
+    if (names := pd.Index(list(map(str, frame.columns)))).has_duplicates:
+        repeated = names[names.duplicated()].unique()
         raise InputError(f"More than one column is named {quoted(repeated)}. Rename them.")
     return frame
 
 
 def _has_names(frame: pd.DataFrame) -> bool:
-    return all(isinstance(name, str) for name in frame.columns)
+    """Whether the columns are more than numbered 0, 1, 2, as pandas numbers an array's."""
+    return list(frame.columns) != list(range(frame.shape[1]))
 
 
 def _all_sparse_numbers(frame: pd.DataFrame) -> bool:
@@ -236,9 +255,41 @@ def _category_name(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _categories(cells: pd.Series) -> tuple[str, ...] | None:
+def _column(name: str, cells: pd.Series, typed: bool) -> Column:
+    """Numbers or categories, by dtype. Text that the reader has not ``typed`` is judged."""
     if _is_numeric(cells):
+        return Column(name)
+    is_text = cells.dtype == object or isinstance(cells.dtype, pd.StringDtype)
+    if typed or not is_text or (words := _strays(cells)) is None:
+        return Column(name, _categories(cells))
+    strays = tuple(sorted(words.unique()))
+    change = f", so {counted(len(words), 'other cell')} counted as missing: {quoted(strays)}"
+    warnings.warn(
+        f"'{name}' was read as numbers{change if strays else ''}. "
+        "If it holds categories, give it the dtype 'category'.",
+        stacklevel=2,
+    )
+    return Column(name, strays=strays)
+
+
+def _strays(cells: pd.Series) -> pd.Series | None:
+    """The words among measurements that are stored as text or objects; None for other columns."""
+    text = cells.dropna().astype(str).str.strip()
+    head = text.iloc[:: max(1, len(text) // 1000)]
+    if text.empty or as_numbers(head).isna().all() or head.str.match(r"0\d").any():
         return None
+    numbers = as_numbers(text)
+    words, numbers = text[numbers.isna()], numbers.dropna()
+    other = words[~words.str.lower().isin(MISSING_NUMBER)]
+    # Whole numbers that are all stored as text may well be codes, and were meant to stay text.
+    whole = (numbers % 1 == 0).all() and not (words.size and other.empty)
+    if whole and (numbers.nunique() <= _FEW_NUMBERS or (words.empty and cells.dtype != object)):
+        return None
+    few = other.nunique() <= _STRAY_SPELLINGS and len(other) < len(numbers)
+    return words if few or len(other) <= _MOST_STRAY_SHARE * len(text) else None
+
+
+def _categories(cells: pd.Series) -> tuple[str, ...] | None:
     values = cells.dropna()
     distinct = (values.map(_category_name) if values.dtype == object else values).unique()
     return tuple(sorted({_category_name(value) for value in distinct})) or None
@@ -263,7 +314,10 @@ def _read_numbers(column: Column, cells: pd.Series) -> np.ndarray:
         raise InputError(f"Column '{column.name}' holds complex numbers. Split it into two.")
     elif not types.is_numeric_dtype(cells):
         parsed = as_numbers(cells)
-        if (words := np.flatnonzero(parsed.isna() & cells.notna())).size:
+        words = np.flatnonzero(parsed.isna() & cells.notna())
+        text = cells.iloc[words].astype(str).str.strip()
+        gaps = text.isin(column.strays) | text.str.lower().isin(MISSING_NUMBER)
+        if (words := words[~gaps.to_numpy()]).size:
             raise InputError(
                 f"Column '{column.name}' should hold numbers, but row {words[0] + 1} holds "
                 f"'{cells.iloc[words[0]]}'. Correct that cell or leave it empty."

@@ -12,11 +12,10 @@ from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, atomic
 from mapcore.io.export import results
-from mapcore.io.tables.matching import read_for
+from mapcore.io.tables.matching import read_like
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.methods import INPUTS, METHODS, make_model, title_of
 from mapcore.multilabel.splits import SCHEMES, make_splits, with_test_rows
-from mapcore.schema import Schema
 
 
 @click.command()
@@ -67,9 +66,8 @@ def evaluate(
     read, Y = labelled.read(table, options, labels)
     X = read.features
     if test:
-        other, test_X = read_for(Schema.learn(X), test, options)
-        other = other.with_labels(read.label_columns)
-        X, Y, splits, notes = with_test_rows(X, Y, test_X, other.labels)
+        other = read_like(read, test, options)
+        X, Y, splits, notes = with_test_rows(X, Y, other.frame, other.labels)
         tables.print_notes(f"{other.name}: {note}" for note in [*other.reading_notes, *notes])
     else:
         splits = make_splits(Y, split, folds, seed)

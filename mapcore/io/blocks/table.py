@@ -148,7 +148,8 @@ def read_blocks(
     root = Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
     options, size = options or ReadOptions(), round(block_mb * 2**20)
     if not is_small(root, size):
-        return _ManyBlocks(root, options, schema, size)
+        read = partial(_ManyBlocks, root, schema=schema, size=size)
+        return matching.first_that_fits(schema, options, read) if schema else read(options)
     if schema:
         table, features = matching.read_for(schema, root, options)
     else:

@@ -7,10 +7,12 @@ import pandas as pd
 
 from mapcore.imaging.features import FEATURE_NAMES
 from mapcore.imaging.strokes import StrokeModel
+from mapcore.io.tables.options import ReadOptions
 from mapcore.membership import KINDS, MembershipMap, MembershipOutlierDetector
 from mapcore.membership.concepts import CategoryConcepts, NumericConcepts, is_informative
 from mapcore.membership.outliers.geometry import Space
 from mapcore.membership.outliers.model import OutlierModel
+from mapcore.schema import Schema
 
 
 class Damaged(Exception):
@@ -20,6 +22,10 @@ class Damaged(Exception):
 def require(condition: object, fault: str) -> None:
     if not condition:
         raise Damaged(fault)
+
+
+def schema(columns: Schema) -> None:
+    ReadOptions(**columns.reading or {})  # refuses what it does not know
 
 
 def numeric_concepts(column: NumericConcepts) -> None:

@@ -81,7 +81,7 @@ def _mixer(mixer: Mixer, n_parts: int, n_labels: int) -> None:
     what = "the mixture's arrays"
     numbers(what, mixer.weights, n_parts)
     numbers(what, mixer.slope, n_labels)
-    numbers(what, mixer.level, n_labels)
+    numbers(what, mixer.intercept, n_labels)
     if context := mixer.context:
         numbers(what, context.frequency, n_labels)
         numbers(what, context.coef, n_labels, n_labels)

@@ -10,7 +10,15 @@ from typing import Any
 
 Fields = dict[str, Any]
 
-MIGRATIONS: dict[int, dict[str, Callable[[Fields], Fields]]] = {1: {}}
+
+def _renamed(old: str, new: str) -> Callable[[Fields], Fields]:
+    return lambda fields: {new if name == old else name: value for name, value in fields.items()}
+
+
+MIGRATIONS: dict[int, dict[str, Callable[[Fields], Fields]]] = {
+    1: {},
+    2: {"Mixer": _renamed("level", "intercept")},
+}
 """For each version, the step that leads to it, by the type's name in `registry`."""
 
 

@@ -61,6 +61,7 @@ PARTS: dict[str, type] = {
 """The dataclasses and estimators inside them."""
 
 CHECKS: dict[type, Callable[[Any], None]] = {
+    Schema: checks.schema,
     NumericConcepts: checks.numeric_concepts,
     CategoryConcepts: checks.category_concepts,
     OutlierModel: checks.outlier_model,

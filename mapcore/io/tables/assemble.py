@@ -14,6 +14,7 @@ from mapcore.io.tables.columns.convert import Strays, apply_rule, is_day_first
 from mapcore.io.tables.columns.rules import Rule, decide_rules
 from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
 from mapcore.io.tables.raw import RawColumn, RawTable, unique_names
+from mapcore.io.tables.reading import reading_of, with_reading
 from mapcore.io.tables.table import ASIDE, Table, check_known
 
 
@@ -26,6 +27,7 @@ class ColumnPlan:
     rules: tuple[Rule, ...]
     detected: Detected
     notes: tuple[str, ...]
+    reading: ReadOptions
 
     def convert(
         self, raw: Sequence[RawColumn], first_row: int = 1
@@ -38,7 +40,7 @@ class ColumnPlan:
             converted = pool.map(partial(apply_rule, first_row=first_row), names, kept, self.rules)
             for name in progress.track(names):
                 cells[name], strays[name] = next(converted)
-        return pd.DataFrame(cells, copy=False), strays
+        return with_reading(pd.DataFrame(cells, copy=False), self.reading), strays
 
 
 def assemble(name: str, raw: RawTable, options: ReadOptions, labels: Sequence[str] = ()) -> Table:
@@ -69,7 +71,9 @@ def plan_columns(
     check_known(name, [*types, *roles], raw.names)
     declared = dict.fromkeys(raw.categories, "category")
     declared |= dict.fromkeys(raw.identifiers, "identifier")
-    rules, decimal = decide_rules(raw, options.decimal, {**declared, **types}, labels)
+    rules, decimal = decide_rules(
+        raw, options.decimal, {**declared, **types}, labels, options.decimals
+    )
     notes = [*raw.notes, *(["The decimal mark is a comma."] if decimal == "," else [])]
     columns = []
     for j, (column, rule) in enumerate(zip(raw.names, rules, strict=True)):
@@ -78,12 +82,16 @@ def plan_columns(
         if role == "label":
             role = "aside" if rule.type in ASIDE else "feature"
         if rule.type == "date" and role == "feature":
-            rules[j] = replace(rule, day_first=is_day_first(column, raw.columns[j]))
+            in_doubt = (options.day_first or {}).get(column)
+            rules[j] = replace(rule, day_first=is_day_first(column, raw.columns[j], in_doubt))
         columns.append(ColumnInfo(column, rule.type, role))
     if folded := [column for column, rule in zip(raw.names, rules, strict=True) if rule.lower]:
         notes.append(f"Letter case was ignored in {quoted(folded)}.")
     detected = replace(raw.detected, decimal=decimal)
-    return ColumnPlan(tuple(positions), tuple(columns), tuple(rules), detected, tuple(notes))
+    reading = reading_of(raw, options, rules)
+    return ColumnPlan(
+        tuple(positions), tuple(columns), tuple(rules), detected, tuple(notes), reading
+    )
 
 
 def _named(raw: RawTable) -> tuple[RawTable, list[int]]:

@@ -6,7 +6,8 @@ from collections.abc import Container
 import numpy as np
 
 from mapcore.errors import counted
-from mapcore.io.tables.columns.values import DATE, MISSING_NUMBER, is_number
+from mapcore.io.tables.columns.values import DATE, is_number
+from mapcore.spellings import MISSING_NUMBER
 
 Row = list[str]
 _BODY_ROWS = 30

@@ -29,11 +29,16 @@ LABEL_NAME = re.compile(
 _MOST_SPELLINGS = 16
 
 
-def encode_labels(frame: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
-    """Rows × labels of 0 and 1, with notes, from yes/no columns or one of tags or classes."""
+def encode_labels(
+    frame: pd.DataFrame, names: Sequence[str], mark: str | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Rows × labels of 0 and 1, with notes, from yes/no columns or one of tags or classes.
+
+    ``mark`` parts the tags, and is detected if None.
+    """
     limits.check_training_size(0, len(names))
-    if len(names) == 1 and not is_binary(frame[names[0]]):
-        labels, notes = _spread(frame[names[0]])
+    if len(names) == 1 and (mark or not is_binary(frame[names[0]])):
+        labels, notes = _spread(frame[names[0]], mark)
     else:
         labels = pd.DataFrame({name: _binary(frame[name]) for name in names}, index=frame.index)
         marked = [name for name in names if frame[name].hasnans]
@@ -112,8 +117,13 @@ def _split(word: str, mark: str) -> list[str]:
     inside = "".join(filter(None, listed.groups()))
     if re.fullmatch(r"[\d\s]+", inside):
         return inside.split()  # NumPy writes no commas.
-    items = re.findall(rf"\s*(?:{_QUOTED_ITEM}|([^{mark}]+))", inside)
+    items = re.findall(rf"\s*(?:{_QUOTED_ITEM}|([^{re.escape(mark)}]+))", inside)
     return [tag for item in items if (tag := re.sub(r"\\(['\"])", r"\1", "".join(item)).strip())]
+
+
+def tag_separator(cells: pd.Series) -> str | None:
+    """What parts a label column's tags: "" for classes, and None for a yes/no column."""
+    return None if is_binary(cells) else _tag_mark(_distinct(cells)[1]) or ""
 
 
 def _tag_mark(words: list[str]) -> str | None:
@@ -148,7 +158,7 @@ def _are_classes(cells: pd.Series) -> bool:
     return 1 < head.nunique() <= len(head) / 2 or _are_tags(cells)
 
 
-def _spread(cells: pd.Series) -> tuple[pd.DataFrame, list[str]]:
+def _spread(cells: pd.Series, mark: str | None) -> tuple[pd.DataFrame, list[str]]:
     """One label for each tag, in order of appearance, or for each class, sorted."""
     codes, words = _distinct(cells)
     refusal = f"Column '{cells.name}' cannot be a label: it holds"
@@ -158,7 +168,7 @@ def _spread(cells: pd.Series) -> tuple[pd.DataFrame, list[str]]:
     if cells.dtype.kind in "mM" or (cells.dtype.kind == "f" and any("." in word for word in words)):
         remedy += ' If cells such as "1,2" are numbered tags, set its type to category.'
         raise InputError(f"{refusal} measurements such as {quoted(words[:3])}. {remedy}")
-    mark = _tag_mark(words)
+    mark = _tag_mark(words) if mark is None else mark
     tags = [_split(word, mark) if mark else [word] for word in words]
     names = list(dict.fromkeys(tag for group in tags for tag in group))
     if not mark:

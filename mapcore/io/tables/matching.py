@@ -1,20 +1,26 @@
 """Read a new table the way that a fitted model's own table was read."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
-from mapcore.io.source import open_source
+from mapcore.io.source import Source, open_source
 from mapcore.io.tables.labels import ABSENT, PRESENT
 from mapcore.io.tables.options import ColumnInfo, ReadOptions
 from mapcore.io.tables.read import read_table
 from mapcore.io.tables.table import Table
 from mapcore.schema import UNSEEN, Column, Schema
+
+T = TypeVar("T")
+
+_LAYOUT = ("sheet", "separator", "header_row", "skip_below_header", "decimals")
+_CELLS = ("missing", "pad_short_rows", "tag_separator", "day_first")
 
 
 def read_for(
@@ -22,47 +28,103 @@ def read_for(
 ) -> tuple[Table, pd.DataFrame]:
     """The table, and the columns of it that the model takes, matched by name.
 
-    They get the fitted types, since a few rows can make a category look like numbers or codes.
+    The file is read as the model's own was, since a few rows can make a category look like numbers
+    or a decimal point like a thousands mark. A file that is plainly laid out otherwise is detected.
 
     >>> schema = Schema.learn(pd.DataFrame({"zone": ["1", "2b"], "x": [0.5, 1.5]}))
     >>> read_for(schema, b"x,note,zone\\n2.5,new,1")[1].to_dict("list")
     {'zone': ['1'], 'x': [2.5]}
     """
-    file, options = open_source(source), options or ReadOptions()
-    with progress.stage(0, 0.5):
-        table = read_table(file, options=options)
-    if (fitted := fitted_options(schema, file.name, table.columns, options)) != options:
-        with progress.stage(0.5, 1):
-            table = read_table(file, options=fitted)
+    file = open_source(source)
+    table = _read_alike(file, options or ReadOptions(), schema)
     X = model_columns(schema, table.frame) if schema.named else table.features
     notes = matching_notes(schema, table.columns, count_unseen(schema, X))
     return replace(table, reading_notes=(*table.reading_notes, *notes)), X
 
 
+def read_like(first: Table, source: Any, options: ReadOptions | None = None) -> Table:
+    """A second file with the features and the labels of ``first``, such as a test file."""
+    table, X = read_for(Schema.learn(first.features), source, options)
+    return replace(table, frame=table.frame.assign(**X)).with_labels(first.label_columns)
+
+
+def _layouts(schema: Schema, options: ReadOptions) -> list[ReadOptions]:
+    """The options to try on a new file in turn: laid out as the model's table was, or detected."""
+    earlier = _earlier(schema)
+    cells = _under(options, earlier, _CELLS)
+    alike = _under(cells, earlier, _LAYOUT)
+    return list(
+        {repr(one): one for one in (alike, replace(alike, sheet=options.sheet), cells)}.values()
+    )
+
+
+def first_that_fits(schema: Schema, options: ReadOptions, read: Callable[[ReadOptions], T]) -> T:
+    """What ``read`` gives for the first of the layouts that it does not refuse."""
+    *alike, detected = _layouts(schema, options)
+    for layout in alike:
+        with suppress(InputError):
+            return read(layout)
+    return read(detected)
+
+
 def fitted_options(
     schema: Schema, table: str, columns: Sequence[ColumnInfo], options: ReadOptions
 ) -> ReadOptions:
-    """The options under which a table's columns get the types that the model was fitted on."""
+    """The options under which a table's columns get the types that the model's table had."""
     if not schema.named:
         return options
-    found = {column.name: column.type for column in columns}
+    found, earlier = {column.name: column for column in columns}, _earlier(schema)
     if missing := [name for name in schema.names if name not in found]:
         raise InputError(
             f"{table} lacks {quoted(missing)}, which the model was fitted on. "
             f"Add or rename those columns; it has {quoted(found, 12)}."
         )
-    types, roles = {}, {}
+    wanted = {name: kind for name, kind in (earlier.types or {}).items() if name in found}
+    roles = {}
     for column in schema.columns:
-        name, wanted = column.name, "number" if column.categories is None else "category"
-        if wanted == "number" and found[name] == "date":
-            roles[name] = "feature"  # which parses the dates
-        elif found[name] not in (wanted, "empty"):
-            types[name] = wanted
+        name = column.name
+        if column.categories is None and "date" in (found[name].type, wanted.get(name)):
+            wanted[name], roles[name] = "date", "feature"  # which parses the dates
+        else:
+            wanted[name] = "number" if column.categories is None else "category"
+    types = {name: kind for name, kind in wanted.items() if found[name].type not in (kind, "empty")}
     if not types and not roles:
         return options
     return replace(
         options, types={**types, **(options.types or {})}, roles={**roles, **(options.roles or {})}
     )
+
+
+def _earlier(schema: Schema) -> ReadOptions:
+    return ReadOptions(**schema.reading or {})
+
+
+def _under(options: ReadOptions, earlier: ReadOptions, names: Sequence[str]) -> ReadOptions:
+    """The options, with the earlier table's for each of ``names`` that the user has not set."""
+    unset = [name for name in names if getattr(options, name) is getattr(ReadOptions, name)]
+    return replace(options, **{name: getattr(earlier, name) for name in unset})
+
+
+def _read_alike(file: Source, options: ReadOptions, schema: Schema) -> Table:
+    earlier = _earlier(schema)
+
+    def read(layout: ReadOptions) -> Table:
+        with progress.stage(0, 0.5):
+            table = read_table(file, options=layout)
+        encodings = {table.detected.encoding, earlier.encoding}
+        # A few rows give away their code page less surely than the first file did.
+        guessed = len(encodings) > 1 and all(e and not e.startswith("utf") for e in encodings)
+        fitted = (
+            replace(layout, encoding=layout.encoding or earlier.encoding) if guessed else layout
+        )
+        if fitted != layout:
+            table = read_table(file, options=fitted)
+        if (typed := fitted_options(schema, file.name, table.columns, fitted)) == fitted:
+            return table
+        with progress.stage(0.5, 1):
+            return read_table(file, options=typed)
+
+    return first_that_fits(schema, options, read)
 
 
 def model_columns(schema: Schema, frame: pd.DataFrame) -> pd.DataFrame:
@@ -93,7 +155,7 @@ def matching_notes(
             f"'{name}' has a category that the model has not seen in "
             f"{counted(sum(own.values()), 'row')}: {quoted(own)}."
         )
-    known = set(schema.names)
+    known = {*schema.names, *(_earlier(schema).roles or {})}
     if extra := [c.name for c in columns if c.role == "feature" and c.name not in known]:
         notes.append(f"Kept but not used, since the model does not know them: {quoted(extra)}.")
     return notes

@@ -63,7 +63,11 @@ class ReadOptions:
     pad_short_rows : bool, default=False
         Fill a row that has too few cells with empty ones, and do not refuse the file.
     tag_separator : str, default=None
-        What parts the tags in a label column's cells.
+        What parts the tags in a label column's cells. An empty string parts nothing.
+    decimals : mapping of str to str, default=None
+        By column name, the decimal mark to take where the cells leave it in doubt, as 1.234 does.
+    day_first : mapping of str to bool, default=None
+        By column name, whether dates begin with the day, where the cells leave it in doubt.
 
     Raises
     ------
@@ -88,6 +92,8 @@ class ReadOptions:
     missing: Sequence[str] | None = None
     pad_short_rows: bool = False
     tag_separator: str | None = None
+    decimals: Mapping[str, str] | None = None
+    day_first: Mapping[str, bool] | None = None
 
     def __post_init__(self) -> None:
         check_flag("pad_short_rows", self.pad_short_rows)
@@ -108,5 +114,7 @@ class ReadOptions:
                 check_count(setting, getattr(self, setting), least=0)
         for name, kind in (self.types or {}).items():
             check_choice(f"types[{name!r}]", kind, TYPES)
+        for name, mark in (self.decimals or {}).items():
+            check_choice(f"decimals[{name!r}]", mark, (".", ","))
         for name, role in (self.roles or {}).items():
             check_choice(f"roles[{name!r}]", role, COLUMN_ROLES)

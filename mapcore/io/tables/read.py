@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from mapcore import progress
 from mapcore.errors import InputError, counted
-from mapcore.io.source import open_source
+from mapcore.io.source import Source, open_source
 from mapcore.io.tables.assemble import assemble
 from mapcore.io.tables.formats import read_raw
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.readers.declared_labels import label_file_beside, mulan_labels
+from mapcore.io.tables.readers.frame import FRAME_NAME, read_frame
 from mapcore.io.tables.table import Table
 
 
@@ -27,16 +30,16 @@ def read_table(
 
     Parameters
     ----------
-    source : str, path-like, bytes or binary file
-        Delimited text, ARFF, JSON, Parquet, MATLAB or a spreadsheet, plain or gzipped.
+    source : str, path-like, bytes, binary file or DataFrame
+        Delimited text, ARFF, JSON, Parquet, MATLAB or a spreadsheet, plain or gzipped. A
+        DataFrame's columns are typed as a file's are, and its rows keep their positions.
     labels : str or sequence of str, default=None
         Yes/no columns, or one column of tags or classes. None takes those that are declared: by
         ``label_file``, the XML file beside an ARFF file, MEKA's ``-C`` or a MATLAB label matrix.
     label_file : str, path-like, bytes or binary file, default=None
         A Mulan XML file that lists the label columns.
     options : ReadOptions, default=None
-        Overrules what is detected: ``encoding``, ``separator``, ``decimal``, ``header_row``,
-        ``types``, ``roles``, ``sheet``, ``skip_below_header`` and ``skip_at_end``.
+        Overrules what is detected.
 
     Returns
     -------
@@ -60,12 +63,14 @@ def read_table(
     >>> table.features.to_dict("list"), table.labels.to_dict("list")
     ({'size': [1.5, 2.5]}, {'red': [1, 1], 'big': [1, 0]})
     """
-    file, options = open_source(source), options or ReadOptions()
+    is_frame, options = isinstance(source, pd.DataFrame), options or ReadOptions()
+    file = Source(FRAME_NAME, b"") if is_frame else open_source(source)
     roles = options.roles or {}
     by_role = [name for name, role in roles.items() if role == "label"]
     asked = by_role if labels is None else [labels] if isinstance(labels, str) else list(labels)
     with progress.stage(0, 0.5):
-        raw = read_raw(file, replace(options, roles=dict.fromkeys(asked, "label")))
+        labelled = replace(options, roles=dict.fromkeys(asked, "label"))
+        raw = read_frame(source, options) if is_frame else read_raw(file, labelled)
     with progress.stage(0.5, 1):
         table = assemble(file.name, raw, options, asked)
     if labels is None and label_file is None and raw.detected.format == "arff" and file.path:

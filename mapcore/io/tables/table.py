@@ -8,8 +8,9 @@ from functools import cached_property
 import pandas as pd
 
 from mapcore.errors import InputError, counted, quoted
-from mapcore.io.tables.labels import encode_labels, suggest_labels
-from mapcore.io.tables.options import ColumnInfo, Detected
+from mapcore.io.tables.labels import encode_labels, suggest_labels, tag_separator
+from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
+from mapcore.io.tables.reading import reading_from, with_reading
 
 ASIDE = {
     "identifier": "an identifier or index",
@@ -51,6 +52,8 @@ class Table:
         Each column's name, type and role.
     notes : list of str
         What was detected or changed, in plain sentences.
+    reading : ReadOptions
+        How the file was read. A model fitted on ``features`` keeps it, and reads new files alike.
     suggested_labels : list of str
         The declared label columns, or else the likeliest; perhaps none.
 
@@ -84,7 +87,18 @@ class Table:
     @cached_property
     def features(self) -> pd.DataFrame:
         """The columns to learn from: neither labels nor those set aside."""
-        return self.frame[[column.name for column in self.columns if column.role == "feature"]]
+        names = [column.name for column in self.columns if column.role == "feature"]
+        return with_reading(self.frame[names], self.reading)
+
+    @cached_property
+    def reading(self) -> ReadOptions:
+        """How the file was read, so that another can be read alike."""
+        reading = reading_from(self.frame)
+        roles = {name: role for name, role in (reading.roles or {}).items() if role != "label"}
+        reading = replace(reading, roles=roles | dict.fromkeys(self.label_columns, "label"))
+        if len(self.label_columns) != 1 or reading.tag_separator is not None:
+            return reading
+        return replace(reading, tag_separator=tag_separator(self.frame[self.label_columns[0]]))
 
     @cached_property
     def notes(self) -> list[str]:
@@ -115,7 +129,8 @@ class Table:
         chosen = [names] if isinstance(names, str) else [] if names is None else list(names)
         chosen = list(dict.fromkeys(chosen))
         check_known(self.name, chosen, list(self.frame.columns))
-        labels, notes = encode_labels(self.frame, chosen) if chosen else (None, [])
+        mark = reading_from(self.frame).tag_separator
+        labels, notes = encode_labels(self.frame, chosen, mark) if chosen else (None, [])
         return replace(self, label_columns=tuple(chosen), labels=labels, label_notes=tuple(notes))
 
 

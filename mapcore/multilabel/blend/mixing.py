@@ -49,11 +49,11 @@ class Context:
 
 @dataclass(frozen=True)
 class Mixer:
-    """The parts' ``weights``, each label's sigmoid (``level`` is its bias) and any `Context`."""
+    """The parts' ``weights``, each label's sigmoid and any `Context`."""
 
     weights: np.ndarray
     slope: np.ndarray
-    level: np.ndarray
+    intercept: np.ndarray
     context: Context | None = None
 
     @classmethod
@@ -65,7 +65,7 @@ class Mixer:
         plain = cls(weights, *fit_sigmoids(scores, present))
         if present.shape[1] < 2:
             return plain
-        context = Context.learn(scores, scores * plain.slope + plain.level, present)
+        context = Context.learn(scores, scores * plain.slope + plain.intercept, present)
         full = replace(plain, context=context)
         # With very rare labels the context can lower the log loss and still spoil the ranking.
         spoils = full._precision(outputs, present) < plain._precision(outputs, present)
@@ -73,7 +73,7 @@ class Mixer:
 
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
         scores = outputs @ self.weights
-        odds = scores * self.slope + self.level
+        odds = scores * self.slope + self.intercept
         return expit(odds + self.context.correction(scores, odds) if self.context else odds)
 
     def _precision(self, outputs: np.ndarray, present: np.ndarray) -> float:

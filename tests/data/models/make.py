@@ -1,4 +1,4 @@
-"""Write version 1 files and their expected outputs: ``python -m tests.data.models.make NAME...``.
+"""Freeze files of today's format, with their outputs: ``python -m tests.data.models.make NAME...``.
 
 The names are ``map``, ``atom`` and ``blend``. A file that was released is never made again.
 """
@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import mapcore
+from mapcore.io.models.migrations import current_version
 from mapcore.multilabel.blend import BlendClassifier
 
 HERE = Path(__file__).parent
@@ -24,14 +25,21 @@ def labelled_plants():
 
 
 def make(name):
-    plants, labels = labelled_plants()
+    _, labels = labelled_plants()
     new = pd.read_csv(TABLES / "plants-typo.csv")
+    plants = mapcore.read_table(TABLES / "plants.csv").features
     if name == "map":
-        stem, model = "version-1", mapcore.MembershipOutlierDetector().fit(plants)
+        stem, model = (
+            f"version-{current_version()}",
+            mapcore.MembershipOutlierDetector().fit(plants),
+        )
         found = model.map_.findings(new).drop(columns="reason")
         expected = found.assign(predicted=model.predict(new))
     else:
-        stem, model = f"{name}-1", CLASSIFIERS[name](threshold="label").fit(plants, labels)
+        stem, model = (
+            f"{name}-{current_version()}",
+            CLASSIFIERS[name](threshold="label").fit(plants, labels),
+        )
         expected = pd.DataFrame(model.predict_proba(new), columns=labels.columns)
     mapcore.save(model, HERE / f"{stem}.mapcore")
     expected.to_csv(HERE / f"{stem}.csv", index=False)

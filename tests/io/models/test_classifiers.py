@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from mapcore import InputError, load, save
 from mapcore.io.models import to_bytes
+from mapcore.io.models.migrations import MIGRATIONS
 from mapcore.multilabel.atom import ATOMClassifier
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend import BlendClassifier
@@ -66,9 +67,10 @@ def test_answers_are_identical_in_a_new_process(tmp_path):
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
-def test_a_version_1_file_gives_what_it_gave(name):
-    model = load(DATA / "models" / f"{name}-1.mapcore")
-    expected = pd.read_csv(DATA / "models" / f"{name}-1.csv")
+@pytest.mark.parametrize("version", MIGRATIONS)
+def test_a_frozen_file_gives_what_it_gave(name, version):
+    model = load(DATA / "models" / f"{name}-{version}.mapcore")
+    expected = pd.read_csv(DATA / "models" / f"{name}-{version}.csv")
     assert model.predict_proba(PLANTS) == pytest.approx(expected.to_numpy(), abs=1e-7)
     assert_array_equal(model.predict(PLANTS), expected > model.thresholds_)
 

@@ -16,6 +16,7 @@ from mapcore import InputError, MembershipMap, MembershipOutlierDetector, limits
 from mapcore.io.models import to_bytes
 from mapcore.io.models.decode import Decoder
 from mapcore.io.models.encode import Encoder
+from mapcore.io.models.migrations import MIGRATIONS
 from tests.io.models.files import DATA, PLANTS, npy, rewritten, state
 
 
@@ -54,10 +55,11 @@ def test_results_are_identical_in_a_new_process(tmp_path):
     assert json.loads(printed) == detector.decision_function(PLANTS).tolist()
 
 
-def test_a_version_1_file_gives_what_it_gave():
-    detector = load(DATA / "models" / "version-1.mapcore")
+@pytest.mark.parametrize("version", MIGRATIONS)
+def test_a_frozen_file_gives_what_it_gave(version):
+    detector = load(DATA / "models" / f"version-{version}.mapcore")
     found = detector.map_.findings(PLANTS).assign(predicted=detector.predict(PLANTS))
-    expected = pd.read_csv(DATA / "models" / "version-1.csv")
+    expected = pd.read_csv(DATA / "models" / f"version-{version}.csv")
     pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False, rtol=1e-8)
 
 
@@ -97,6 +99,10 @@ def test_a_refused_save_leaves_the_old_file(tmp_path, model, cause):
         (lambda m, _: state(m)["schema_"]["object"][1].update(new=1), "field 'new'.*Upgrade"),
         (lambda m, _: state(m)["schema_"]["object"][1].pop("named"), "damaged"),
         (lambda m, _: state(m).update(transform=1), "hides a method"),
+        (
+            lambda m, _: state(m)["schema_"]["object"][1].update(reading={"dict": [["x", 1]]}),
+            "damaged",
+        ),
         (lambda m, _: state(m).update(kind="hard"), "damaged"),
         (lambda m, _: state(m).pop("outliers_"), "damaged"),
         (lambda m, _: state(m)["concepts_"].pop(), "differ in number"),

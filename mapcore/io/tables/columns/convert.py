@@ -45,9 +45,11 @@ def apply_rule(
     return cells if rule.day_first is None else _timestamps(name, cells, rule.day_first), Strays()
 
 
-def is_day_first(name: str, column: RawColumn) -> bool:
-    """Whether dates begin with the day. Day and month must not be in doubt."""
+def is_day_first(name: str, column: RawColumn, in_doubt: bool | None = None) -> bool:
+    """Whether dates begin with the day. Where the cells do not tell, ``in_doubt`` must."""
     day_first, month_first, differ = _date_order(_other_cells(column, Rule("date")))
+    if differ and not (day_first or month_first) and in_doubt is not None:
+        return in_doubt
     if differ and day_first == month_first:
         raise _doubtful_dates(name)
     return day_first

@@ -6,13 +6,8 @@ import pyarrow.compute as pc
 
 from mapcore.errors import quoted
 from mapcore.io.tables.columns.sampling import matches, matching, without
-from mapcore.io.tables.columns.values import (
-    MISSING_NUMBER,
-    NUMBER,
-    TRAILING_MINUS,
-    UNIT,
-    plain_numbers,
-)
+from mapcore.io.tables.columns.values import NUMBER, TRAILING_MINUS, UNIT, plain_numbers
+from mapcore.spellings import MISSING_NUMBER
 
 
 def count_numbers(sample: pa.Array | None) -> dict[str, int]:

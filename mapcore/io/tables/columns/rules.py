@@ -25,16 +25,10 @@ from mapcore.io.tables.columns.sampling import (
     sample_cells,
     without,
 )
-from mapcore.io.tables.columns.values import (
-    DATE,
-    MISSING,
-    MISSING_NUMBER,
-    NUMBER,
-    is_parsed,
-    plain_numbers,
-)
+from mapcore.io.tables.columns.values import DATE, NUMBER, is_parsed, plain_numbers
 from mapcore.io.tables.labels import ABSENT, LABEL_NAME, PRESENT
 from mapcore.io.tables.raw import RawColumn, RawTable
+from mapcore.spellings import MISSING, MISSING_NUMBER
 
 _MOST_CATEGORIES = 1000
 _FEW = 10
@@ -79,11 +73,16 @@ class Rule:
 
 
 def decide_rules(
-    raw: RawTable, decimal: str | None, types: Mapping[str, str], labels: Sequence[str] = ()
+    raw: RawTable,
+    decimal: str | None,
+    types: Mapping[str, str],
+    labels: Sequence[str] = (),
+    in_doubt: Mapping[str, str] | None = None,
 ) -> tuple[list[Rule], str]:
     """A rule for each column, and the file's decimal mark. ``decimal`` and ``types`` overrule.
 
-    ``labels`` are the columns asked for as labels, in which "1,2" may be two tags.
+    ``labels`` are the columns asked for as labels, in which "1,2" may be two tags. ``in_doubt``
+    gives a column's mark where its cells show none, unless another column's cells contradict it.
     """
     samples = [
         None if isinstance(c, pd.Series) or is_parsed(c) else sample_cells(c) for c in raw.columns
@@ -94,6 +93,12 @@ def decide_rules(
     shown |= {"." for column in raw.columns if is_parsed(column)}
     shown -= {None}
     usual = decimal or (shown.pop() if len(shown) == 1 else None)
+    marks = [
+        "." if is_parsed(c) else shown_mark(n) for c, n in zip(raw.columns, counts, strict=True)
+    ]
+    in_doubt = in_doubt or {}
+    if decimal or any(m and in_doubt.get(n, m) != m for n, m in zip(raw.names, marks, strict=True)):
+        in_doubt = {}
     rules = []
     for j in progress.track(range(len(samples))):
         name, column, sample = raw.names[j], raw.columns[j], samples[j]
@@ -106,7 +111,9 @@ def decide_rules(
             if not kind and name == lone and _are_numbered_tags(sample, usual):
                 kind = "category"
             own = decimal or shown_mark(counts[j])
-            rules.append(_text_rule(raw, j, sample, counts[j], kind, own, usual))
+            rules.append(
+                _text_rule(raw, j, sample, counts[j], kind, own, in_doubt.get(name, usual))
+            )
     commas = any(rule.decimal == "," for rule in rules)
     return rules, usual or ("," if commas else ".")
 

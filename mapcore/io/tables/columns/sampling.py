@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapcore.io.tables.columns.values import MISSING, is_spelled, plain_numbers
+from mapcore.io.tables.columns.values import is_spelled, plain_numbers
+from mapcore.spellings import MISSING
 
 SAMPLE_CELLS = 5000
 _GLANCE_CELLS = 200

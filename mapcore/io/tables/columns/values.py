@@ -6,15 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?", "<na>", "\\n")
-"""Missing in a column of numbers or categories, in any letter case."""
-
-MISSING_NUMBER = (
-    *MISSING,
-    *("-", "--", "–", "—", ".", "..", "...", "none", "nil", "missing", "unknown", "n.a.", "-nan"),
-    *("#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
-)
-"""Missing among numbers only: as a category, "none" or "-" may mean something."""
+from mapcore.spellings import MISSING_NUMBER
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?(?:\d\d)?)?"
