@@ -62,18 +62,7 @@ class Segmentation(ABC):
 
     @abstractmethod
     def labels_at(self, shape: tuple[int, int]) -> np.ndarray:
-        """Give the label map at any size, such as a preview's.
-
-        Parameters
-        ----------
-        shape : tuple of int
-            The height and width.
-
-        Returns
-        -------
-        ndarray of int32
-            Each pixel's segment.
-        """
+        """The int32 label map at any height and width, such as a preview's."""
 
     def plot(self) -> Any:
         """Draw the picture with each segment tinted, outlined and numbered.

@@ -1,6 +1,6 @@
 """The MembershipMap as a scikit-learn transformer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -13,9 +13,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
-from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number, quoted
+from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number
 from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts
-from mapcore.membership.extraction import METHODS, numeric_concepts
+from mapcore.membership.extraction import (
+    METHODS,
+    ConceptCounts,
+    counts_per_column,
+    numeric_concepts,
+)
 from mapcore.membership.outliers import reasons as wording
 from mapcore.membership.outliers.model import OutlierModel
 from mapcore.membership.roles import Roles, find_cutoffs
@@ -24,10 +29,6 @@ from mapcore.membership.summary import streaming
 from mapcore.membership.summary.bins import Bins
 from mapcore.membership.summary.mergeable import Summary
 from mapcore.schema import as_table, is_partitioned
-
-MOST_CONCEPTS = 100
-
-ConceptCounts = int | str | Mapping[str | int, int | str]
 
 
 class MembershipMap(TransformerMixin, BaseEstimator):
@@ -173,7 +174,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
             This map, fitted.
         """
         self._check_parameters()
-        counts = _counts_per_column(self.n_concepts, summary.schema.names)
+        counts = counts_per_column(self.n_concepts, summary.schema.names)
         columns = list(zip(summary.schema.columns, summary.columns, counts, strict=True))
         concepts: list[Concepts] = [
             numeric_concepts(values, count, float(self.m), self.robust, self.method)
@@ -336,7 +337,8 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         >>> MembershipMap().fit(table).reasons(table)[-1]
         'length 50 is far above its highest group (about 7.1)'
         """
-        return self._reasons(self._codes(X))
+        codes = self._codes(X)
+        return wording.strangeness_reasons(self.schema_.names, self.outliers_, codes)
 
     def explain(self, X: Any, row: int = 0) -> pd.DataFrame:
         """Give the numbers behind one row's outlier score.
@@ -359,20 +361,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         table = as_table(X)
         check_count("row", row, 0, table.shape[0] - 1)
         line = table.iloc[[row]] if isinstance(table, pd.DataFrame) else table[[row]]
-        codes = self._codes(line)
-        blame = self.outliers_.blame(codes)
-        total = max(float((blame.alone + blame.combined).sum()), 1e-300)
-        cells = list(zip(self.concepts_, codes[0].tolist(), strict=True))
-        lines = {
-            "value": self.schema_.cells(line),
-            "concept": [wording.concept_of(*cell) for cell in cells],
-            "typicality": [typicality([c], np.array([[x]]))[0] for c, x in cells],
-            "alone": blame.alone[:, 0] / total,
-            "combined": blame.combined[:, 0] / total,
-            "share": (blame.alone + blame.combined)[:, 0] / total,
-        }
-        frame = pd.DataFrame(lines, index=pd.Index(self.schema_.names, name="column"))
-        return frame.sort_values("share", ascending=False, kind="stable")
+        return wording.blame_table(self.schema_, self.outliers_, line)
 
     def findings(
         self, X: Any, roles: Roles | None = None, scores: Scores | None = None
@@ -401,8 +390,8 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         roles = roles or find_cutoffs(self.reference_scores_).apply(scores)
         reason = np.full(len(codes), "", dtype=object)
         between = roles.boundary & ~roles.noise
-        reason[roles.noise] = self._reasons(codes[roles.noise])
         names = self.schema_.names
+        reason[roles.noise] = wording.strangeness_reasons(names, self.outliers_, codes[roles.noise])
         reason[between] = wording.boundary_reasons(names, self.concepts_, codes[between])
         columns = {key: getattr(scores, key) for key in ("typicality", "purity", "outlier_score")}
         index = X.index if isinstance(X, pd.DataFrame) else None
@@ -490,15 +479,8 @@ class MembershipMap(TransformerMixin, BaseEstimator):
 
         check_is_fitted(self)
         if column is None:
-            scores = self.scores(X)
-            return notebook.roles_figure(scores, find_cutoffs(self.reference_scores_).apply(scores))
-        names = self.schema_.names
-        if isinstance(column, str):
-            check_choice("column", column, names)
-            column = names.index(column)
-        check_count("column", column, 0, len(names) - 1)
-        cells = self._codes(X)[:, column]
-        return notebook.concepts_figure(names[column], self.concepts_[column], cells, self.kind)
+            return notebook.roles_figure(self, X)
+        return notebook.concepts_figure(self, X, column)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
         from mapcore.plots import notebook
@@ -531,23 +513,3 @@ class MembershipMap(TransformerMixin, BaseEstimator):
     def _scores_of(self, codes: np.ndarray) -> Scores:
         each = [partial(score, self.concepts_) for score in (typicality, purity, norm, known)]
         return Scores(*by_block(codes, *each, self.outliers_.score))
-
-    def _reasons(self, codes: np.ndarray) -> list[str]:
-        sentences = []
-        for _, block in row_blocks(codes):
-            blame, scores = self.outliers_.blame(block), self.outliers_.score(block)
-            names = self.schema_.names
-            sentences += wording.strangeness_reasons(names, self.concepts_, block, blame, scores)
-        return sentences
-
-
-def _counts_per_column(n_concepts: ConceptCounts, names: list[str]) -> list[int | str]:
-    given = n_concepts if isinstance(n_concepts, Mapping) else {}
-    if unknown := [key for key in given if key not in names and key not in range(len(names))]:
-        raise InputError(f"n_concepts names {quoted(unknown)}. Choose from {quoted(names)}.")
-    usual = 3 if isinstance(n_concepts, Mapping) else n_concepts
-    counts = [given.get(name, given.get(j, usual)) for j, name in enumerate(names)]
-    for count in counts:
-        if not (isinstance(count, str) and count == "auto"):
-            check_count("n_concepts", count, 2, MOST_CONCEPTS)
-    return counts

@@ -1,14 +1,19 @@
 """Section 3: find one column's sub-concepts, by fuzzy c-means or by histogram thresholding."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from mapcore.errors import InputError, check_count, quoted
 from mapcore.membership import fcm
 from mapcore.membership.concepts import KINDS, NumericConcepts
 from mapcore.membership.summary.bins import Bins
 from mapcore.membership.summary.far_out import far_out
 
+ConceptCounts = int | str | Mapping[str | int, int | str]
+
+MOST_CONCEPTS = 100
 METHODS = ("fcm", "histogram")
 MOST_CUTS = 160
 MOST_NATURAL = 8
@@ -147,3 +152,16 @@ def _with_usual_labels(concepts: NumericConcepts, bins: Bins) -> NumericConcepts
     weights = bins.count / max(bins.count.sum(), 1)
     usual = {kind: concepts.labels(bins.mean, kind) @ weights for kind in KINDS}
     return replace(concepts, usual=usual, usual_power=float(concepts.power(bins.mean) @ weights))
+
+
+def counts_per_column(n_concepts: ConceptCounts, names: list[str]) -> list[int | str]:
+    """Each column's number of sub-concepts, from `MembershipMap`'s ``n_concepts``."""
+    given = n_concepts if isinstance(n_concepts, Mapping) else {}
+    if unknown := [key for key in given if key not in names and key not in range(len(names))]:
+        raise InputError(f"n_concepts names {quoted(unknown)}. Choose from {quoted(names)}.")
+    usual = 3 if isinstance(n_concepts, Mapping) else n_concepts
+    counts = [given.get(name, given.get(j, usual)) for j, name in enumerate(names)]
+    for count in counts:
+        if not (isinstance(count, str) and count == "auto"):
+            check_count("n_concepts", count, 2, MOST_CONCEPTS)
+    return counts

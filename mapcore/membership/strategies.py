@@ -37,7 +37,8 @@ def cluster_cleaned(
     points: np.ndarray, roles: Roles, n_clusters: int, m: float = 2.0
 ) -> Prototypes:
     """Figure 3(d): leave out noise and boundary points, and start from the seeds' centres."""
-    start = _seed_centers(points, roles, n_clusters, m)
+    with progress.stage(0, 0.1):
+        start = cluster_seeds(points, roles, n_clusters, m).centers
     kept = _chosen(points, ~(roles.noise | roles.boundary), n_clusters)
     return _cluster(kept, _completed(start, kept, n_clusters), m)
 
@@ -47,11 +48,6 @@ STRATEGIES: dict[str, Callable[..., Prototypes]] = {
     "seeds": cluster_seeds,
     "cleaned": cluster_cleaned,
 }
-
-
-@progress.stage(0, 0.1)
-def _seed_centers(points: np.ndarray, roles: Roles, n_clusters: int, m: float) -> np.ndarray:
-    return cluster_seeds(points, roles, n_clusters, m).centers
 
 
 @progress.stage(0.1, 1)

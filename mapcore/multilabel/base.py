@@ -1,7 +1,6 @@
 """What every multi-label classifier shares: targets, constant labels and predictions."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from mapcore.errors import quoted
 from mapcore.multilabel import thresholds
 from mapcore.multilabel.targets import label_notes, read_targets
 from mapcore.schema import Schema, as_table
-from mapcore.seeds import MAX_SEED, RandomState, as_seed
 
 LEAST_PROBABILITY = 1e-12
 
@@ -146,10 +144,3 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         tags.target_tags.multi_output = tags.classifier_tags.multi_label = True
         return tags
-
-
-def seed_of(random_state: RandomState) -> int:
-    """`as_seed`, but a whole number may be of any size, as NumPy's generators allow."""
-    if isinstance(random_state, Integral) and int(random_state) > MAX_SEED:
-        return int(random_state)
-    return as_seed(random_state)

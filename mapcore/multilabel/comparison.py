@@ -1,6 +1,6 @@
 """Several methods on the same splits, and whether one really leads."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from html import escape
@@ -60,16 +60,6 @@ class Comparison:
         Each method's finished folds, in the splits' order.
     failures : mapping of str to str
         Why any method could not run.
-
-    Examples
-    --------
-    >>> from sklearn.model_selection import KFold
-    >>> from mapcore import ATOMClassifier, MLkNNClassifier, compare_classifiers
-    >>> X, Y = [[0], [9]] * 10, [[1, 0], [0, 1]] * 10
-    >>> models = {"ATOM": ATOMClassifier(), "ML-kNN": MLkNNClassifier(k=3)}
-    >>> *_, result = compare_classifiers(models, X, Y, list(KFold(2).split(X)))
-    >>> result.means()["hamming_loss"].to_dict()
-    {'ATOM': 0.0, 'ML-kNN': 0.0}
     """
 
     splits: Sequence[Split]
@@ -82,13 +72,7 @@ class Comparison:
         return min(map(len, self.folds.values()), default=0)
 
     def by_fold(self) -> pd.DataFrame:
-        """List every finished fold.
-
-        Returns
-        -------
-        DataFrame
-            A line for each method and fold, with every metric and ``fit_seconds``.
-        """
+        """A line for each method and finished fold, with every metric and ``fit_seconds``."""
         lines = [
             {"method": name, "fold": number, **fold.all_scores, "fit_seconds": fold.fit_seconds}
             for name, folds in self.folds.items()
@@ -97,45 +81,21 @@ class Comparison:
         return pd.DataFrame(lines, columns=["method", "fold", *ALL_METRICS, "fit_seconds"])
 
     def means(self) -> pd.DataFrame:
-        """Average each score over the splits.
-
-        Returns
-        -------
-        DataFrame
-            Methods × metrics, and ``fit_seconds``.
-        """
+        """Methods × metrics, and ``fit_seconds``, averaged over the splits."""
         return self._shared().groupby("method", sort=False).mean()
 
     def deviations(self) -> pd.DataFrame:
-        """Give each score's sample standard deviation between splits.
-
-        Returns
-        -------
-        DataFrame
-            Laid out as `means`.
-        """
+        """Each score's sample standard deviation between splits, laid out as `means`."""
         return self._shared().groupby("method", sort=False).std()
 
     def summary(self) -> pd.DataFrame:
-        """Give the table to export.
-
-        Returns
-        -------
-        DataFrame
-            A line for each method, with ``_std`` beside each mean.
-        """
+        """The table to export: a line for each method, with ``_std`` beside each mean."""
         means, deviations = self.means(), self.deviations().add_suffix("_std")
         order = [name + ending for name in means for ending in ("", "_std")]
         return means.join(deviations)[order].assign(folds=self.n_shared).reset_index()
 
     def ranks(self) -> pd.DataFrame:
-        """Rank the methods, as in the ATOM paper's Figure 1.
-
-        Returns
-        -------
-        DataFrame
-            Methods × metrics, 1 for the best. Ties share a rank.
-        """
+        """Methods × metrics, as in the ATOM paper's Figure 1: 1 is best, and ties share a rank."""
         return (self.means()[list(ALL_METRICS)] * -_signs()).round(12).rank()
 
     def lead(self, metric: str = "average_precision") -> Lead | None:
@@ -159,6 +119,7 @@ class Comparison:
         .. [1] C. Nadeau and Y. Bengio, "Inference for the Generalization Error", Machine
            Learning 52, 2003.
         """
+        check_choice("metric", metric, ALL_METRICS)
         scores = self.by_fold().pivot(index="fold", columns="method", values=metric).dropna()
         if scores.empty or scores.shape[1] < 2:
             return None
@@ -173,13 +134,7 @@ class Comparison:
         return Lead(winner, runner_up, float(gaps.mean()), float(p_value))
 
     def notes(self) -> list[str]:
-        """Say what the methods and the metrics left out or changed.
-
-        Returns
-        -------
-        list of str
-            Each thing said once.
-        """
+        """What the methods and the metrics left out or changed, each thing said once."""
         first = next(iter(self.folds.values()), ())
         notes = [f"{name} could not run. {why}" for name, why in self.failures.items()]
         if rows := sum(fold.scores.rows_left_out for fold in first):
@@ -214,20 +169,17 @@ class Comparison:
         check_choice("metric", metric := metric or self._main_metric(), ALL_METRICS)
         return fold_scores(self, metric)
 
+    def __repr__(self) -> str:
+        return f"Comparison({list(self.folds)}, {self.n_shared} of {len(self.splits)} splits)"
+
     def _repr_html_(self) -> str:
         if not self.folds:
             return "<p>No fit has finished yet.</p>"
-        titles = {
-            n: f"{m.title} {'↑' if m.higher_is_better else '↓'}" for n, m in ALL_METRICS.items()
-        }
-        spreads = self.deviations().map(lambda spread: f" ± {spread:.3f}" if spread >= 0 else "")
-        cells = self.means().map(lambda mean: "–" if np.isnan(mean) else f"{mean:.3f}") + spreads
-        table = cells.rename(columns=titles | {"fit_seconds": "Seconds per fit"}).T
         lead = self.lead(metric := self._main_metric())
         verdict = escape(f"{ALL_METRICS[metric].title}: {lead.sentence}") if lead else ""
         notes = [f"Mean ± deviation over {self.n_shared} of {len(self.splits)} splits."]
         footer = "<br>".join(map(escape, notes + self.notes()))
-        return f"<p><b>{verdict}</b></p>{table.to_html(index_names=False)}<p>{footer}</p>"
+        return f"<p><b>{verdict}</b></p>{readable(self).to_html()}<p>{footer}</p>"
 
     def _main_metric(self) -> str:
         """Average precision, unless a single label leaves nothing to rank."""
@@ -253,11 +205,30 @@ class Comparison:
         return lines[lines["fold"] <= self.n_shared].drop(columns="fold")
 
 
+def readable(comparison: Comparison, mark_best: Callable[[str], str] = str) -> pd.DataFrame:
+    """Metrics × methods of "mean ± deviation", with ``mark_best`` applied to each metric's best."""
+    means, deviations, ranks = comparison.means(), comparison.deviations(), comparison.ranks()
+    lines = {}
+    for name, metric in ALL_METRICS.items():
+        cells = map(_cell, means[name], deviations[name])
+        best = (ranks[name] == ranks[name].min()) & (len(ranks) > 1)
+        title = f"{metric.title} {'↑' if metric.higher_is_better else '↓'}"
+        lines[title] = [mark_best(c) if wins else c for c, wins in zip(cells, best, strict=True)]
+    lines["Seconds per fit"] = [f"{seconds:.2f}" for seconds in means["fit_seconds"]]
+    return pd.DataFrame(lines, index=list(means.index)).T
+
+
+def _cell(mean: float, deviation: float) -> str:
+    if np.isnan(mean):
+        return "–"
+    return f"{mean:.3f}" + ("" if np.isnan(deviation) else f" ± {deviation:.3f}")
+
+
 def compare(
     models: Mapping[str, Any],
     X: Any,
     Y: Any,
-    splits: Sequence[Split],
+    splits: Iterable[Split] | Any,
     finished: Mapping[str, Sequence[Fold]] | None = None,
     run: workers.Runner = workers.serial,
 ) -> Iterator[Comparison]:
@@ -273,7 +244,7 @@ def compare(
         Unscaled numbers, categories and missing cells.
     Y : array-like of shape (n_samples, n_labels) or (n_samples,)
         Labels as 0 and 1, or one class for each row.
-    splits : sequence of (ndarray, ndarray)
+    splits : sequence of (ndarray, ndarray), or a scikit-learn splitter
         The positions of the training rows and of the test rows, for each split.
     finished : mapping of str to sequence of Fold, default=None
         The first folds of any method from an earlier run, which are not fitted again.
@@ -291,11 +262,11 @@ def compare(
     >>> from mapcore import ATOMClassifier, MLkNNClassifier, compare_classifiers
     >>> X, Y = [[0], [9]] * 10, [[1, 0], [0, 1]] * 10
     >>> models = {"ATOM": ATOMClassifier(), "ML-kNN": MLkNNClassifier(k=3)}
-    >>> *_, result = compare_classifiers(models, X, Y, list(KFold(2).split(X)))
+    >>> *_, result = compare_classifiers(models, X, Y, KFold(2))
     >>> result.lead().sentence
     'ATOM and ML-kNN are level.'
     """
-    splits = list(splits)
+    splits = list(splits.split(X, Y) if hasattr(splits, "get_n_splits") else splits)
     folds = {name: list((finished or {}).get(name, ())) for name in models}
     failures: dict[str, str] = {}
 

@@ -55,6 +55,11 @@ def color_table(colors: Mapping[int, str]) -> np.ndarray:
     return np.array(rows, np.uint8)
 
 
+def hex_colors(table: np.ndarray) -> dict[int, str]:
+    """The reverse of `color_table`."""
+    return {label: f"#{color.tobytes().hex()}" for label, color in enumerate(table)}
+
+
 def overlay_picture(
     pixels: np.ndarray, labels: np.ndarray, colors: np.ndarray, opacity: float = OPACITY
 ) -> np.ndarray:

@@ -4,13 +4,14 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from PIL import Image
 
-from mapcore.errors import counted
-from mapcore.membership import Roles, Scores
+from mapcore.errors import check_choice, check_count, counted
+from mapcore.membership import MembershipMap, find_cutoffs
 from mapcore.membership.concepts import Concepts, NumericConcepts
 from mapcore.plots import images, scatter, style
 from mapcore.plots.explore.concepts import column_figure
@@ -19,17 +20,24 @@ MOST_COLUMNS, MOST_CONCEPTS = 40, 6
 MOST_NUMBERED = 60
 
 
-def roles_figure(scores: Scores, roles: Roles) -> go.Figure:
+def roles_figure(model: MembershipMap, X: Any) -> go.Figure:
     """Typicality against purity, with a title that tells of any sampling."""
+    scores = model.scores(X)
+    roles = find_cutoffs(model.reference_scores_).apply(scores)
     figure, note = scatter.typicality_and_purity(scores, roles)
     return figure.update_layout(title={"text": note, "font_size": 13}, margin_t=80 if note else 36)
 
 
-def concepts_figure(name: str, concepts: Concepts, cells: np.ndarray, kind: str) -> go.Figure:
+def concepts_figure(model: MembershipMap, X: Any, column: str | int) -> go.Figure:
     """One column's sub-concepts, with its name under the axis."""
-    figure = column_figure(concepts, cells, kind)
+    names = model.schema_.names
+    if isinstance(column, str):
+        check_choice("column", column, names)
+        column = names.index(column)
+    check_count("column", column, 0, len(names) - 1)
+    figure = column_figure(model.concepts_[column], model.schema_.codes(X)[:, column], model.kind)
     note = figure.layout.xaxis.title.text
-    title = style.plain(name, 60) + (f" ({note})" if note else "")
+    title = style.plain(names[column], 60) + (f" ({note})" if note else "")
     return figure.update_layout(xaxis_title=title, height=340)
 
 
@@ -67,14 +75,15 @@ def classes_png(pixels: np.ndarray, labels: np.ndarray, painted: np.ndarray | No
 
 def picture_figure(png: bytes, names: Sequence[str] = ()) -> go.Figure:
     """A picture to zoom into, with a legend that names the first segment colours."""
+    colors = images.hex_colors(images.segment_colors()).values()
     keys = [
         go.Scatter(
             x=[None],
             mode="markers",
             name=style.plain(name, 24),
-            marker={"color": f"#{color.tobytes().hex()}", "size": 12, "symbol": "square"},
+            marker={"color": color, "size": 12, "symbol": "square"},
         )
-        for name, color in zip(names, images.segment_colors(), strict=False)
+        for name, color in zip(names, colors, strict=False)
     ]
     source = f"data:image/png;base64,{b64encode(png).decode()}"
     picture = go.Image(source=source, zsmooth="fast", hoverinfo="skip")

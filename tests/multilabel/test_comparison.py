@@ -121,3 +121,11 @@ def test_a_notebook_shows_an_escaped_table_with_the_verdict_and_a_plot():
         result.plot("accuracy")
     *_, single = compare_classifiers(models, X, Y[:, :1], k_fold_splits(len(X), 2))
     assert "Macro AUC" in single.plot().layout.xaxis.title.text
+
+
+def test_a_splitter_gives_its_splits_and_a_wrong_metric_is_named():
+    *_, result = compare_classifiers({"guess": make_model("guess")}, X, Y, KFold(2))
+    assert np.concatenate([test for _, test in result.splits]).tolist() == list(range(len(X)))
+    assert repr(result) == "Comparison(['guess'], 2 of 2 splits)"
+    with pytest.raises(InputError, match="metric='auc'"):
+        result.lead("auc")

@@ -48,7 +48,7 @@ def _differences(means: np.ndarray, pairs: np.ndarray) -> list[np.ndarray]:
         *gaps(3 * energy / contrast, 4),
         *gaps(np.sqrt(means[:, cues.SOFT]), 3),
         *gaps(np.sqrt(means[:, cues.HISTOGRAMS]), cues.N_BINS),
-        *(side for kind in kinds for side in _ordered(kind[pairs])),
+        *(side for kind in kinds for side in np.sort(kind[pairs], axis=0)),
     ]
 
 
@@ -74,7 +74,3 @@ def _layout(graph: RegionGraph, means: np.ndarray) -> list[np.ndarray]:
         *(frame / (frame + outline))[by_size],
         *np.log(strength + 1e-3)[by_size],
     ]
-
-
-def _ordered(sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.minimum(*sides), np.maximum(*sides)

@@ -56,49 +56,16 @@ class StrokeModel:
     names: dict[int, str]
 
     def with_names(self, names: Mapping[int, str]) -> "StrokeModel":
-        """Name the classes.
-
-        Parameters
-        ----------
-        names : mapping of int to str
-            New names by class. The other classes keep theirs.
-
-        Returns
-        -------
-        StrokeModel
-            A copy with those names.
-        """
+        """A copy with new ``names`` by class. The other classes keep theirs."""
         return replace(self, names={c: names.get(c, self.names[c]) for c in self.classes})
 
     def segment(self, image: Any) -> "StrokeSegmentation":
-        """Label another picture by colour and texture alone.
-
-        Parameters
-        ----------
-        image : array-like or StrokeCanvas
-            A picture, as for `segment_strokes`.
-
-        Returns
-        -------
-        StrokeSegmentation
-            Labels from ``classes``.
-        """
+        """Label another picture, given as to `segment_strokes`, by colour and texture alone."""
         canvas = _canvas_of(image)
         return _result(canvas, canvas.graph, self, self.unlikeness(canvas.graph), None)
 
     def unlikeness(self, graph: PatchGraph) -> np.ndarray:
-        """Measure how far each patch's features are from each class's examples.
-
-        Parameters
-        ----------
-        graph : PatchGraph
-            The ``graph`` of `prepare_strokes`'s result.
-
-        Returns
-        -------
-        ndarray of shape (n_patches, n_classes)
-            The log distance to the nearest example, evened out within objects.
-        """
+        """Patches × classes: log distance to the nearest example, evened out within objects."""
         nearest = np.column_stack([cdist(graph.features, e).min(axis=1) for e in self.examples])
         costs = _APPEARANCE_WEIGHT * np.log(nearest + _LEAST_DIFFERENCE)
         return _solve(_SMOOTHING * graph.laplacian, np.ones(len(costs)), costs)
@@ -128,15 +95,6 @@ class StrokeSegmentation:
     ----------
     labels : ndarray of shape (height, width)
         Each pixel's class, in the strokes' own values.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from mapcore import segment_strokes
-    >>> picture, strokes = np.zeros((20, 60)), np.zeros((20, 60), int)
-    >>> picture[:, 40:], strokes[5, 5], strokes[5, 55] = 1, 7, 3
-    >>> segment_strokes(picture, strokes)
-    StrokeSegmentation(classes=(3, 7), shape=(20, 60))
     """
 
     working_labels: np.ndarray

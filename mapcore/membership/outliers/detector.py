@@ -8,7 +8,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mapcore.errors import check_number
-from mapcore.membership.estimator import ConceptCounts, MembershipMap
+from mapcore.membership.estimator import MembershipMap
+from mapcore.membership.extraction import ConceptCounts
 from mapcore.membership.roles import cutoff_below
 from mapcore.schema import Schema
 
@@ -21,9 +22,7 @@ class MembershipOutlierDetector(OutlierMixin, BaseEstimator):
     contamination : float, default=0.05
         The share of training rows to flag, in (0, 0.5]. Rows with equal scores go together.
     n_concepts : int, "auto" or dict, default=3
-        Sub-concepts per numeric column, from 2 to 100; ``"auto"`` counts each column's clear
-        groups. A dict maps column names or positions to either, and other columns get 3. A column
-        with fewer distinct values gets one for each.
+        Sub-concepts per numeric column, as in `MembershipMap`.
     m : float, default=2.0
         Fuzziness, above 1. Near 1 the soft labels become crisp.
     robust : bool, default=True

@@ -1,14 +1,17 @@
-"""Why a row is strange or in between, in a sentence."""
+"""Why a row is strange or in between, in a sentence or a table."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mapcore.membership.concepts import Concepts, NumericConcepts, is_informative
-from mapcore.membership.outliers.model import Blame
-from mapcore.schema import UNSEEN
+from mapcore.membership.outliers.model import OutlierModel
+from mapcore.membership.scores import row_blocks, typicality
+from mapcore.schema import UNSEEN, Schema
 
 FAR_WIDTHS = 4.0
 """A value this many η from every centre is remarkable by itself."""
@@ -18,14 +21,13 @@ MOST_NAMED = 3
 LEAST_NOTABLE_SCORE = 0.75
 
 
-def strangeness_reasons(
-    names: Sequence[str],
-    concepts: Sequence[Concepts],
-    codes: np.ndarray,
-    blame: Blame,
-    scores: np.ndarray,
-) -> list[str]:
+def strangeness_reasons(names: Sequence[str], model: OutlierModel, codes: np.ndarray) -> list[str]:
     """A sentence for each row: its remarkable values, or the columns that go oddly together."""
+    return [line for _, block in row_blocks(codes) for line in _sentences(names, model, block)]
+
+
+def _sentences(names: Sequence[str], model: OutlierModel, codes: np.ndarray) -> list[str]:
+    concepts, blame, scores = model.space.concepts, model.blame(codes), model.score(codes)
     total = (blame.alone + blame.combined).T
     leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
     weights = np.take_along_axis(total, leading, axis=1)
@@ -55,6 +57,25 @@ def boundary_reasons(
         _between(names[j], concepts[j], x)
         for j, x in zip(weakest.tolist(), cells.tolist(), strict=True)
     ]
+
+
+def blame_table(schema: Schema, model: OutlierModel, row: Any) -> pd.DataFrame:
+    """The table of `MembershipMap.explain`, for a table of one row."""
+    codes = schema.codes(row)
+    blame = model.blame(codes)
+    alone, combined = blame.alone[:, 0], blame.combined[:, 0]
+    total = max(float((alone + combined).sum()), 1e-300)
+    cells = list(zip(model.space.concepts, codes[0].tolist(), strict=True))
+    lines = {
+        "value": schema.cells(row),
+        "concept": [concept_of(*cell) for cell in cells],
+        "typicality": [typicality([c], np.array([[x]]))[0] for c, x in cells],
+        "alone": alone / total,
+        "combined": combined / total,
+        "share": (alone + combined) / total,
+    }
+    frame = pd.DataFrame(lines, index=pd.Index(schema.names, name="column"))
+    return frame.sort_values("share", ascending=False, kind="stable")
 
 
 def concept_of(column: Concepts, cell: float) -> str:

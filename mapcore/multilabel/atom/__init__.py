@@ -11,7 +11,7 @@ Section  Equation  Step                                        Function
 3.2      4         Fuse centres into denser ones               `fusion.replacements`
 3.3      5         Distances to the centres                    `numerics.distances.distances`
 3.4      6, 7      Weights that rebuild a row from centres     `embedding.Embedding`
-3.4      8         Both together, as the features              `ATOMFeatures.describe`
+3.5      8         Both together, as the features              `ATOMFeatures.describe`
 3.5      9         A binary learner for each label             `learners.svm_model`
 3.5      10        The predicted labels                        `ATOMClassifier.predict`
 =======  ========  ==========================================  ==============================

@@ -24,6 +24,11 @@ class Centers:
     points: np.ndarray
     group: np.ndarray
 
+    @property
+    def number(self) -> np.ndarray:
+        """Each centre's place in its group, from 1."""
+        return np.arange(len(self.group)) - np.searchsorted(self.group, self.group) + 1
+
 
 def label_groups(present: np.ndarray) -> np.ndarray:
     """Eq. 1: rows × (labels + 1); the last column marks the rows with no label."""

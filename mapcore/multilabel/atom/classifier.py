@@ -15,13 +15,10 @@ from mapcore.multilabel.atom.additions.custom_learner import (
 )
 from mapcore.multilabel.atom.additions.linear import fit_balanced, ridge_model
 from mapcore.multilabel.atom.features import DEFAULTS, ATOMFeatures
-from mapcore.multilabel.base import MultiLabelClassifier, seed_of
-from mapcore.multilabel.numerics.batches import (
-    LazyRows,
-    row_batches,
-)
+from mapcore.multilabel.base import MultiLabelClassifier
+from mapcore.multilabel.numerics.batches import LazyRows, row_batches
 from mapcore.schema import Matrix
-from mapcore.seeds import RandomState
+from mapcore.seeds import RandomState, as_seed
 
 LINEAR_LEARNERS = {"ridge": ridge_model, "svm": learners.svm_model}
 
@@ -127,7 +124,7 @@ class ATOMClassifier(MultiLabelClassifier):
     def _fit(self, table: Any, present: np.ndarray) -> np.ndarray | None:
         self._check_learner(len(present))
         settings = {name: getattr(self, name) for name in DEFAULTS.get_params()}
-        seed = settings["random_state"] = seed_of(self.random_state)
+        seed = settings["random_state"] = as_seed(self.random_state, most=np.inf)
         self.features_ = ATOMFeatures(**settings)
         with progress.stage(0, 0.35):
             rows = self.features_.fit_rows(self.schema_, table, present, self.targets_.names)

@@ -1,4 +1,4 @@
-"""ATOM's features: sections 3.1 to 3.4 of the paper as a scikit-learn transformer."""
+"""ATOM's features: the paper's equations 1 to 8 as a scikit-learn transformer."""
 
 import math
 from typing import Any
@@ -12,12 +12,11 @@ from mapcore.errors import InputError, check_choice, check_count, check_flag, ch
 from mapcore.multilabel.atom.centers import cluster_groups, label_groups
 from mapcore.multilabel.atom.embedding import Embedding
 from mapcore.multilabel.atom.fusion import fuse
-from mapcore.multilabel.base import seed_of
 from mapcore.multilabel.numerics.distances import DISTANCES, distances
 from mapcore.multilabel.numerics.scaling import prepare_rows
 from mapcore.multilabel.targets import read_targets
 from mapcore.schema import Matrix, Schema, as_table
-from mapcore.seeds import RandomState
+from mapcore.seeds import RandomState, as_seed
 
 NO_LABEL = "(no label)"
 CANDIDATES_PER_CENTER = 3
@@ -157,7 +156,7 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
             The scaled rows.
         """
         self._check_parameters()
-        seed = seed_of(self.random_state)
+        seed = as_seed(self.random_state, most=np.inf)
         self.schema_, self.n_features_in_ = schema, len(schema.columns)
         self.group_names_ = (*names, NO_LABEL)
         self.scaling_, rows, self.notes_ = prepare_rows(schema, table)
@@ -239,8 +238,7 @@ class ATOMFeatures(TransformerMixin, BaseEstimator):
             Names such as ``distance_comedy_2``.
         """
         check_is_fitted(self, "embedding_")
-        group = self.candidates_.group
-        number = np.arange(len(group)) - np.searchsorted(group, group) + 1
+        group, number = self.candidates_.group, self.candidates_.number
         kept = np.flatnonzero(self.fusion_.kept)
         names = [f"{self.group_names_[group[i]]}_{number[i]}" for i in kept]
         parts = ["distance"] * bool(self.distances) + ["weight"] * bool(self.embedding)

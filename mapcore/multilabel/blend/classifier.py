@@ -8,13 +8,13 @@ from scipy import sparse
 from mapcore import progress
 from mapcore.errors import check_count, counted
 from mapcore.multilabel.atom.features import DEFAULTS, ATOMFeatures
-from mapcore.multilabel.base import MultiLabelClassifier, seed_of
+from mapcore.multilabel.base import MultiLabelClassifier
 from mapcore.multilabel.blend.mixing import Mixer
 from mapcore.multilabel.blend.parts import AtomPart, KernelParts, fit_atom_part, fit_kernel_parts
 from mapcore.multilabel.numerics.batches import row_batches
 from mapcore.multilabel.numerics.scaling import row_identities
 from mapcore.schema import Matrix
-from mapcore.seeds import RandomState
+from mapcore.seeds import RandomState, as_seed
 
 MOST_COPIES = 5
 LEAST_DISTINCT = 30
@@ -48,18 +48,12 @@ class BlendClassifier(MultiLabelClassifier):
         Each column's range and fill.
     classes_ : ndarray of shape (n_labels,) or (n_classes,)
         The labels' positions, or the classes of a one-dimensional ``y``.
-    targets_ : Targets
-        The labels' ``names``.
-    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
-        Each label's threshold, its share of the training rows, and whether it had both values.
-    schema_ : Schema
-        The columns and their categories.
+    targets_, thresholds_, frequency_, varies_, schema_, notes_ : object
+        As in `ATOMClassifier`.
     n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if ``X`` had names that are all strings.
-    notes_ : list of str
-        What the fit filled, clipped or capped.
 
     See Also
     --------
@@ -98,7 +92,7 @@ class BlendClassifier(MultiLabelClassifier):
 
     def _fit(self, table: Any, present: np.ndarray) -> np.ndarray:
         check_count("max_landmarks", self.max_landmarks)
-        seed = seed_of(self.random_state)
+        seed = as_seed(self.random_state, most=np.inf)
         atom = ATOMFeatures(self.beta, max_centers=self.max_centers, random_state=seed)
         with progress.stage(0, 0.2):
             scaled = atom.fit_rows(self.schema_, table, present, self.targets_.names)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mapcore import progress
-from mapcore.multilabel.atom.additions.linear import balancing_factors
+from mapcore.multilabel.atom.additions.linear import balanced
 from mapcore.multilabel.atom.features import ATOMFeatures
 from mapcore.multilabel.blend.views import PackedRows, SoftMap, unit_if_sparse
 from mapcore.multilabel.numerics.batches import in_stages, row_batches
@@ -38,11 +38,9 @@ def fit_atom_part(
     """The part and its leave-one-out outputs, rows × labels."""
     count, projection = len(atom.centers_), atom.embedding_.projection
     features = np.hstack([distances(rows, atom.centers_), rows @ projection])
-    mean = features.mean(axis=0)
-    features -= mean
-    factors = balancing_factors(np.einsum("ij,ij->j", features, features) / len(targets), count)
-    features *= factors
-    ridge = fit_ridge(features, targets)
+    centered, mean, factors = balanced(features, count)
+    with progress.stage(0.05, 1):
+        ridge = fit_ridge(centered, targets)
     coef = ridge.coef * factors[:, None]
     intercept = ridge.intercept - mean @ coef
     part = AtomPart(atom.centers_, coef[:count], projection @ coef[count:], intercept)

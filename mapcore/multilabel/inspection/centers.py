@@ -73,10 +73,8 @@ def map_centers(features: ATOMFeatures, X: Any) -> CenterMap:
 
 def center_names(features: ATOMFeatures) -> np.ndarray:
     """Each centre before fusion by its label and its number there, as in the features' names."""
-    group = pd.Series(features.candidates_.group)
-    numbers = group.groupby(group).cumcount() + 1
-    names = [f"{features.group_names_[g]} {n}" for g, n in zip(group, numbers, strict=True)]
-    return np.array(names, dtype=object)
+    places = zip(features.candidates_.group, features.candidates_.number, strict=True)
+    return np.array([f"{features.group_names_[g]} {n}" for g, n in places], dtype=object)
 
 
 def feature_tables(

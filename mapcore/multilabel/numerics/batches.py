@@ -52,13 +52,6 @@ def held_if_small(rows: LazyRows) -> Rows:
     return rows[:] if rows.shape[0] * rows.shape[1] <= HELD_CELLS else rows
 
 
-def mapped(rows: Rows, change: Callable[[np.ndarray], np.ndarray]) -> Rows:
-    """Apply a change that treats each row alone and keeps the shape."""
-    if isinstance(rows, np.ndarray):
-        return change(rows)
-    return LazyRows(rows.shape, lambda at: change(rows[at]))
-
-
 def column_moments(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and variance, in one pass."""
     n_rows, origin = rows.shape[0], rows[:1][0]  # measuring from a row avoids cancellation

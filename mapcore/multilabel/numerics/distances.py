@@ -23,9 +23,8 @@ def distances(rows: Matrix, centers: np.ndarray, kind: str = "euclidean") -> np.
     if kind == "cosine":
         return _cosine(rows, centers)
     metric = "cityblock" if kind == "manhattan" else kind
-    step = max(
-        batches.BATCH_CELLS // rows.shape[1], 1
-    )  # sparse rows are made dense a batch at a time
+    # Sparse rows are made dense a batch at a time.
+    step = max(batches.BATCH_CELLS // rows.shape[1], 1)
     starts = range(0, rows.shape[0], step)
     return np.vstack([cdist(dense(rows[i : i + step]), centers, metric) for i in starts])
 

@@ -3,12 +3,11 @@
 import numpy as np
 
 from mapcore.errors import check_number
-from mapcore.multilabel.base import seed_of
 from mapcore.multilabel.numerics.batches import in_stages
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm, held_out_margins
 from mapcore.schema import Matrix
-from mapcore.seeds import RandomState
+from mapcore.seeds import RandomState, as_seed
 
 
 class BRClassifier(PeerClassifier):
@@ -30,7 +29,7 @@ class BRClassifier(PeerClassifier):
         check_number("C", self.C, 0, above=True)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
-        seed = seed_of(self.random_state)
+        seed = as_seed(self.random_state, most=np.inf)
 
         def fit(label: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
             return *fit_svm(rows, label, self.C), held_out_margins(rows, label, self.C, seed)

@@ -7,11 +7,10 @@ from scipy import sparse
 
 from mapcore import progress
 from mapcore.errors import check_count, check_number
-from mapcore.multilabel.base import seed_of
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm
 from mapcore.schema import Matrix
-from mapcore.seeds import RandomState
+from mapcore.seeds import RandomState, as_seed
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class ECCClassifier(PeerClassifier):
         check_number("C", self.C, 0, above=True)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
-        random = np.random.default_rng(seed_of(self.random_state))
+        random = np.random.default_rng(as_seed(self.random_state, most=np.inf))
         n_rows, n_labels = present.shape
         self.chains_: list[Chain] = []
         total, votes = np.zeros(present.shape), np.zeros((n_rows, 1))

@@ -7,14 +7,13 @@ import numpy as np
 from mapcore import progress
 from mapcore.errors import check_count, check_number
 from mapcore.multilabel.atom.centers import center_counts, cluster_rows
-from mapcore.multilabel.base import seed_of
 from mapcore.multilabel.numerics.batches import in_stages
 from mapcore.multilabel.numerics.distances import distances
 from mapcore.multilabel.numerics.scaling import row_identities
 from mapcore.multilabel.peers.base import PeerClassifier
 from mapcore.multilabel.peers.svm import COST, fit_svm, held_out_margins
 from mapcore.schema import Matrix
-from mapcore.seeds import RandomState
+from mapcore.seeds import RandomState, as_seed
 
 
 class LIFTClassifier(PeerClassifier):
@@ -46,18 +45,12 @@ class LIFTClassifier(PeerClassifier):
         Each column's range and fill.
     classes_ : ndarray of shape (n_labels,) or (n_classes,)
         The labels' positions, or the classes of a one-dimensional ``y``.
-    targets_ : Targets
-        The labels' ``names``.
-    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
-        Each label's threshold, its share of the training rows, and whether it had both values.
-    schema_ : Schema
-        The columns and their categories.
+    targets_, thresholds_, frequency_, varies_, schema_, notes_ : object
+        As in `ATOMClassifier`.
     n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if ``X`` had names that are all strings.
-    notes_ : list of str
-        What the fit filled, clipped or capped.
 
     References
     ----------
@@ -93,7 +86,7 @@ class LIFTClassifier(PeerClassifier):
         check_count("max_centers", self.max_centers)
 
     def _learn(self, rows: Matrix, present: np.ndarray) -> np.ndarray:
-        seed = seed_of(self.random_state)
+        seed = as_seed(self.random_state, most=np.inf)
         random, identity = np.random.default_rng(seed), row_identities(rows)
         counts = self._center_counts(present)
 

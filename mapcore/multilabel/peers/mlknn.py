@@ -39,18 +39,12 @@ class MLkNNClassifier(PeerClassifier):
         Each column's range and fill.
     classes_ : ndarray of shape (n_labels,) or (n_classes,)
         The labels' positions, or the classes of a one-dimensional ``y``.
-    targets_ : Targets
-        The labels' ``names``.
-    thresholds_, frequency_, varies_ : ndarray of shape (n_labels,)
-        Each label's threshold, its share of the training rows, and whether it had both values.
-    schema_ : Schema
-        The columns and their categories.
+    targets_, thresholds_, frequency_, varies_, schema_, notes_ : object
+        As in `ATOMClassifier`.
     n_features_in_ : int
         The number of columns seen in `fit`.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if ``X`` had names that are all strings.
-    notes_ : list of str
-        What the fit filled, clipped or capped.
 
     References
     ----------

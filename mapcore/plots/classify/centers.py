@@ -74,7 +74,7 @@ def decision_graph(layout: CenterMap, cutoff: float) -> go.Figure:
     finite = centers.delta[np.isfinite(centers.delta)]
     top = 1.1 * max([*finite, cutoff]) or 1  # the densest centre has no δ, so it goes on top
     size = 8 if len(centers) <= 300 else 5
-    looks = {
+    styles = {
         True: ("kept", {"color": faded(SERIES[0], 0.75)}),
         False: ("fused", {"color": GREY, "symbol": "circle-open"}),
     }
@@ -83,8 +83,8 @@ def decision_graph(layout: CenterMap, cutoff: float) -> go.Figure:
             x=group.density,
             y=group.delta.clip(upper=top),
             mode="markers",
-            name=looks[bool(kept)][0],
-            marker={"size": size, **looks[bool(kept)][1]},
+            name=styles[bool(kept)][0],
+            marker={"size": size, **styles[bool(kept)][1]},
             hovertext=[plain(name, 40) for name in group["name"]],
             hoverinfo="text+x",
         )

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image
+
+from mapcore.plots.images import color_table
 
 LONGEST_SIDE = 1600
 """Of the photograph as first sent, and of each close-up that is sent after zooming in."""
@@ -29,8 +31,7 @@ def photo_url(pixels: np.ndarray, box: Sequence[int] | None = None) -> str:
 def indexed_url(indices: np.ndarray, colors: Mapping[int, str]) -> str:
     """A map of values from 0 to 255, each in its colour."""
     picture = Image.fromarray(indices.astype(np.uint8))
-    palette = [ImageColor.getrgb(colors.get(index, "black")) for index in range(max(colors) + 1)]
-    picture.putpalette(np.array(palette, np.uint8).tobytes())
+    picture.putpalette(color_table(colors).tobytes())
     return _url(picture, "png", compress_level=3)
 
 

@@ -35,13 +35,12 @@ def show(loaded: Loaded[Photo]) -> None:
         pictures.show_picture(preview.draw(view), f"The photograph divided into {count}")
         _explain(result, cut)
 
-    colors = images.segment_colors(result.n_segments)
     exports.show(
         loaded.data,
         # Not .labels, which would keep a full-size array alive with the result.
         partial(result.labels_at, result.full_shape),
         {label: f"Region {label}" for label in range(result.n_segments)},
-        {label: f"#{color.tobytes().hex()}" for label, color in enumerate(colors)},
+        images.hex_colors(images.segment_colors(result.n_segments)),
         key=f"{loaded.key}-{cut}-{shares}",
         opacity=view.opacity,
     )

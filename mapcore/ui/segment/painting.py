@@ -18,7 +18,7 @@ from mapcore.io.images import Photo
 from mapcore.io.source import Source
 from mapcore.io.strokes import MAX_BYTES, Drawing, read_strokes, strokes_json
 from mapcore.io.strokes.raster import rasterize
-from mapcore.plots.images import score_picture
+from mapcore.plots.images import hex_colors, score_picture
 from mapcore.ui import brush, jobs, widgets
 from mapcore.ui.brush.pictures import indexed_url
 from mapcore.ui.data.uploads import Loaded, uploader
@@ -29,10 +29,7 @@ from mapcore.ui.text import explain, guarded, show_error
 FIRST_CLASSES = ("Subject", "Background")
 _BY_LOOKS = "paint-by-looks"
 _SHADES = 24  # of uncertainty: few shades keep its picture small
-_SHADE_COLORS = {
-    shade: f"#{color.tobytes().hex()}"
-    for shade, color in enumerate(score_picture(np.linspace(0, 1, _SHADES)))
-}
+_SHADE_COLORS = hex_colors(score_picture(np.linspace(0, 1, _SHADES)))
 _OUTLINE = 0  # no class has this label
 _OUTLINED_SIDE = 100  # on a smaller picture, lines would hide the regions
 

@@ -6,13 +6,7 @@ import numpy as np
 
 from mapcore import progress
 from mapcore.multilabel.atom.learners import LinearModel, calibrated
-from mapcore.multilabel.numerics.batches import (
-    LazyRows,
-    Rows,
-    column_moments,
-    held_if_small,
-    mapped,
-)
+from mapcore.multilabel.numerics.batches import LazyRows, Rows, column_moments, held_if_small
 from mapcore.multilabel.numerics.ridge import fit_ridge
 
 EMBEDDING_SPREAD = 0.05
@@ -34,20 +28,26 @@ def fit_balanced(
     present: np.ndarray,
 ) -> Fitted:
     """Fit on centred, balanced features, and give the model for the features as they came."""
-    features = held_if_small(lazy)
-    with progress.stage(0, 0.05):
-        mean, variance = column_moments(features)
-    factors = balancing_factors(variance, n_distances)
-    features = mapped(features, lambda batch: (batch - mean) * factors)
+    features, mean, factors = balanced(held_if_small(lazy), n_distances)
     with progress.stage(0.05, 1):
         model, held_out = learner(features, present)
     coef = model.coef * factors[:, None]
     return LinearModel(coef, model.intercept - mean @ coef), held_out
 
 
-def balancing_factors(variance: np.ndarray, n_distances: int) -> np.ndarray:
-    """One factor per kind, since distances grow with the centres' number and weights shrink."""
+@progress.stage(0, 0.05)
+def balanced(features: Rows, n_distances: int) -> tuple[Rows, np.ndarray, np.ndarray]:
+    """(features − mean) · factors, with that mean and those factors. An array is overwritten.
+
+    There is one factor per kind, since distances grow with the centres' number and weights shrink.
+    """
+    mean, variance = column_moments(features)
     kinds = np.split(variance, [n_distances])
     spreads = np.sqrt([kind.sum() for kind in kinds])
-    factors = np.divide([1, EMBEDDING_SPREAD], spreads, out=np.zeros(2), where=spreads > 1e-9)
-    return np.repeat(factors, [len(kind) for kind in kinds])
+    by_kind = np.divide([1, EMBEDDING_SPREAD], spreads, out=np.zeros(2), where=spreads > 1e-9)
+    factors = np.repeat(by_kind, [len(kind) for kind in kinds])
+    if isinstance(features, LazyRows):
+        return LazyRows(features.shape, lambda at: (features[at] - mean) * factors), mean, factors
+    features -= mean
+    features *= factors
+    return features, mean, factors
