@@ -1,6 +1,6 @@
 """Several methods on the same splits, and whether one really leads."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from html import escape
@@ -228,7 +228,7 @@ def compare(
     models: Mapping[str, Any],
     X: Any,
     Y: Any,
-    splits: Iterable[Split] | Any,
+    splits: Any,
     finished: Mapping[str, Sequence[Fold]] | None = None,
     run: workers.Runner = workers.serial,
 ) -> Iterator[Comparison]:

@@ -56,9 +56,9 @@ def role_scatter(x: Axis, y: Axis, rows: np.ndarray, role_codes: np.ndarray) -> 
     """Draw ``rows`` with a colour and a symbol for each role."""
     traces = []
     for code, role in enumerate(ROLES):
-        marker = {"color": style.ROLE_COLORS[role], "symbol": style.ROLE_SYMBOLS[role]}
+        look = {"color": style.ROLE_COLORS[role], "symbol": style.ROLE_SYMBOLS[role]}
         size = _point_size(len(rows)) + 2 * (role != "ordinary")
-        marker = marker | {"size": size, "opacity": 0.45 if role == "ordinary" else 0.95}
+        marker = {**look, "size": size, "opacity": 0.45 if role == "ordinary" else 0.95}
         trace = _points(x, y, rows[role_codes[rows] == code], len(rows), marker)
         traces.append(trace.update(name=ROLE_TITLES[role]))
     return _figure(x, y, traces)
