@@ -12,22 +12,26 @@ _BATCH_CELLS = 2_000_000
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean")
 
 
-def batches(frame: pd.DataFrame) -> Iterator[list[pa.Array]]:
+def batches(frame: pd.DataFrame, any_type: bool = False) -> Iterator[list[pa.Array]]:
     """The columns, some rows at a time, so that a sparse table is never dense as a whole.
 
     A column has the same type in every batch, and an empty table gives one empty batch.
+    With ``any_type``, a column that is in Arrow's form already stays as it is.
 
     >>> next(batches(pd.DataFrame({"a": [1, "b"]})))[0].to_pylist()
     ['1', 'b']
     """
-    columns = [_of_one_type(cells) for _, cells in frame.items()]
+    columns = [
+        cells if any_type and isinstance(cells.dtype, pd.ArrowDtype) else _of_one_type(cells)
+        for _, cells in frame.items()
+    ]
     step = max(1, _BATCH_CELLS // max(1, len(columns)))
     for start in progress.track(range(0, max(1, len(frame)), step)):
         yield [_arrow(cells.iloc[start : start + step]) for cells in columns]
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
-    return [_encodable(name) for name in frame.columns]
+    return [encodable(name) for name in frame.columns]
 
 
 def _of_one_type(cells: pd.Series) -> pd.Series:
@@ -45,7 +49,7 @@ def _of_one_type(cells: pd.Series) -> pd.Series:
     try:
         return cells.astype("str")
     except UnicodeError:
-        return cells.map(_encodable, na_action="ignore").astype("str")
+        return cells.map(encodable, na_action="ignore").astype("str")
 
 
 def _arrow(cells: pd.Series) -> pa.Array:
@@ -55,6 +59,6 @@ def _arrow(cells: pd.Series) -> pa.Array:
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-def _encodable(value: object) -> str:
+def encodable(value: object) -> str:
     """Half of a surrogate pair has no UTF-8 form, so it is spelt out."""
     return str(value).encode(errors="backslashreplace").decode()

@@ -2,9 +2,12 @@
 
 import io
 import math
+import re
 import tempfile
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import partial
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -12,7 +15,9 @@ import xlsxwriter
 
 from mapcore import limits
 from mapcore.errors import InputError
+from mapcore.io.export.as_written import as_text, for_workbook
 from mapcore.io.export.cells import batches, column_names
+from mapcore.io.tables.written import Layout
 
 _MAX_COLUMNS = 16_384
 _MAX_CHARACTERS = 32_767
@@ -23,6 +28,8 @@ _OPTIONS = {
     "use_zip64": True,
     "default_date_format": "yyyy-mm-dd hh:mm:ss",
 }
+_TIME_FORMATS = {date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+_SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
 _REMEDY = "Export it as CSV or Parquet."
 
 
@@ -33,7 +40,9 @@ class _Exact(float):
         return repr(float(self)).upper().removesuffix(".0")
 
 
-def write_xlsx(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
+def write_xlsx(
+    frames: Iterable[pd.DataFrame], file: BinaryIO, layout: Layout | None = None
+) -> None:
     """One sheet from blocks of rows. A table past Excel's limits is refused."""
     # Zipped in memory: on a failure, XlsxWriter would leave its archive open on a closed file.
     output = io.BytesIO()
@@ -41,17 +50,27 @@ def write_xlsx(frames: Iterable[pd.DataFrame], file: BinaryIO) -> None:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         xlsxwriter.Workbook(output, {**_OPTIONS, "tmpdir": scratch}) as book,
     ):
-        sheet, row = book.add_worksheet(), 0
+        name = layout and layout.sheet
+        sheet = book.add_worksheet(name if name and _SHEET_NAME.fullmatch(name) else None)
         sheet.add_write_handler(str, _write_text)
+        for kind, shown in _TIME_FORMATS.items():
+            styles = [book.add_format({"num_format": shown + end}) for end in ("", ".000")]
+            sheet.add_write_handler(kind, partial(_write_time, styles))
+        row = n_rows = 0
         for number, frame in enumerate(frames):
-            _check_size(row + len(frame), limits.MAX_EXCEL_ROWS, "rows")
+            header: list[Any] | None = column_names(frame)
+            if layout:
+                frame, header = layout.restored(for_workbook(frame, layout))
+            _check_size(n_rows := n_rows + len(frame), limits.MAX_EXCEL_ROWS, "rows")
             _check_size(frame.shape[1], _MAX_COLUMNS, "columns")
             if not number:
-                _write_header(sheet, frame)
-            for batch in batches(frame):
-                for values in zip(*(cells.to_pylist() for cells in batch), strict=True):
-                    row += 1
-                    sheet.write_row(row, 0, map(_storable, values))
+                _set_widths(sheet, frame)
+            if not number and header is not None:
+                sheet.freeze_panes(row := 1, 0)
+                sheet.write_row(0, 0, [_storable(cell) if cell != "" else None for cell in header])
+            for values in _rows(frame, own_types=layout is not None):
+                sheet.write_row(row, 0, map(_storable, values))
+                row += 1
     file.write(output.getbuffer())
 
 
@@ -62,21 +81,47 @@ def _check_size(count: int, most: int, noun: str) -> None:
         )
 
 
-def _write_header(sheet: Any, frame: pd.DataFrame) -> None:
-    sheet.freeze_panes(1, 0)
-    for column, (name, dtype) in enumerate(zip(column_names(frame), frame.dtypes, strict=True)):
-        width = 20 if dtype.kind == "M" else min(40, max(12, len(name) + 2))
-        sheet.set_column(column, column, width)
-        sheet.write(0, column, name)
+def _rows(frame: pd.DataFrame, own_types: bool) -> Iterator[tuple[Any, ...]]:
+    """With ``own_types``, the cells of a mixed column do not all become text."""
+    own = {
+        j: cells.where(cells.notna(), None).tolist()
+        for j, (_, cells) in enumerate(frame.items())
+        if own_types and cells.dtype == object
+    }
+    start = 0
+    for batch in batches(frame):
+        stop = start + (len(batch[0]) if batch else 0)
+        columns = (own[j][start:stop] if j in own else c.to_pylist() for j, c in enumerate(batch))
+        yield from zip(*columns, strict=True)
+        start = stop
+
+
+def _set_widths(sheet: Any, frame: pd.DataFrame) -> None:
+    for column, (name, cells) in enumerate(frame.items()):
+        times = cells.dtype.kind == "M" or any(isinstance(c, datetime) for c in cells.iloc[:20])
+        sheet.set_column(column, column, 20 if times else min(40, max(12, len(str(name)) + 2)))
 
 
 def _storable(value: object) -> object:
     """A value that Excel cannot hold as it is goes in as text."""
     if isinstance(value, float) and math.isfinite(value):
         return _Exact(value)
-    whole = isinstance(value, int) and abs(value) < _MAX_WHOLE
-    time = isinstance(value, datetime) and value.tzinfo is None and value >= _FIRST_DATE
-    return value if value is None or whole or time else str(value)
+    if isinstance(value, int):
+        fits = abs(value) < _MAX_WHOLE
+    elif isinstance(value, datetime):
+        fits = value.tzinfo is None and value >= _FIRST_DATE
+    elif isinstance(value, date):
+        fits = value >= _FIRST_DATE.date()
+    elif isinstance(value, Decimal):
+        fits = 10 ** len(value.as_tuple().digits) <= _MAX_WHOLE
+    else:
+        fits = value is None or isinstance(value, time | timedelta)
+    return value if fits else as_text(value)
+
+
+def _write_time(styles: list[Any], sheet: Any, row: int, column: int, value: Any, *_: None) -> int:
+    fraction = getattr(value, "microsecond", 0) or getattr(value, "microseconds", 0)
+    return sheet.write_datetime(row, column, value, styles[bool(fraction)])
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, _format: None = None) -> int:

@@ -13,7 +13,7 @@ from mapcore.errors import InputError, counted, quoted
 from mapcore.io.tables.columns.convert import Strays, apply_rule, is_day_first
 from mapcore.io.tables.columns.rules import Rule, decide_rules
 from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
-from mapcore.io.tables.raw import RawColumn, RawTable, unique_names
+from mapcore.io.tables.raw import RawColumn, RawTable, kept_positions, unique_names
 from mapcore.io.tables.reading import reading_of, with_reading
 from mapcore.io.tables.table import ASIDE, Table, check_known
 
@@ -96,11 +96,7 @@ def plan_columns(
 
 def _named(raw: RawTable) -> tuple[RawTable, list[int]]:
     """The columns that have a name or a cell, under distinct names, and their positions."""
-    kept = [
-        j
-        for j, (name, column) in enumerate(zip(raw.names, raw.columns, strict=True))
-        if name or isinstance(column, pd.Series) or column.null_count < len(column)
-    ]
+    kept = kept_positions(raw)
     given = [raw.names[j] or f"column {position}" for position, j in enumerate(kept, 1)]
     names, notes = unique_names(given), list(raw.notes)
     if dropped := len(raw.names) - len(kept):

@@ -1,8 +1,9 @@
 """What every format reader hands to the shared column typing."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +13,15 @@ from mapcore.io.tables.options import Detected
 
 RawColumn: TypeAlias = pa.ChunkedArray | pd.Series
 """Arrow text whose type is yet to be found, or a Series that the format has already typed."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    """The header's cells and the columns, untouched. Any that are lacking equal the raw ones."""
+
+    header: list[Any]
+    columns: list[RawColumn]
+    line_end: str = "\r\n"
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,16 @@ class RawTable:
     identifiers: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
+    stored: Callable[[], Stored] | None = field(default=None, kw_only=True, repr=False)
+
+
+def kept_positions(raw: RawTable) -> list[int]:
+    """The columns that have a name or a cell."""
+    return [
+        j
+        for j, (name, column) in enumerate(zip(raw.names, raw.columns, strict=True))
+        if name or isinstance(column, pd.Series) or column.null_count < len(column)
+    ]
 
 
 def unique_names(names: list[str]) -> list[str]:

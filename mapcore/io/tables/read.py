@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,7 @@ from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.readers.declared_labels import label_file_beside, mulan_labels
 from mapcore.io.tables.readers.frame import FRAME_NAME, read_frame
 from mapcore.io.tables.table import Table
+from mapcore.io.tables.written import Original, unparsed
 
 
 def read_table(
@@ -68,9 +70,10 @@ def read_table(
     roles = options.roles or {}
     by_role = [name for name, role in roles.items() if role == "label"]
     asked = by_role if labels is None else [labels] if isinstance(labels, str) else list(labels)
+    reading = replace(options, roles=dict.fromkeys(asked, "label"))
+    read = partial(read_frame, source.copy(deep=False)) if is_frame else partial(read_raw, file)
     with progress.stage(0, 0.5):
-        labelled = replace(options, roles=dict.fromkeys(asked, "label"))
-        raw = read_frame(source, options) if is_frame else read_raw(file, labelled)
+        raw = read(reading)
     with progress.stage(0.5, 1):
         table = assemble(file.name, raw, options, asked)
     if labels is None and label_file is None and raw.detected.format == "arff" and file.path:
@@ -80,7 +83,8 @@ def read_table(
         xml = open_source(label_file)
         declared = mulan_labels(xml, file.name, list(table.frame.columns))
         notes = (f"{xml.name} lists {counted(len(declared), 'label')}.",)
-    table = replace(table, declared_labels=declared)
+    original = Original(partial(read, unparsed(reading, raw.names, raw.detected)))
+    table = replace(table, declared_labels=declared, original=original)
     if labels is not None:
         return table.with_labels([part for name in asked for part in _parts(name, raw.names)])
     try:

@@ -11,6 +11,7 @@ from mapcore.errors import InputError, counted, quoted
 from mapcore.io.tables.labels import encode_labels, suggest_labels, tag_separator
 from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
 from mapcore.io.tables.reading import reading_from, with_reading
+from mapcore.io.tables.written import Layout, Original
 
 ASIDE = {
     "identifier": "an identifier or index",
@@ -43,9 +44,15 @@ class Table:
         1 where a row has a label, and 0 elsewhere.
     label_notes : tuple of str, default=()
         The part of ``notes`` that is on the labels.
+    original : Original, default=None
+        Reads the file again for ``written``. None makes that the same as ``frame``.
 
     Attributes
     ----------
+    written : DataFrame of shape (n_rows, n_columns)
+        The cells of ``frame`` as the file has them: text, or a workbook's or Parquet's own types.
+    layout : Layout
+        The file's header, separator, decimal mark and encoding, for `write_table`.
     features : DataFrame of shape (n_rows, n_features)
         The columns to learn from: neither labels nor those set aside.
     columns : tuple of ColumnInfo
@@ -74,6 +81,18 @@ class Table:
     label_columns: tuple[str, ...] = ()
     labels: pd.DataFrame | None = field(default=None, repr=False)
     label_notes: tuple[str, ...] = field(default=(), repr=False)
+    original: Original | None = field(default=None, repr=False)
+
+    @property
+    def written(self) -> pd.DataFrame:
+        """The cells as the file has them, with the index and columns of ``frame``."""
+        cells = self.original.read(self.frame, self.detected)[0] if self.original else self.frame
+        return cells.copy(deep=False)
+
+    @property
+    def layout(self) -> Layout:
+        """How the file set out its cells."""
+        return self.original.read(self.frame, self.detected)[1] if self.original else Layout()
 
     @cached_property
     def columns(self) -> tuple[ColumnInfo, ...]:

@@ -100,10 +100,8 @@ def _are_vectors(cells: list[Any], labels: bool) -> bool:
     return not labels or all(i in (-1, 0, 1) for cell in cells for i in cell)
 
 
-def without_empty_rows(name: str, columns: list[RawColumn]) -> tuple[list[RawColumn], list[str]]:
-    """The columns less the rows in which every cell is blank, and a note."""
-    if not columns or not len(columns[0]):
-        raise no_rows(name)
+def empty_rows(columns: list[RawColumn]) -> np.ndarray:
+    """Whether every cell is blank, for each row."""
     empty = np.ones(len(columns[0]), dtype=bool)
     for column in columns:
         if isinstance(column, pd.Series):
@@ -111,7 +109,16 @@ def without_empty_rows(name: str, columns: list[RawColumn]) -> tuple[list[RawCol
         else:
             empty &= pc.fill_null(pc.equal(pc.utf8_trim_whitespace(column), ""), True).to_numpy()
         if not empty.any():
-            return columns, []
+            break
+    return empty
+
+
+def without_empty_rows(name: str, columns: list[RawColumn]) -> tuple[list[RawColumn], list[str]]:
+    """The columns less the rows in which every cell is blank, and a note."""
+    if not columns or not len(columns[0]):
+        raise no_rows(name)
+    if not (empty := empty_rows(columns)).any():
+        return columns, []
     if empty.all():
         raise no_rows(name)
     kept = [

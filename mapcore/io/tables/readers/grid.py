@@ -1,5 +1,6 @@
 """From rows of cells, perhaps under titles and a header, to a RawTable."""
 
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -18,6 +19,7 @@ from mapcore.io.tables.header import find_start, head_notes, is_value
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable, no_rows
 from mapcore.io.tables.readers.cells import name_text, to_column, without_empty_rows
+from mapcore.io.tables.readers.stored import of_grid
 
 _HEAD_ROWS = 200
 
@@ -44,13 +46,15 @@ def read_grid(
     names = [name_text(cell) if named else "" for cell in rows[start]]
     body, skipped = _data_rows(rows[start + named :], names, options)
     cells = zip(*body, strict=True)
-    columns, notes = without_empty_rows(name, [to_column(c, options.decimal) for c in cells])
+    columns = [to_column(c, options.decimal) for c in cells]
+    stored = partial(of_grid, rows[start] if named else [], body, columns)
+    columns, notes = without_empty_rows(name, columns)
     titles = [row for i, row in head.items() if i < start]
     notes = head_notes(titles, names if named else None, "row") + skipped + notes
     if not isinstance(columns[0], pd.Series):
         notes += total_notes(columns[0][-1])
     detected = Detected(kind, header_row=start + first_row if named else 0)
-    return RawTable(names, columns, detected, tuple(notes))
+    return RawTable(names, columns, detected, tuple(notes), stored=stored)
 
 
 def _data_rows(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -15,6 +16,7 @@ from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawColumn, RawTable
 from mapcore.io.tables.readers.cells import flatten, name_text, to_column, without_empty_rows
 from mapcore.io.tables.readers.guards import check_unpacked, check_values, decoding
+from mapcore.io.tables.readers.stored import of_arrow
 
 
 def read_parquet(file: Source, options: ReadOptions) -> RawTable:
@@ -27,6 +29,7 @@ def from_arrow(file: str, table: pa.Table, options: ReadOptions) -> RawTable:
     """Every column of a Parquet file's rows. A saved pandas index comes first, as an identifier."""
     names: list[str] = []
     columns: list[RawColumn] = []
+    own: dict[int, tuple[str, pa.ChunkedArray]] = {}
     notes, identifiers, categories, texts = [], [], [], []
     with decoding(file, "a Parquet file"):
         saved = table.schema.pandas_metadata or {}
@@ -46,12 +49,15 @@ def from_arrow(file: str, table: pa.Table, options: ReadOptions) -> RawTable:
             if pa.types.is_duration(field.type):
                 notes.append(f"The durations in '{name}' were read as seconds.")
             for part, column in _columns(file, name, cells, options):
+                if part == name:
+                    own[len(names)] = (name if field.name in index else field.name, cells)
                 names.append(part)
                 columns.append(column)
                 limits.check_table_size(file, len(table), len(columns))
+    stored = partial(of_arrow, own, columns)
     columns, skipped = without_empty_rows(file, columns)
     raw = RawTable(names, columns, Detected("parquet"), (*notes, *skipped), texts=tuple(texts))
-    return replace(raw, identifiers=tuple(identifiers), categories=tuple(categories))
+    return replace(raw, identifiers=tuple(identifiers), categories=tuple(categories), stored=stored)
 
 
 def _load(file: Source) -> pa.Table:

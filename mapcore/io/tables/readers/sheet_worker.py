@@ -71,7 +71,7 @@ def _main() -> None:
         answer = _read(sys.stdin.buffer.read(), wanted, most_cells)
     except PasswordError:
         answer = {"locked": True}
-    sys.stdout.write(json.dumps(answer, default=_time_text))
+    sys.stdout.write(json.dumps(answer, default=lambda v: {type(v).__name__: _time_text(v)}))
 
 
 if __name__ == "__main__":

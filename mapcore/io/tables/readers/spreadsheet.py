@@ -22,6 +22,7 @@ from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import RawTable, no_rows
 from mapcore.io.tables.readers.grid import read_grid
 from mapcore.io.tables.readers.guards import check_unpacked, damaged, decoding
+from mapcore.io.tables.readers.stored import time_text
 
 _KIND = "a spreadsheet"
 _FORMATS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
@@ -94,7 +95,7 @@ def _ask_worker(file: Source, kind: str, sheet: str | None, size: int) -> dict[s
         )
     if worker.returncode:
         raise damaged(file.name, _KIND)
-    return json.loads(answer)
+    return json.loads(answer, object_hook=time_text)
 
 
 def _memory_used(pid: int) -> int:

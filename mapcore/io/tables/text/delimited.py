@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -22,6 +23,7 @@ from mapcore.io.tables.extra_rows import (
 )
 from mapcore.io.tables.options import Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable, no_rows
+from mapcore.io.tables.readers.stored import of_text
 from mapcore.io.tables.text.dialect import Dialect, open_quote
 from mapcore.io.tables.text.records import NO_SEPARATOR, QUOTED, count_lines, records
 
@@ -48,7 +50,9 @@ def read_body(file: Source, dialect: Dialect, options: ReadOptions, last: bool =
     notes += total_notes(filled.column(0)[-1]) if last else []
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     detected = Detected("text", separator=separator, header_row=dialect.header_row)
-    return RawTable(list(dialect.names), filled.columns, detected, tuple(notes))
+    place = (dialect.body_start, dialect.header_row, dialect.separator)
+    stored = partial(of_text, file.data, *place, dialect.names)
+    return RawTable(list(dialect.names), filled.columns, detected, tuple(notes), stored=stored)
 
 
 def _split_rows(name: str, text: bytes, dialect: Dialect, first_line: int) -> pa.Table:
