@@ -20,6 +20,7 @@ with settings_panel:
 with result_panel:
     with st.container():  # one place, so that the tabs stay put as notes come and go
         data = settings.apply_labels(loaded, label_columns)
+        chosen = settings.with_test_file(data, chosen)
     running.stop_if_outdated(data, chosen)
     widgets.tabs(
         "classify-tab",

@@ -1,5 +1,9 @@
+from pathlib import Path
+
 import pandas as pd
 from playwright.sync_api import expect
+
+READING = Path(__file__).parents[1] / "data" / "reading"
 
 
 def read_again(app):
@@ -22,8 +26,9 @@ def test_a_sheet_and_a_role_can_be_overruled(app, tmp_path):
     app.upload(path)
     app.page.get_by_text("how the file was read").click()
     pick(app, "Sheet", "Second")
-    read_again(app)
+    app.settle()
 
+    app.page.get_by_role("tab", name="Columns").first.click()
     grid = app.page.get_by_test_id("stDataFrame").first
     box = grid.bounding_box()
     app.page.mouse.dblclick(box["x"] + box["width"] - 40, box["y"] + 50, delay=100)

@@ -6,7 +6,6 @@ import pytest
 
 from mapcore import progress
 from mapcore.io import models, read_table
-from mapcore.io.source import Source
 from mapcore.membership import MembershipMap
 from mapcore.multilabel import comparison
 from mapcore.multilabel.atom import ATOMClassifier
@@ -27,7 +26,8 @@ from mapcore.plots.classify.scores import precision_recall
 from mapcore.ui import download_limits, jobs
 from mapcore.ui.cache import SizedCache
 from mapcore.ui.classify import analysis
-from mapcore.ui.classify.analysis import AtomOptions, Data, SplitOptions, Upload
+from mapcore.ui.classify.analysis import AtomOptions, Data, SplitOptions
+from mapcore.ui.data.second_table import SecondTable
 
 TABLES = APP_ROOT / "tests" / "data" / "tables"
 VIEWS = {
@@ -174,7 +174,8 @@ def test_a_test_file(own):
 @pytest.mark.parametrize("scheme", ["folds", "halves", "file"])
 def test_predictions_sit_beside_their_own_rows(scheme):
     table = read_table(csv(plants(80))).with_labels(["tall", "wide"])
-    file = Upload(Source("test.csv", csv(plants(30, 1))), "test") if scheme == "file" else None
+    test = read_table(csv(plants(30, 1)), ["tall", "wide"])
+    file = SecondTable("test", test, test.features) if scheme == "file" else None
     study = analysis.make_study(Data("key", table, table.labels), SplitOptions(scheme, 3, 0, file))
     *_, result = analysis.compare_entries(study, [analysis.Entry("atom")], SizedCache(2**20))
     lines = analysis.predictions_table(study, result.folds["ATOM"])

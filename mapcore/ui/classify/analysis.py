@@ -9,15 +9,13 @@ import pandas as pd
 
 from mapcore.errors import counted
 from mapcore.io import Table, export
-from mapcore.io.tables.matching import read_for
 from mapcore.multilabel.atom.features import DEFAULTS, ATOMFeatures
 from mapcore.multilabel.comparison import Comparison, compare
 from mapcore.multilabel.evaluation import Fold, held_out_predictions
 from mapcore.multilabel.methods import make_model, title_of
 from mapcore.multilabel.splits import Split, make_splits, with_test_rows
-from mapcore.schema import Schema
 from mapcore.ui.cache import SizedCache
-from mapcore.ui.data.uploads import Upload
+from mapcore.ui.data.second_table import SecondTable
 
 TEST_FILE = "file"
 
@@ -84,7 +82,7 @@ class SplitOptions:
     scheme: str = "folds"
     count: int = 5
     seed: int = 0
-    test_file: Upload | None = None
+    test_file: SecondTable | None = None
 
 
 @dataclass(frozen=True)
@@ -133,12 +131,12 @@ def make_entries(
 def make_study(data: Data, splitting: SplitOptions) -> Study:
     key = (data.key, splitting)
     if splitting.test_file:
-        test, test_X = read_for(Schema.learn(data.X), splitting.test_file.file)
-        test_Y = test.with_labels(data.table.label_columns).labels
+        test, test_X = splitting.test_file.table, splitting.test_file.X
+        test_Y = test.labels
         assert test_Y is not None
         X, Y, splits, notes = with_test_rows(data.X, data.Y, test_X, test_Y)
         about = f"tested on {counted(len(test_X), 'row')} of {test.name}"
-        return Study(key, X, Y, splits, test, len(data.X), about, [*notes, *test.reading_notes])
+        return Study(key, X, Y, splits, test, len(data.X), about, notes)
 
     halves = splitting.scheme == "halves"
     count = splitting.count if halves else min(splitting.count, max(len(data.X), 2))

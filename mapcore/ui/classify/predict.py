@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io import Table, export, models
 from mapcore.io.source import Source
@@ -23,6 +22,8 @@ from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import Data, Entry, Settings
 from mapcore.ui.classify.running import NO_METHOD
 from mapcore.ui.classify.settings import choose_method
+from mapcore.ui.data import second_table
+from mapcore.ui.data.second_table import SecondTable
 from mapcore.ui.data.uploads import choose_file
 from mapcore.ui.download_limits import one_button
 from mapcore.ui.text import literal, show_notes
@@ -41,7 +42,6 @@ class _Model:
 
 @dataclass(frozen=True)
 class _Predicted:
-    model_key: Hashable
     table: Table
     predictions: pd.DataFrame
     warnings: list[str]
@@ -61,13 +61,13 @@ def show(data: Data, settings: Settings) -> None:
             _ask_for_rows(model, None if use_saved else data)
     if not (model and upload):
         return
-    work = partial(_predict, model, upload.file)
-    if fresh := jobs.run("classify-predict", (model.key, upload), work, "Predicting"):
-        st.session_state["classify-predicted"] = fresh
-    # After a bad table, the last good one stays.
-    last: _Predicted | None = st.session_state.get("classify-predicted")
-    if last and last.model_key == model.key and not jobs.is_running("classify-predict"):
-        _result(last)
+    reader = partial(read_for, schema_of(model.fitted))
+    new = second_table.read("classify-new-rows", "new table", upload, reader, model.key)
+    if new is None:
+        return
+    work = partial(_predict, model, new)
+    if predicted := jobs.run("classify-predict", new.key, work, "Predicting"):
+        _result(predicted)
 
 
 def _ask_for_rows(model: _Model | None, data: Data | None) -> None:
@@ -142,13 +142,9 @@ def _load(file: Source) -> MultiLabelClassifier:
     return model
 
 
-def _predict(model: _Model, file: Source) -> _Predicted:
-    with progress.stage(0, 0.4, "reading"):
-        table, X = read_for(schema_of(model.fitted), file)
-    with progress.stage(0.4, 1):
-        return _Predicted(
-            model.key, table, predict_table(model.fitted, X), prediction_warnings(model.fitted, X)
-        )
+def _predict(model: _Model, new: SecondTable) -> _Predicted:
+    fitted = model.fitted
+    return _Predicted(new.table, predict_table(fitted, new.X), prediction_warnings(fitted, new.X))
 
 
 def _result(predicted: _Predicted) -> None:
@@ -183,7 +179,6 @@ def _result(predicted: _Predicted) -> None:
             "the download has all."
         )
     st.caption(caption)
-    show_notes(table.notes, "reading the new rows")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         widgets.table_format(n_rows)
         make = partial(export.with_columns, table.frame, predictions)

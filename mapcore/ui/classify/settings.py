@@ -1,12 +1,17 @@
 """The settings panel, and the choice of method that several tabs offer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, NoReturn
 
+import pandas as pd
 import streamlit as st
 
 from mapcore.errors import counted, quoted
-from mapcore.io import Table
+from mapcore.io import ReadOptions, Table
+from mapcore.io.source import Source
+from mapcore.io.tables.matching import read_like
 from mapcore.multilabel.methods import INPUTS, METHODS
 from mapcore.multilabel.numerics.distances import DISTANCES
 from mapcore.ui import glossary, jobs
@@ -18,10 +23,13 @@ from mapcore.ui.classify.analysis import (
     SplitOptions,
     make_entries,
 )
-from mapcore.ui.data.uploads import Loaded, choose_file
+from mapcore.ui.data import choices, second_table
+from mapcore.ui.data.uploads import Loaded, choose_file, kept_file
 from mapcore.ui.text import literal, show_error, show_notes
 
 SLOTS = ("study", "compare", "roles", "neighbors", "train", "load", "predict", "atom")
+LABELS = "Labels to predict"
+_TEST_UPLOAD = "classify-test"
 SCHEMES = {
     "folds": "Folds",
     "stratified": "Stratified folds",
@@ -38,13 +46,18 @@ LEARNERS = {"ridge": "Ridge (fast)", "svm": "Linear SVM (the paper's)"}
 
 def choose_labels(table: Table, source_key: str) -> list[str]:
     """The label columns. Each file keeps its own choice."""
-    return st.multiselect(
-        "Labels to predict",
+    # Labels that were just set in the reading panel overrule an earlier choice here.
+    set_before = choices.of(source_key, "label roles", lambda: choices.ColumnChoice(""))
+    if set(table.label_columns) - set(set_before.picked or ()):
+        choices.of_columns(source_key, LABELS).picked = None
+    set_before.picked = dict.fromkeys(table.label_columns)
+    return choices.pick_columns(
+        source_key,
+        LABELS,
         list(table.frame.columns),
-        default=list(table.label_columns) or table.suggested_labels,
+        list(table.label_columns) or table.suggested_labels,
         help="Several yes/no columns, or one column of tags or classes. "
         "The other columns are what the classifier learns from.",
-        **_kept(f"labels-{source_key}"),
     )
 
 
@@ -69,6 +82,22 @@ def apply_labels(loaded: Loaded[Table], columns: list[str]) -> Data:
         task = f"Predicting {quoted(columns)} from {counted(table.features.shape[1], 'column')}."
         st.caption(f"{literal(task)} That is a guess: check **Labels to predict**.")
     return Data((loaded.key, table.label_columns), table, table.labels, loaded.is_sample)
+
+
+def with_test_file(data: Data, settings: Settings) -> Settings:
+    """The settings with their test file read, having drawn its reading panel."""
+    if settings.splitting.scheme != TEST_FILE or not (upload := kept_file(_TEST_UPLOAD)):
+        return settings
+    reader = partial(_read_test_file, data.table)
+    test = second_table.read("classify-test-rows", "test file", upload, reader, data.key)
+    if jobs.is_running("classify-test-rows"):
+        st.stop()
+    return replace(settings, splitting=replace(settings.splitting, test_file=test))
+
+
+def _read_test_file(first: Table, file: Source, options: ReadOptions) -> tuple[Table, pd.DataFrame]:
+    test = read_like(first, file, options)
+    return test, test.frame[list(first.features)]
 
 
 def _stop() -> NoReturn:
@@ -131,10 +160,8 @@ def _choose_splitting() -> SplitOptions:
         **_kept("scheme"),
     )
     if scheme == TEST_FILE:
-        return SplitOptions(
-            scheme,
-            test_file=choose_file("Test file", "classify-test", "The same columns and labels."),
-        )
+        choose_file("Test file", _TEST_UPLOAD, "The same columns and labels.")
+        return SplitOptions(scheme)
     left, right = st.columns(2)
     if scheme == "halves":
         count = left.number_input("Repeats", 1, 20, 3, **_kept("repeats"))

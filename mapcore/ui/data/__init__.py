@@ -1,1 +1,5 @@
-"""A page's data: `sources` picks it, `uploads` keeps it, `reading_panel` changes its reading."""
+"""A page's data: `sources` picks it, `uploads` keeps it, `reading_panel` changes its reading.
+
+`rereading` and `correspondence` find the old rows and columns in a new reading, so that the
+visitor's `choices` follow them. `second_table` gives new rows and test files the same panel.
+"""

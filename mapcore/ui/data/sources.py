@@ -1,7 +1,7 @@
 """The page's heading and its data: a sample, or the visitor's upload, which every page shares."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic
 
@@ -15,7 +15,9 @@ from mapcore.io.images import Photo, read_photo
 from mapcore.io.source import Source, open_source
 from mapcore.ui import jobs
 from mapcore.ui.cache import shared
-from mapcore.ui.data import reading_panel, uploads
+from mapcore.ui.data import choices, reading_panel, uploads
+from mapcore.ui.data.correspondence import Correspondence
+from mapcore.ui.data.rereading import Reading, read_again
 from mapcore.ui.data.uploads import DataChoice, Loaded, Request, T
 from mapcore.ui.text import guarded, literal, show_notes
 
@@ -24,7 +26,7 @@ _UPLOAD = "upload"
 
 @dataclass(frozen=True)
 class _Kind(Generic[T]):
-    """What differs between tables and photographs. The last two may ask for a reread."""
+    """What differs between tables and photographs. Only tables can be read again."""
 
     noun: str
     formats: str
@@ -33,7 +35,8 @@ class _Kind(Generic[T]):
     read: Callable[[Request, Request], Loaded[T]]
     describe: Callable[[T], str]
     review: Callable[[Loaded[T]], Request | None]
-    rescue: Callable[[Request, str], Request | None] | None = None
+    rescue: Callable[[Request, str, str], Request | None] | None = None
+    reread: Callable[[Loaded[T], Request], tuple[Loaded[T], Correspondence | None]] | None = None
 
     @property
     def slot(self) -> str:
@@ -79,13 +82,15 @@ def _choose(kind: _Kind[T], title: str, purpose: str, default: str) -> Loaded[T]
     if jobs.is_running(kind.slot):
         st.stop()
 
-    loaded = state.upload if choice == _UPLOAD and state.upload else kind.load_sample(choice)
+    own = state.upload if choice == _UPLOAD else state.samples.get(choice)
+    loaded = own or kind.load_sample(choice)
     with summary:
         if loaded.sample:
             st.caption(literal(f"{loaded.sample.about} {loaded.sample.credit}"))
         else:
             st.caption(literal(f"{loaded.data.name}: {kind.describe(loaded.data)}"))
-        _offer_reread(state, partial(kind.review, loaded))
+        _offer_reread(state, loaded, partial(kind.review, loaded))
+        reading_panel.show_lost(loaded.lost)
     return loaded
 
 
@@ -115,22 +120,48 @@ def _read_pending(kind: _Kind[T], state: DataChoice[T]) -> None:
     """Replace the upload only once the new files have been read, so a bad file loses nothing."""
     if not state.pending:
         return
-    earlier = state.upload.request if state.upload else Request()
-    work = partial(kind.read, state.pending, earlier)
-    if read := jobs.run(kind.slot, state.n_requests, work, "Reading"):
-        if state.upload and state.upload.key != read.key:
-            uploads.release(state.upload.key)
-        state.upload, state.pending = read, None
-        state.by_page.clear()
+    if state.rereading and kind.reread:
+        reread = partial(kind.reread, state.rereading, state.pending)
+        if again := jobs.run(kind.slot, state.n_requests, reread, "Reading"):
+            _keep_reread(kind, state, *again)
+    else:
+        earlier = state.upload.request if state.upload else Request()
+        work = partial(kind.read, state.pending, earlier)
+        if read := jobs.run(kind.slot, state.n_requests, work, "Reading"):
+            _keep_upload(state, read)
+            state.by_page.clear()
+    if not state.pending:
         jobs.forget(kind.slot)
-    elif kind.rescue and jobs.has_failed(kind.slot):
-        _offer_reread(state, partial(kind.rescue, state.pending, str(state.n_requests)))
+    elif kind.rescue and (error := jobs.error_of(kind.slot)):
+        rescue = partial(kind.rescue, state.pending, error, str(state.n_requests))
+        _offer_reread(state, state.rereading, rescue)
 
 
-def _offer_reread(state: DataChoice[T], panel: Callable[[], Request | None]) -> None:
+def _keep_upload(state: DataChoice[T], read: Loaded[T]) -> None:
+    if state.upload and state.upload.key != read.key:
+        uploads.release(state.upload.key)
+    state.upload, state.pending, state.rereading = read, None, None
+
+
+def _keep_reread(
+    kind: _Kind[T], state: DataChoice[T], read: Loaded[T], moved: Correspondence | None
+) -> None:
+    if moved and state.rereading:
+        lost = choices.carry(state.rereading.key, read.key, moved)
+        read = replace(read, lost=(*read.lost, *lost))
+    if read.sample:
+        name = next(name for name, sample in kind.catalog.items() if sample == read.sample)
+        state.samples[name], state.pending, state.rereading = read, None, None
+    else:
+        _keep_upload(state, read)
+
+
+def _offer_reread(
+    state: DataChoice[T], loaded: Loaded[T] | None, panel: Callable[[], Request | None]
+) -> None:
     with guarded():
         if request := panel():
-            state.ask(request)
+            state.ask(request, loaded)
             st.rerun()
 
 
@@ -162,6 +193,21 @@ def uploaded_table(request: Request, earlier: Request) -> Loaded[Table]:
     return Loaded(read_table(file, label_file=label_list, options=options), request.digest, request)
 
 
+def reread_table(
+    earlier: Loaded[Table], request: Request
+) -> tuple[Loaded[Table], Correspondence | None]:
+    """The table under other settings and, if the sheet is the same, where its cells went."""
+    file, label_list = request.files[0], next(iter(request.files[1:]), None)
+    reading = read_again(
+        Reading(earlier.data, earlier.request.options),
+        request.options,
+        lambda options: read_table(file, label_file=label_list, options=options),
+    )
+    request = replace(request, options=reading.options)
+    loaded = Loaded(reading.table, request.digest, request, earlier.sample, reading.lost)
+    return loaded, reading.moved
+
+
 def uploaded_photo(request: Request, earlier: Request) -> Loaded[Photo]:
     return Loaded(read_photo(_only(request.files, "Upload one image at a time.")), request.digest)
 
@@ -181,6 +227,7 @@ _TABLES = _Kind(
     reading_panel.describe,
     reading_panel.review,
     reading_panel.rescue,
+    reread_table,
 )
 _PHOTOS = _Kind(
     "image",

@@ -2,8 +2,8 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -22,10 +22,16 @@ T = TypeVar("T", Table, Photo)
 
 @dataclass(frozen=True)
 class Request:
-    """Files, and what the user has overruled in reading them."""
+    """Files, and what the user has overruled in reading them, and in their other sheets."""
 
     files: tuple[Source, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
+    by_sheet: Mapping[str, ReadOptions] = field(default_factory=dict, compare=False)
+
+    def on_sheet(self, sheet: str, current: str) -> "Request":
+        """The request for another sheet, with the settings that it had last or with none."""
+        options = self.by_sheet.get(sheet, ReadOptions(sheet=sheet))
+        return replace(self, options=options, by_sheet={**self.by_sheet, current: self.options})
 
     @property
     def digest(self) -> str:
@@ -38,12 +44,16 @@ class Request:
 
 @dataclass(frozen=True)
 class Loaded(Generic[T]):
-    """A table or photograph. ``key`` stands for its whole content in job and widget keys."""
+    """A table or photograph. ``key`` stands for its whole content in job and widget keys.
+
+    ``lost`` names the choices that the reread which gave it could not keep.
+    """
 
     data: T
     key: str
     request: Request = field(default_factory=Request)
     sample: samples.Sample | None = None
+    lost: tuple[str, ...] = ()
 
     @property
     def is_sample(self) -> bool:
@@ -60,15 +70,21 @@ class Upload:
 
 @dataclass
 class DataChoice(Generic[T]):
-    """The last good table or photograph, any request yet to be read, and each page's choice."""
+    """The last good table or photograph, any request yet to be read, and each page's choice.
+
+    If the request is to read a table again, ``rereading`` is that table. ``samples`` holds those
+    that this visitor has read again, by their keys in the catalogue.
+    """
 
     upload: Loaded[T] | None = None
     pending: Request | None = None
     n_requests: int = 0
     by_page: dict[str, str] = field(default_factory=dict)
+    rereading: Loaded[T] | None = None
+    samples: dict[str, Loaded[T]] = field(default_factory=dict)
 
-    def ask(self, request: Request) -> None:
-        self.pending = request
+    def ask(self, request: Request, rereading: Loaded[T] | None = None) -> None:
+        self.pending, self.rereading = request, rereading
         self.n_requests += 1
 
 
@@ -113,6 +129,11 @@ def uploader(
 def choose_file(label: str, key: str, about: str | None = None) -> Upload | None:
     """The one file kept under ``key``. If that ends in a `Loaded` key, it goes with that data."""
     return next(iter(_choose(label, key, about, several=False)), None)
+
+
+def kept_file(key: str) -> Upload | None:
+    """What `choose_file` keeps under ``key``, for another part of the page."""
+    return next(iter(store().files.get(key, ())), None)
 
 
 def choose_files(label: str, key: str, about: str | None = None) -> tuple[Source, ...]:

@@ -97,7 +97,7 @@ def _analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis:
         raise InputError(
             "There is no column to map. Choose at least one column of numbers or categories."
         )
-    X = loaded.data.frame[list(settings.columns)]
+    X = loaded.data.features[list(settings.columns)]
     model = settings.new_model()
     with progress.stage(0, 0.5, "finding each column's groups"):
         model.fit(X)

@@ -1,16 +1,18 @@
 """The rows that the visitor has selected, kept or dropped, which every view shares."""
 
 import numpy as np
-import streamlit as st
 
+from mapcore.errors import counted
 from mapcore.membership import Cutoffs
+from mapcore.ui.data import choices
+from mapcore.ui.data.correspondence import Correspondence
 from mapcore.ui.explore.analysis import Analysis, MapSettings, Marks
 
-MOST_TABLES_REMEMBERED = 4
+MOST_ROWS_NAMED = 6
 
 
 class Selection:
-    """One table's selection and hand edits. They outlast a refit, since the rows are the same.
+    """One table's selection and hand edits. They outlast a refit and a reread.
 
     The table lists ``listed``: what a chart or the filter selected. Ticks in the table narrow
     ``selected`` and leave the list alone. ``source`` names the view that selected last, and
@@ -49,6 +51,14 @@ class Selection:
     def undo_edits(self) -> None:
         self.kept, self.dropped = np.zeros_like(self.kept), np.zeros_like(self.dropped)
 
+    def follow(self, moved: Correspondence) -> list[str]:
+        """Move to the rows of a new reading, and name the edits whose rows it lacks."""
+        self.select(moved.move_rows(self.selected)[0], self.source)
+        self.kept, unkept = moved.move_rows(self.kept)
+        self.dropped, undropped = moved.move_rows(self.dropped)
+        edits = {"Keep": unkept, "Drop": undropped}
+        return [_lost_note(edit, rows) for edit, rows in edits.items() if len(rows)]
+
     def marks(self, analysis: Analysis, cutoffs: Cutoffs) -> Marks:
         roles = cutoffs.apply(analysis.scores)
         return Marks(cutoffs, roles, roles.noise & ~self.kept | self.dropped, self.selected)
@@ -56,9 +66,13 @@ class Selection:
 
 def selection_of(analysis: Analysis) -> Selection:
     """This visitor's selection in the analysed table."""
-    known: dict[str, Selection] = st.session_state.setdefault("explore-selections", {})
-    earlier = known.pop(analysis.key, None)
-    known[analysis.key] = earlier or Selection(len(analysis.codes))
-    if len(known) > MOST_TABLES_REMEMBERED:
-        del known[next(iter(known))]
-    return known[analysis.key]
+    return choices.of(analysis.key, "selection", lambda: Selection(len(analysis.codes)))
+
+
+def _lost_note(edit: str, rows: np.ndarray) -> str:
+    numbers = ", ".join(str(row + 1) for row in rows[:MOST_ROWS_NAMED])
+    more = ", …" if len(rows) > MOST_ROWS_NAMED else ""
+    return (
+        f"{edit} on {counted(len(rows), 'row')} (numbered {numbers}{more} before): "
+        "this reading has no such row."
+    )

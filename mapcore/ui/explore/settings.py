@@ -8,6 +8,7 @@ from mapcore.io import Table
 from mapcore.membership import Cutoffs, Scores, find_cutoffs
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import glossary, widgets
+from mapcore.ui.data import choices
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.explore.analysis import MapSettings
 from mapcore.ui.text import literal
@@ -116,30 +117,24 @@ def _ask_role_rules() -> tuple[str, str]:
 
 def _ask_columns(loaded: Loaded[Table]) -> tuple[str, ...]:
     names = list(loaded.data.features.columns)
-    left_out = st.multiselect(
-        "Columns to leave out",
-        names,
-        placeholder="None",
-        **widgets.kept(f"explore-left-out-{loaded.key}"),
-    )
+    left_out = choices.pick_columns(loaded.key, "Columns to leave out", names, placeholder="None")
     return tuple(name for name in names if name not in left_out)
 
 
 def _ask_own_counts(
     loaded: Loaded[Table], columns: tuple[str, ...]
 ) -> tuple[tuple[str, int | str], ...]:
-    features = loaded.data.features
-    chosen = st.multiselect(
-        "Columns with their own number of groups",
-        [name for name, dtype in features.dtypes.items() if dtype.kind in "iufmM"],
-        placeholder="None",
-        **widgets.kept(f"explore-own-{loaded.key}"),
-    )
+    label = "Columns with their own number of groups"
+    names = [name for name, dtype in loaded.data.features.dtypes.items() if dtype.kind in "iufmM"]
+    chosen = choices.pick_columns(loaded.key, label, names, placeholder="None")
+    counts = choices.of_columns(loaded.key, label).picked or {}
     options: list[int | str] = ["auto", *range(2, MOST_CONCEPTS + 1)]
 
     def count(name: str) -> int | str:
         key = f"explore-own-{loaded.key}-{name}"
-        return st.select_slider(literal(name), options, 3, **widgets.kept(key))
+        st.session_state.setdefault(key, counts[name] or 3)
+        counts[name] = st.select_slider(literal(name), options, key=key)
+        return counts[name]
 
     return tuple((name, count(name)) for name in chosen if name in columns)
 

@@ -66,9 +66,10 @@ def is_running(slot: str) -> bool:
     return ticket is not None and ticket.is_running
 
 
-def has_failed(slot: str) -> bool:
+def error_of(slot: str) -> str | None:
+    """The message with which the slot's job failed, if it did."""
     ticket = visitors.current().get(slot)
-    return ticket is not None and ticket.job.error is not None
+    return ticket.job.error if ticket else None
 
 
 def forget(slot: str) -> None:

@@ -19,7 +19,7 @@ def listing(page):
 
 
 def selection(page):
-    return list(page.session_state["explore-selections"].values())[-1]
+    return list(page.session_state["choices"].values())[-1]["selection"]
 
 
 def text(page):

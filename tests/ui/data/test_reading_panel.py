@@ -1,0 +1,133 @@
+import re
+
+import numpy as np
+
+from mapcore.paths import APP_ROOT
+
+READING = APP_ROOT / "tests" / "data" / "reading"
+ROWS = "".join(f"{i * 1.5},{i * 7 % 11}.25,{i % 2},{int(i > 9)}\n" for i in range(20))
+TABLE = f"a,b,odd,big\n{ROWS}".encode()
+
+
+def widget(elements, label, nth=0):
+    return [element for element in elements if element.label.startswith(label)][nth]
+
+
+def run(page):
+    """Run with every reading panel open."""
+    for noun in ("file", "new table", "test file"):
+        page.session_state[f"reading-panel-{noun}"] = True
+        page.session_state[f"reading-panel-{noun}-open"] = True
+    page.run()
+    assert not page.exception
+    return page
+
+
+def upload(page, name, data=None, label="Your own"):
+    file = (name, data or (READING / name).read_bytes(), "text/csv")
+    widget(page.file_uploader, label).set_value([file] if label == "Your own" else file)
+    return run(page)
+
+
+def read_again(page, nth=0):
+    widget(page.button, "Read again", nth).click()
+    return run(page)
+
+
+def set_number(page, label, value):
+    widget(page.number_input, label).set_value(value)
+    return read_again(page)
+
+
+def loaded(page):
+    return page.session_state["uploads"].data["table"].upload
+
+
+def selection(page):
+    return page.session_state["choices"][loaded(page).key]["selection"]
+
+
+def drop(page, rows):
+    selection(page).tick(rows)
+    selection(page).drop()
+
+
+def warning(page):
+    return re.sub(r"[\\\u2060]", "", " ".join(alert.value for alert in page.warning))
+
+
+def test_types_edits_and_columns_follow_a_change_of_header(open_page):
+    page = upload(open_page("explore"), "t.csv", TABLE)
+    drop(page, [0, 4])
+    widget(page.multiselect, "Columns to leave out").set_value(["b"])
+    widget(page.multiselect, "Columns with their own").set_value(["a"])
+    run(page).select_slider[0].set_value(5)
+    widget(run(page).multiselect, "Or change many").set_value(["odd", "big"])
+    widget(page.selectbox, "To the type").set_value("text")
+    set_number(page, "Header line", 2)
+
+    assert [(c.name, c.type) for c in loaded(page).data.columns][2:] == [
+        ("0", "text"),
+        ("0_2", "text"),
+    ]
+    assert loaded(page).data.frame.iloc[selection(page).dropped, 0].tolist() == [6.0]
+    assert widget(page.multiselect, "Columns to leave out").value == ["0.25"]
+    assert page.session_state["jobs"]["explore"].result.settings.own_counts == (("0.0", 5),)
+    assert "Drop on 1 row (numbered 1 before)" in warning(page)
+
+    set_number(page, "Header line", None)
+    assert loaded(page).request.options.types == {"odd": "text", "big": "text"}
+    assert np.flatnonzero(selection(page).dropped).tolist() == [4]
+    assert not page.warning
+
+
+def test_labels_follow_and_a_lost_column_is_named(open_page):
+    page = upload(open_page("classify"), "t.csv", TABLE)
+    widget(page.multiselect, "Methods").set_value([])
+    widget(page.multiselect, "Labels to predict").set_value(["big"])
+    set_number(run(page), "Header line", 2)
+    assert widget(page.multiselect, "Labels to predict").value == ["0_2"]
+    widget(page.selectbox, "Separator").set_value(";")
+    assert "'0_2' under 'Labels to predict'" in warning(read_again(page))
+
+
+def test_each_sheet_has_its_own_settings_and_edits(open_page):
+    page = upload(open_page("explore"), "months.xlsx")
+    set_number(page, "Skip at the end", 1)
+    drop(page, [3])
+    for sheet, skipped, dropped in [("Feb", None, 0), ("Jan", 1, 1)]:
+        widget(page.selectbox, "Sheet").set_value(sheet)
+        table = loaded(run(page)).data
+        assert (table.detected.sheet, len(table.frame)) == (sheet, 60)
+        assert widget(page.number_input, "Skip at the end").value == skipped
+        assert selection(page).dropped.sum() == dropped
+    assert loaded(set_number(page, "Skip at the end", None)).request.options.skip_at_end is None
+
+
+def test_rereading_a_sample_keeps_the_upload(open_page):
+    page = upload(open_page("explore"), "t.csv", TABLE)
+    widget(page.selectbox, "Data").set_value("penguins")
+    set_number(run(page), "Skip at the end", 4)
+    assert len(page.session_state["jobs"]["explore"].result.X) == 340
+    widget(page.selectbox, "Data").set_value("upload")
+    assert run(page).session_state["jobs"]["explore"].result.table.name == "t.csv"
+
+
+def test_new_rows_are_read_as_the_first_file_was(open_page):
+    page = open_page("explore")
+    page.session_state["explore-tab"] = "New rows"
+    upload(upload(page, "weights.csv"), "weights-new.csv", label="New table")
+    first, new = (page.session_state["jobs"][slot].result for slot in ("explore", "explore-apply"))
+    assert new.X["weight"].tolist() == [1.734, 1.065, 1.519, 1.671]
+    np.testing.assert_allclose(new.scores.typicality, first.scores.typicality[:4])
+
+
+def test_new_rows_that_do_not_fit_get_the_panel(open_page):
+    page = open_page("explore")
+    page.session_state["explore-tab"] = "New rows"
+    upload(page, "t.csv", TABLE)
+    upload(page, "new.csv", b"w,x,y,z\n1,2,3,4\n" + TABLE, "New table")
+    assert "lacks" in page.error[0].value
+    widget(page.number_input, "Header line", 1).set_value(3)
+    assert not read_again(page, 1).error
+    assert len(page.session_state["jobs"]["explore-apply"].result.X) == 20
