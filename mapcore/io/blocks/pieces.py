@@ -19,7 +19,7 @@ from mapcore.io.tables.formats import GZIP, HEAD_BYTES, kind_of, read_raw
 from mapcore.io.tables.options import ReadOptions
 from mapcore.io.tables.raw import NoRows, RawTable
 from mapcore.io.tables.readers.guards import damaged, decoding
-from mapcore.io.tables.readers.parquet import from_arrow
+from mapcore.io.tables.readers.parquet import batches, from_arrow, open_parquet
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _CELL_BYTES = 8
@@ -127,12 +127,11 @@ def _parquet_pieces(path: Path, name: str, size: int) -> Iterator[Piece]:
     # Unbuffered, a row group would be loaded whole, and some files are one group.
     with (
         decoding(name, "a Parquet file"),
-        pq.ParquetFile(path, pre_buffer=False, buffer_size=2**16) as file,
+        open_parquet(path, pre_buffer=False, buffer_size=2**16) as file,
     ):
         n_rows, done = file.metadata.num_rows, 0
         step = max(size * n_rows // max(_parquet_bytes(path), 1), 1)
-        for batch in file.iter_batches(step, use_threads=False):
-            batch.validate(full=True)
+        for batch in batches(file, step):
             done += len(batch)
             yield Piece(name, partial(from_arrow, name, pa.table(batch)), done / n_rows)
 

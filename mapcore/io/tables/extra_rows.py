@@ -8,21 +8,17 @@ import pyarrow.compute as pc
 
 from mapcore.errors import counted
 from mapcore.io.tables.columns.values import is_number, is_parsed
-from mapcore.io.tables.header import Row, is_missing, is_value, value_columns
+from mapcore.io.tables.rows import Row, is_missing, is_unit, is_value, value_columns
 
 MOST_FOOTER_LINES = 30
 _MOST_HEADER_ROWS = 4
 _BODY_ROWS = 50
-_UNIT = re.compile(
-    r"[(\[{].*[)\]}]|%|°.?|[$€£]|EUR|USD|[kcmµμn]?(?:m[23²³]?|g|s|l|L|Pa|Hz|V|W|mol)(?:/\w+)?"
-    r"|min|h|years|days|ppm"
-)
 _REMARK = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente) ?:")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
 
 def count_extra_headers(header: Row, body: list[Row]) -> int:
-    """How many rows below the header have words where the rest have numbers.
+    """How many rows below the header describe the columns: units, questions or options.
 
     >>> count_extra_headers(["t", "p"], [["s", "kPa"], ["1", "99"], ["2", "98"]])
     1
@@ -31,11 +27,15 @@ def count_extra_headers(header: Row, body: list[Row]) -> int:
     even = [row for row in body if len(row) == len(header)]
     most = min(_MOST_HEADER_ROWS, len(even) - 2)
     valued = value_columns(even[most:]) if most > 0 else []
-    count = 0
+    # Qualtrics ends its header with a row of JSON, whatever the answers are.
+    ends = (i for i, row in enumerate(body[:_MOST_HEADER_ROWS], 1) if '{"ImportId"' in row[0])
+    if count := next(ends, 0):
+        return count
     while valued and count < most and len(row := body[count]) == len(header):
         # pandas gives the index's name a row of its own, below a header of several rows.
         index_name = count > 0 and not header[0] and not any(row[1:])
-        if not index_name and not _describes(row, even[count + 1 :], valued):
+        below = even[count + 1 :]
+        if not (index_name or _describes(row, below, valued) or _lists_options(header, row, below)):
             break
         count += 1
     return count
@@ -50,7 +50,21 @@ def _describes(row: Row, below: list[Row], valued: list[int]) -> bool:
     if any(not is_missing(c) and c == other[j] for other in data for j, c in enumerate(row)):
         return False
     # One word, however often it is repeated, may only say why a measurement is missing.
-    return len(set(words.values())) > 1 or all(map(_UNIT.fullmatch, words.values()))
+    return len(set(words.values())) > 1 or all(map(is_unit, words.values()))
+
+
+def _lists_options(header: Row, row: Row, below: list[Row]) -> bool:
+    """Whether it is a survey's sub-header: no respondent's number or date, and no answers."""
+    if row[0] or not header[0] or not all(is_value(other[0]) for other in below):
+        return False
+    words = {j: cell for j, cell in enumerate(row) if not is_missing(cell)}
+    if any(is_value(row[j]) and header[j] for j in value_columns(below)):
+        return False
+    unseen = [word for j, word in words.items() if all(other[j] != word for other in below)]
+    # A question with several options has its name above the first one only.
+    spanned = any(not header[j] for j in words)
+    alike = len(unseen) == len(words) > len(set(unseen))
+    return spanned or alike or any(word.endswith("Response") for word in unseen)
 
 
 def count_footer(tail: list[Row], width: int, given: int | None) -> int:

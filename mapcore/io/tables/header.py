@@ -1,91 +1,76 @@
 """Where a table starts below its titles, and whether its first row holds names."""
 
 import re
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 
 from mapcore.errors import counted
 from mapcore.io.tables.columns.values import DATE, is_number
-from mapcore.spellings import MISSING_NUMBER
+from mapcore.io.tables.preamble import count_comments, find_header, is_setting
+from mapcore.io.tables.rows import Row, count_filled, is_missing, is_value, value_columns
 
-Row = list[str]
 _BODY_ROWS = 30
 _LEAST_AXIS = 3  # Ordered numbers that may be names, if they lie far from their columns.
 _LONG_AXIS = 8  # So many are not in order by chance.
 _FAR_SPANS = 3
 
 
-def find_start(rows: list[Row], width: int, gaps: Container[int] = ()) -> tuple[int, bool]:
+def find_start(rows: list[Row], gaps: Collection[int] = ()) -> tuple[int, bool]:
     """The index of the table's first row, and whether that row is a header. No row is blank.
 
     ``gaps`` are the indices of the rows that follow a blank line.
 
-    >>> find_start([["Survey", ""], ["x", "y"], ["1", "2"]], 2), find_start([["1", "2"]], 2)
+    >>> find_start([["Survey", ""], ["x", "y"], ["1", "2"]]), find_start([["1", "2"]])
     ((1, True), (0, False))
     """
-    if later := _header_below_preamble(rows, width, gaps):
+    skipped = count_comments(rows)
+    start, named = _below_titles(rows[skipped:], {i - skipped for i in gaps if i > skipped})
+    if skipped and not start and not named:
+        # The last comment may hold the names, where the table has none of its own.
+        last, first = rows[skipped - 1], rows[skipped]
+        fits = len(last) == len(first) > 1 and count_filled(last) >= count_filled(first)
+        if fits and (skipped == 1 or (named is False and not any(map(is_value, last)))):
+            return skipped - 1, True
+    return skipped + start, named is not False
+
+
+def _below_titles(rows: list[Row], gaps: Collection[int]) -> tuple[int, bool | None]:
+    """The first row, and whether it is a header; None if nothing tells."""
+    if later := find_header(rows, gaps)[0]:
         return later, True
-    most = max(_filled(row) for row in rows if len(row) == width)
+    width = usual_width(rows)
     usable = [i for i, row in enumerate(rows) if len(row) == width]
-    usable = [i for i in usable if not _is_comment(rows[i], most)] or usable
-    full = next((i for i in usable if _filled(rows[i]) > most / 2), usable[0])
-    body = [rows[i] for i in usable if i > full]
-    evidence = _names_columns(rows[full], body)
-    if evidence:
+    most = max(count_filled(rows[i]) for i in usable)
+    if most > 1:
+        usable = [i for i in usable if not _is_title(rows[i], most)]
+    full = next((i for i in usable if count_filled(rows[i]) > most / 2), usable[0])
+    if _names_columns(rows[full], [rows[i] for i in usable if i > full]):
         return full, True
-    # The row may be data, so those above it are titles only if they are lone words.
+    # The row may be data, so those above it are skipped only if they are plainly titles.
     start = full
     while start > 0 and not _is_title(rows[start - 1], most):
+        if start in gaps and start + 1 not in gaps and count_filled(rows[start - 1]) <= most / 2:
+            break
         start -= 1
     if start < full and len(rows[start]) != width:
         return full - 1 if len(rows[full - 1]) != width else start, True
-    return start, _names_columns(rows[start], [rows[i] for i in usable if i > start]) is not False
+    body = [row for row in rows[start + 1 :] if len(row) == width]
+    return start, _names_columns(rows[start], body)
 
 
-def _header_below_preamble(rows: list[Row], width: int, gaps: Container[int]) -> int:
-    """The index of a row of names below lines such as "Account:, 123"; 0 if there is none."""
-    for i in range(1, min(len(rows) - 1, _BODY_ROWS)):
-        if not rows[i - 1][0] or is_value(rows[i - 1][0]):
-            break
-        row, above = rows[i], max(map(_filled, rows[:i]))
-        if len(row) != width or _filled(row) < above or any(map(is_value, row)):
-            continue
-        body = [below for below in rows[i + 1 : i + _BODY_ROWS] if len(below) == width]
-        valued = value_columns(body)
-        if not valued or all(is_missing(row[j]) for j in valued):
-            continue
-        fuller = min(_filled(row), float(np.median([*map(_filled, body)]))) > above
-        keyed = rows[0][0].endswith(":") or any(map(is_value, rows[0]))
-        if (i in gaps and (fuller or keyed)) or (fuller and (keyed or above < width - 1)):
-            return i
-    return 0
-
-
-def value_columns(body: list[Row]) -> list[int]:
-    """The columns that hold mostly numbers or dates."""
-    return [j for j, column in enumerate(zip(*body, strict=True)) if _holds_values(column)]
-
-
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
-
-
-def _is_comment(row: Row, most: int) -> bool:
-    return row[0].startswith("# ") and _filled(row) < most
+def usual_width(rows: list[Row]) -> int:
+    """The commonest number of cells. Lone cells are titles unless there is nothing else."""
+    parted = [row for row in rows if len(row) > 1]
+    widths = Counter(map(len, [row for row in parted if not is_setting(row)] or parted))
+    return widths.most_common(1)[0][0] if widths else 1
 
 
 def _is_title(row: Row, most: int) -> bool:
-    lone = _filled(row) == 1 and bool(row[0]) and not is_value(row[0])
-    return lone or _is_comment(row, most)
-
-
-def is_value(cell: str) -> bool:
-    return is_number(cell) or bool(re.match(DATE, cell))
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING_NUMBER
+    lone = count_filled(row) == 1 and bool(row[0]) and not is_value(row[0])
+    marked = is_setting(row) or row[0].startswith("# ")
+    return lone or (marked and count_filled(row) < most)
 
 
 def _names_columns(first: Row, body: list[Row]) -> bool | None:
@@ -100,11 +85,6 @@ def _names_columns(first: Row, body: list[Row]) -> bool | None:
     if any(is_value(first[j]) for j in valued):
         return _is_axis(first, body[:_BODY_ROWS], valued)
     return False if all(recurs) else None
-
-
-def _holds_values(column: tuple[str, ...]) -> bool:
-    filled = [cell for cell in column if not is_missing(cell)]
-    return sum(map(is_value, filled)) > len(filled) / 2
 
 
 def _is_axis(first: Row, body: list[Row], valued: list[int]) -> bool:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from scipy import sparse
@@ -7,6 +9,7 @@ from mapcore.errors import InputError
 from mapcore.io import read_table
 from mapcore.schema import Schema
 
+READING = Path(__file__).parents[2] / "data" / "reading"
 HEAD = """% a comment
 @RELATION '{}'
 @attribute 'leaf length' REAL % centimetres
@@ -86,3 +89,39 @@ def test_a_sparse_file_counts_its_omitted_cells(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 39)
     with pytest.raises(InputError, match="10 rows × 4 columns"):
         read_table(arff("{}\n" * 10))
+
+
+def test_declared_dates_and_strings_are_obeyed():
+    table = read_table(READING / "dates.arff")
+    assert list(table.features) == ["x"]
+    first = [0, pd.Timestamp("2024-01-01"), pd.Timestamp("2024-02-01"), "1000"]
+    assert table.frame.iloc[0].tolist() == first
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell", "expected"),
+    [
+        ("", "2024-03-01T10:20:30", "2024-03-01 10:20:30"),
+        ("\"yyyy-MM-dd'T'HH:mm:ss.SSSZ\"", "2024-03-01T10:20:30.250+0100", "2024-03-01 9:20:30.25"),
+        ("'EEE, d MMM yy h:mm a'", "'Fri, 1 Mar 24 3:05 PM'", "2024-03-01 15:05"),
+        ("yyyy", "1999", "1999-01-01"),
+    ],
+)
+def test_date_patterns(pattern, cell, expected):
+    text = f"@relation r\n@attribute x real\n@attribute d date {pattern}\n@data\n1,{cell}\n2,?"
+    assert read_table(text.encode()).frame["d"].tolist() == [pd.Timestamp(expected), pd.NaT]
+    assert "declared format" in read_table(f"{text}\n3,soon".encode()).notes[0]
+
+
+def test_tabs_and_blanks_part_values():
+    frame = read_table(READING / "tabs.arff").frame
+    assert frame.to_dict("list") == {"x": [1, 2], "c": ["class A", "class B"]}
+    frame = read_table(arff("1\t'half, shade' 1,0 {2}\n{0 2\t3 1}")).frame
+    assert [list(frame[name]) for name in frame] == [[1, 2], ["half, shade", "sun"], [1, 0], [0, 1]]
+
+
+def test_the_label_count_may_follow_a_filter():
+    assert list(read_table(READING / "meka-after-filter.arff").labels) == ["a", "b"]
+    removed = "p-weka.filters.unsupervised.attribute.Remove-R1"
+    assert list(read_table(arff(DENSE, f"{removed}: -C -2")).labels) == ["wet", "tall"]
+    assert read_table(arff(DENSE, "p-weka.filters.Some -C -2")).labels is None

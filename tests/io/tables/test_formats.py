@@ -14,6 +14,8 @@ from scipy import sparse
 
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, read_table
+from mapcore.io.source import open_source
+from mapcore.io.tables.formats import read_raw
 from tests.io.tables.writers import (
     SMALL,
     X,
@@ -221,3 +223,10 @@ def test_cut_files_are_refused_and_mangled_ones_never_crash(write):
         except InputError:
             continue
         assert len(table.frame)
+
+
+def test_a_workbook_keeps_fractions_of_a_second():
+    file = open_source(TABLES.parent / "reading" / "laps.xlsx")
+    _, laps, times, _ = read_raw(file, ReadOptions()).columns
+    assert laps.to_pylist()[:2] == ["0:01:01", "0:01:01.037"]
+    assert times.to_pylist()[:2] == ["00:01:01", "00:01:01.037"]

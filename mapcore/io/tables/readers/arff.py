@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,29 +16,33 @@ from mapcore.io.tables.columns.values import blank, parse_numbers
 from mapcore.io.tables.options import Detected
 from mapcore.io.tables.raw import RawColumn, RawTable, no_rows, unique_names
 from mapcore.io.tables.readers.declared_labels import meka_labels
+from mapcore.io.tables.readers.java_dates import parse_dates
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|,)((?:\s*(?:\d+\s+)?(?:{_QUOTED}))?[^,]*)")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%])*+")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _KINDS = {
     **dict.fromkeys(("numeric", "real", "integer"), "numeric"),
-    **dict.fromkeys(("string", "date"), "text"),
+    "string": "text",
+    "date": "date",
 }
 
 _OPENING = re.compile(rb"(?:\s++|%[^\r\n]*+)*+@(?:relation|attribute)\s", re.IGNORECASE)
-_WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
+_WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+(?:[eE]-?\d+)?\s*\}$")
 _PART = "\0"  # Parts values once quotes are resolved; text files cannot hold it.
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """A declared column: ``numeric``, ``text``, or ``nominal`` with its values."""
+    """A column: ``numeric``, ``text``, ``date`` with a pattern, or ``nominal`` with values."""
 
     name: str
     kind: str
     values: tuple[str, ...] = ()
+    pattern: str = ""
 
 
 def _read_header(name: str, lines: list[str]) -> tuple[str, list[Attribute], int]:
@@ -81,10 +85,13 @@ def _attribute(name: str, number: int, line: str) -> Attribute:
     if match := _ATTRIBUTE.fullmatch(line):
         declared = match[2]
         if declared.startswith("{") and declared.endswith("}"):
-            values = (_unquoted(value).strip() for value in _split_values(declared[1:-1]))
+            listed = _split_values(declared[1:-1])
+            words = listed if len(listed) > 1 else _WORD.findall(listed[0]) or listed
+            values = (_unquoted(word).strip() for word in words)
             return Attribute(_unquoted(match[1]), "nominal", tuple(dict.fromkeys(values)))
         if kind := _KINDS.get(re.split(r"\W", declared.lower())[0]):
-            return Attribute(_unquoted(match[1]), kind)
+            pattern = _unquoted(declared[len("date") :]) if kind == "date" else ""
+            return Attribute(_unquoted(match[1]), kind, pattern=pattern)
     raise InputError(
         f"{name} cannot be read at line {number}: '{line[:60]}'. Above @data, each line must be "
         "an @attribute with a name and a type: numeric, string, date or {a, b}."
@@ -123,7 +130,18 @@ def read_arff(file: Source) -> RawTable:
     ]
     names = [attribute.name for attribute in attributes]
     labels, label_notes = meka_labels(relation, unique_names(names))
-    return RawTable(names, columns, Detected("arff"), tuple(notes), labels, label_notes)
+    texts = []
+    for j, (name, attribute) in enumerate(zip(unique_names(names), attributes, strict=True)):
+        if attribute.kind == "date":
+            dates = parse_dates(columns[j].to_pandas(), attribute.pattern)
+            if dates is not None:
+                columns[j] = dates
+                continue
+            notes.append(f"'{name}' does not fit its declared format, so it was read as written.")
+        elif attribute.kind == "text":
+            texts.append(name)
+    raw = RawTable(names, columns, Detected("arff"), tuple(notes), labels, label_notes)
+    return replace(raw, texts=tuple(texts))
 
 
 def _data_rows(name: str, lines: list[str], data_line: int) -> tuple[_Rows, list[str]]:
@@ -158,18 +176,21 @@ def _split(texts: list[str]) -> tuple[pa.Array, np.ndarray]:
     return pc.utf8_trim_whitespace(lists.flatten()), pc.list_value_length(lists).to_numpy()
 
 
-def _check_width(rows: _Rows, row: int, count: int, width: int) -> None:
-    if count != width:
+def _dense_row(rows: _Rows, row: int, width: int) -> str:
+    """A row's values, parted by commas if that gives them all, and else by tabs or blanks too."""
+    text = rows.texts[row]
+    words = _WORD.findall(text) if text.count(",") != width - 1 else []
+    if len(words) == width and len(_split_values(text)) < width:
+        text = ",".join(words)
+    parted = _parted(rows, row, text, indexed=False)
+    if (count := parted.count(_PART) + 1) != width:
         raise rows.error(row, f"{counted(count, 'value')} for {counted(width, 'attribute')}")
+    return parted
 
 
 def _dense_cells(rows: _Rows, width: int) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """For each column, its cells and their rows."""
-    texts = [_parted(rows, i, text, indexed=False) for i, text in enumerate(rows.texts)]
-    if width > 1 and not any(_PART in text for text in texts):
-        texts = [_PART.join(text.split()) for text in texts]  # Weka also allows blanks.
-    for row, text in enumerate(texts):
-        _check_width(rows, row, text.count(_PART) + 1, width)
+    texts = [_dense_row(rows, row, width) for row in range(len(rows.texts))]
     values, every_row = _split(texts)[0], np.arange(len(texts))
     for j in range(width):
         yield values.take(every_row * width + j), every_row
@@ -179,12 +200,14 @@ def _entries(rows: _Rows, row: int, width: int) -> str:
     """A row as "index value" entries."""
     text = rows.texts[row]
     if not text.startswith("{"):
-        values = _parted(rows, row, text, indexed=False).split(_PART)
-        _check_width(rows, row, len(values), width)
+        values = _dense_row(rows, row, width).split(_PART)
         return _PART.join(f"{j} {value}" for j, value in enumerate(values))
     if not text.endswith("}"):
         raise rows.error(row, "no closing }")
-    return _parted(rows, row, text[1:-1], indexed=True)
+    text = text[1:-1]
+    if "," not in text and len(words := _WORD.findall(text)) % 2 == 0:
+        text = ",".join(map(" ".join, zip(words[::2], words[1::2], strict=True)))
+    return _parted(rows, row, text, indexed=True)
 
 
 def _sparse_cells(rows: _Rows, width: int) -> Iterator[tuple[pa.Array, np.ndarray]]:
@@ -212,7 +235,7 @@ def _sparse_cells(rows: _Rows, width: int) -> Iterator[tuple[pa.Array, np.ndarra
 def _column(
     attribute: Attribute, cells: pa.Array, at: np.ndarray, rows: _Rows, sparse: bool
 ) -> RawColumn:
-    if attribute.kind == "text":
+    if attribute.kind in ("text", "date"):
         positions = np.full(len(rows.texts), -1)
         positions[at] = np.arange(len(at))
         text = blank(cells, pc.equal(cells, "?")).take(pa.array(positions, mask=positions < 0))

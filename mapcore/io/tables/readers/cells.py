@@ -33,6 +33,8 @@ def cell_text(value: Any, decimal: str = ".") -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, bytes):
+        return _bytes_text(value)
     if isinstance(value, float):
         text = str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(value)
         return (text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text).replace(".", decimal)
@@ -41,6 +43,13 @@ def cell_text(value: Any, decimal: str = ".") -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def _bytes_text(value: bytes) -> str:
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.hex()
 
 
 def name_text(value: Any) -> str:

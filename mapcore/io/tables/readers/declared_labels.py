@@ -9,6 +9,8 @@ from defusedxml import ElementTree
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io.source import Source
 
+_AFTER_COLON = re.compile(r":\s*(?:-[\w-]+\s+(?:[^-\s]\S*\s+)?){0,9}?-[Cc]\s+(-?\d{1,9})")
+
 
 def meka_labels(relation: str, names: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The first n columns for ``-C n``, or the last for ``-C -n``, and notes.
@@ -16,10 +18,13 @@ def meka_labels(relation: str, names: list[str]) -> tuple[tuple[str, ...], tuple
     >>> meka_labels("music: -C -2", ["x", "sad", "calm"])[0]
     ('sad', 'calm')
     """
-    # Weka appends each filter that it ran, with options of its own, to the relation's name.
-    own, _, filters = relation.partition("weka.filters")
-    if not (match := re.search(r"(?:^|[\s:])-[Cc]\s+(-?\d{1,9})", own)):
+    # Weka appends each filter that it ran, with a -C of its own, and MEKA's may follow a colon.
+    own = relation.partition("weka.filters")[0]
+    match = re.search(r"(?:^|[\s:])-[Cc]\s+(-?\d{1,9})", own)
+    match = match or _AFTER_COLON.search(relation)
+    if not match:
         return (), ()
+    filters = relation[match.end() :]
     count = int(match[1])
     if re.search(r"attribute\.(Remove|Reorder)\b", filters) or not 0 < abs(count) <= len(names):
         return (), (

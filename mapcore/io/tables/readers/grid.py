@@ -15,13 +15,16 @@ from mapcore.io.tables.extra_rows import (
     skipped_notes,
     total_notes,
 )
-from mapcore.io.tables.header import find_start, head_notes, is_value
+from mapcore.io.tables.header import find_start, head_notes
 from mapcore.io.tables.options import Detected, ReadOptions
+from mapcore.io.tables.preamble import HEAD_ROWS
 from mapcore.io.tables.raw import RawTable, no_rows
 from mapcore.io.tables.readers.cells import name_text, to_column, without_empty_rows
 from mapcore.io.tables.readers.stored import of_grid
+from mapcore.io.tables.rows import is_value
 
-_HEAD_ROWS = 200
+_HEAD_CELLS = 100_000
+_LEAST_HEAD_ROWS = 200
 
 
 def read_grid(
@@ -29,7 +32,8 @@ def read_grid(
 ) -> RawTable:
     """Read rows of equal length, None where empty. The first has the number ``first_row``."""
     texts = ((i, [name_text(cell) for cell in row]) for i, row in enumerate(rows))
-    head = dict(islice(((i, row) for i, row in texts if any(row)), _HEAD_ROWS))
+    most = min(max(_HEAD_CELLS // max(len(rows[0]), 1), _LEAST_HEAD_ROWS), HEAD_ROWS) if rows else 0
+    head = dict(islice(((i, row) for i, row in texts if any(row)), most))
     if not head:
         raise no_rows(name)
     if options.header_row:
@@ -40,8 +44,8 @@ def read_grid(
                 f"{name} has no header in row {options.header_row}. Choose an earlier row."
             )
     else:
-        gaps = {position for position, i in enumerate(head) if i - 1 not in head}
-        position, named = find_start(list(head.values()), len(rows[0]), gaps)
+        gaps = {position for position, i in enumerate(head) if position and i - 1 not in head}
+        position, named = find_start(list(head.values()), gaps)
         start, named = list(head)[position], named and options.header_row is None
     names = [name_text(cell) if named else "" for cell in rows[start]]
     body, skipped = _data_rows(rows[start + named :], names, options)
@@ -63,7 +67,7 @@ def _data_rows(
     """The rows less extra headers, repeats of the header and a footer; and notes."""
     below, at_end = options.skip_below_header, options.skip_at_end
     filled = ((i, texts) for i, texts in enumerate(map(_texts, rows)) if any(texts))
-    head = list(islice(filled, min(below or _HEAD_ROWS, len(rows))))
+    head = list(islice(filled, min(below or _LEAST_HEAD_ROWS, len(rows))))
     count = below
     if count is None:
         count = count_extra_headers(names, [texts for _, texts in head]) if any(names) else 0

@@ -24,6 +24,10 @@ def decoding(name: str, kind: str) -> Iterator[None]:
         raise InputError(
             f"{name} needs more memory than is free, or it is damaged. Keep fewer rows or columns."
         ) from error
+    except NotImplementedError as error:
+        raise InputError(
+            f"{name} is {kind} with a feature that cannot be read ({error}). Save it as CSV."
+        ) from error
     except Exception as error:
         raise damaged(name, kind) from error
 

@@ -58,10 +58,13 @@ def _read(data: bytes, wanted: str | None, most_cells: int) -> dict[str, Any]:
 
 
 def _time_text(value: object) -> str:
+    """A duration as ``0:01:23.456``, and a time or date as ISO 8601 has it, to the millisecond."""
     if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value)
+        whole, milliseconds = divmod(round(abs(value.total_seconds()) * 1000), 1000)
+        minutes, seconds = divmod(whole, 60)
+        text = f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{text}.{milliseconds:03}" if milliseconds else text
+    return str(value).removesuffix("000") if getattr(value, "microsecond", 0) else str(value)
 
 
 def _main() -> None:

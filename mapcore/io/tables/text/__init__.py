@@ -1,3 +1,3 @@
-"""Delimited text: `encoding` gives UTF-8, `dialect` finds the separator and the header, and
+"""Delimited text: `encoding` gives UTF-8, `separator` and `dialect` find the layout, and
 `delimited` splits the rows with Arrow. `records` is a slow parser that can name a faulty line.
 """

@@ -35,13 +35,16 @@ TAIL_BYTES = 2**16
 def read_body(file: Source, dialect: Dialect, options: ReadOptions, last: bool = True) -> RawTable:
     """The rows that ``dialect`` points to. Only a file's ``last`` rows can have a footer."""
     file, footer_notes = _without_footer(file, dialect, options.skip_at_end if last else 0)
-    rows = _split_clean(file, dialect, options)
+    rows, n_padded = _split_clean(file, dialect, options), 0
     if rows is None:
-        rows = _split_rows(file.name, file.data[dialect.body_start :], dialect, dialect.body_line)
+        body = file.data[dialect.body_start :]
+        rows, n_padded = _split_rows(file.name, body, dialect, options.pad_short_rows)
     filled = _without_empty_rows(rows)
     if not len(filled):
         raise no_rows(file.name)
     notes = [*dialect.notes, *footer_notes]
+    if n_padded:
+        notes.append(f"Padded {counted(n_padded, 'short row')} with empty cells at the end.")
     if len(filled) < len(rows):
         notes.append(f"Skipped {counted(len(rows) - len(filled), 'empty row')}.")
     if options.skip_below_header != 0:
@@ -55,8 +58,8 @@ def read_body(file: Source, dialect: Dialect, options: ReadOptions, last: bool =
     return RawTable(list(dialect.names), filled.columns, detected, tuple(notes), stored=stored)
 
 
-def _split_rows(name: str, text: bytes, dialect: Dialect, first_line: int) -> pa.Table:
-    """Whole records as columns of text, null where empty. The text begins on ``first_line``."""
+def _split_rows(name: str, text: bytes, dialect: Dialect, pad: bool) -> tuple[pa.Table, int]:
+    """Whole records as columns of text, null where empty; and how many were padded."""
     n_lines, width = count_lines(text), len(dialect.names)
     limits.check_table_size(name, n_lines, width)
     if not text or text.isspace():
@@ -66,16 +69,17 @@ def _split_rows(name: str, text: bytes, dialect: Dialect, first_line: int) -> pa
         rows = _parse(tidy, dialect, b'"' in tidy)
     except pa.ArrowInvalid:
         # Either a fault to name, or harmless: lines of blanks, or a row longer than Arrow's buffer.
-        sound = _tidy(_sound_records(name, text, dialect, first_line), dialect.separator)
+        sound, n_padded = _sound_records(name, text, dialect, pad)
+        sound = _tidy(sound, dialect.separator)
         try:
-            return _parse(sound, dialect, b'"' in sound, min(len(sound) + 2, 2**31 - 1))
+            return _parse(sound, dialect, b'"' in sound, min(len(sound) + 2, 2**31 - 1)), n_padded
         except pa.ArrowInvalid as error:
             raise InputError(
                 f"{name} cannot be split into columns. Check its quotes, or save it again as CSV."
             ) from error
     if b'"' in text and _may_hide_rows(text, rows, n_lines):
-        _sound_records(name, text, dialect, first_line)
-    return rows
+        _sound_records(name, text, dialect, pad)
+    return rows, 0
 
 
 def _without_footer(file: Source, dialect: Dialect, given: int | None) -> tuple[Source, list[str]]:
@@ -168,27 +172,34 @@ def _may_hide_rows(text: bytes, rows: pa.Table, n_lines: int) -> bool:
     return len(rows) < n_lines or text[-4096:].splitlines()[-1].count(b'"') % 2 == 1
 
 
-def _sound_records(name: str, text: bytes, dialect: Dialect, first_line: int) -> bytes:
-    """The text without its blank lines; an error if a line is faulty."""
-    width, kept = len(dialect.names), bytearray()
-    for record in records(text, dialect.separator, first_line):
+def _sound_records(name: str, text: bytes, dialect: Dialect, pad: bool) -> tuple[bytes, int]:
+    """The text without its blank lines, and how many were padded; an error if one is faulty."""
+    width, kept, n_padded = len(dialect.names), bytearray(), 0
+    empty_cell = b' ""' if dialect.separator == " " else dialect.separator.encode()
+    for record in records(text, dialect.separator, dialect.body_line):
         if record.open_quote:
             raise open_quote(name, record.line)
         if len(record.cells) == width:
             kept += text[record.start : record.end]
+        elif record.filled and pad and len(record.cells) < width:
+            kept += text[record.start : record.end].rstrip(b"\r\n")
+            kept += empty_cell * (width - len(record.cells)) + b"\n"
+            n_padded += 1
         elif record.filled:
             remedy = (
                 "Put quotes round any cell that holds the separator."
                 if len(record.cells) > width
-                else "Complete or remove that line, and check that the file is not cut short."
+                else "If its last cells are just empty, choose to pad short rows (--pad-short-rows "
+                "on the command line). If not, mend that line, or check that the file is complete."
             )
             raise InputError(
                 f"{name} has {counted(len(record.cells), 'cell')} on line {record.line}, "
-                f"but the table has {counted(width, 'column')}. {remedy}"
+                f"but the table has {counted(width, 'column')}. {remedy} "
+                "If the table starts further down, set the header line."
             )
     if not kept:
         raise no_rows(name)
-    return bytes(kept)
+    return bytes(kept), n_padded
 
 
 def _without_empty_rows(rows: pa.Table) -> pa.Table:
