@@ -71,7 +71,8 @@ def _blocks(rows: list[Row]) -> Iterator[tuple[int, int]]:
             heads.setdefault(tuple(row), i)  # A repeated header starts no new block.
     named = [i for i in heads.values() if _names_values(rows[i : i + _BODY_ROWS])]
     for i, end in pairwise([*named, len(rows)]):
-        yield sum(count_filled(rows[k]) for k in range(i + 1, end) if valued[k]), i
+        data = (rows[k] for k in range(i + 1, end) if valued[k] and not is_setting(rows[k]))
+        yield sum(map(count_filled, data)), i
 
 
 def _names_values(rows: list[Row]) -> bool:
