@@ -13,6 +13,7 @@ from mapcore.io.tables.rows import Row, is_missing, is_unit, is_value, value_col
 MOST_FOOTER_LINES = 30
 _MOST_HEADER_ROWS = 4
 _BODY_ROWS = 50
+_DASHES = re.compile(r"[-=–—]+")
 _REMARK = re.compile(r"(?i)(?:sources?|notes?|quelle|fuente) ?:")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean", re.IGNORECASE)
 
@@ -31,6 +32,9 @@ def count_extra_headers(header: Row, body: list[Row]) -> int:
     ends = (i for i, row in enumerate(body[:_MOST_HEADER_ROWS], 1) if '{"ImportId"' in row[0])
     if count := next(ends, 0):
         return count
+    # In aligned text, columns without a unit leave no cell.
+    if 0 in valued and len(even) == len(body) - 1 and len(body[0]) < len(header):
+        return int(not any(map(is_value, body[0])))
     while valued and count < most and len(row := body[count]) == len(header):
         # pandas gives the index's name a row of its own, below a header of several rows.
         index_name = count > 0 and not header[0] and not any(row[1:])
@@ -42,6 +46,9 @@ def count_extra_headers(header: Row, body: list[Row]) -> int:
 
 
 def _describes(row: Row, below: list[Row], valued: list[int]) -> bool:
+    # Dashes underline the names, or say that a column has no unit.
+    if len(row) > 1 and _DASHES.fullmatch("".join(row)):
+        return row not in below
     words = {j: row[j] for j in valued if not is_missing(row[j])}
     if not words or any(is_value(w) or re.match(r"[<>≤≥~]|\d+\+", w) for w in words.values()):
         return False
@@ -77,6 +84,9 @@ def count_footer(tail: list[Row], width: int, given: int | None) -> int:
         filled = [i for i, row in enumerate(reversed(tail), 1) if any(row)][:given]
         return max(filled, default=0)
     count, seen = 0, False
+    last = next((i for i, row in enumerate(reversed(tail), 1) if any(row)), 0)
+    if last and tail[-last] == ["```"]:  # The end of a code fence, copied with the table.
+        return last
     for i, row in enumerate(reversed(tail), 1):
         if not any(row):
             count = i if seen else 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from mapcore.errors import counted
 from mapcore.io.tables.columns.values import DATE, is_number
-from mapcore.io.tables.preamble import count_comments, find_header, is_setting
+from mapcore.io.tables.preamble import count_comments, find_header, find_unnamed_start, is_setting
 from mapcore.io.tables.rows import Row, count_filled, is_missing, is_value, value_columns
 
 _BODY_ROWS = 30
@@ -40,6 +40,9 @@ def _below_titles(rows: list[Row], gaps: Collection[int]) -> tuple[int, bool | N
     """The first row, and whether it is a header; None if nothing tells."""
     if later := find_header(rows, gaps)[0]:
         return later, True
+    if later := find_unnamed_start(rows, gaps):
+        first, *body = rows[later : later + _BODY_ROWS]
+        return later, _names_columns(first, [row for row in body if len(row) == len(first)])
     width = usual_width(rows)
     usable = [i for i, row in enumerate(rows) if len(row) == width]
     most = max(count_filled(rows[i]) for i in usable)
@@ -51,8 +54,6 @@ def _below_titles(rows: list[Row], gaps: Collection[int]) -> tuple[int, bool | N
     # The row may be data, so those above it are skipped only if they are plainly titles.
     start = full
     while start > 0 and not _is_title(rows[start - 1], most):
-        if start in gaps and start + 1 not in gaps and count_filled(rows[start - 1]) <= most / 2:
-            break
         start -= 1
     if start < full and len(rows[start]) != width:
         return full - 1 if len(rows[full - 1]) != width else start, True

@@ -62,12 +62,27 @@ def find_header(rows: list[Row], gaps: Collection[int]) -> tuple[int, int]:
     return 0, 0
 
 
+def find_unnamed_start(rows: list[Row], gaps: Collection[int]) -> int:
+    """Where a table starts below settings if it has no names or no values to tell; else 0."""
+    start = next((i for i, row in enumerate(rows) if is_value(row[0])), 0)
+    if start > 1 and all(is_value(row[0]) for row in rows[start : start + _BODY_ROWS]):
+        ends = (rows[0], rows[start - 1])
+        if all(is_setting(row) or (row[0] and count_filled(row) == 1) for row in ends):
+            return start if count_filled(rows[start]) > 1 else 0
+    for start in sorted(gap for gap in gaps if gap < len(rows) / 2 and gap + 1 not in gaps):
+        names, first = rows[start : start + 2]
+        widest = max(len(row) if row[-1] else count_filled(row) for row in rows[:start])
+        if widest < min(count_filled(names), count_filled(first)) and not any(map(is_value, names)):
+            return start
+    return 0
+
+
 def _blocks(rows: list[Row]) -> Iterator[tuple[int, int]]:
     """For each row of words that names the values below: their cells, and its index."""
     valued = [any(map(is_value, row)) for row in rows]
     heads: dict[tuple[str, ...], int] = {}
     for i, row in enumerate(rows[:-2]):
-        if not valued[i] and valued[i + 1] and count_filled(row) > 1:
+        if not valued[i] and valued[i + 1] and count_filled(row) + (not row[0]) > 1:
             heads.setdefault(tuple(row), i)  # A repeated header starts no new block.
     named = [i for i in heads.values() if _names_values(rows[i : i + _BODY_ROWS])]
     for i, end in pairwise([*named, len(rows)]):
@@ -81,6 +96,7 @@ def _names_values(rows: list[Row]) -> bool:
     if len(below[0]) > width + 1 or is_setting(names):
         return False
     valued = value_columns([(row + [""] * width)[:width] for row in below])
+    valued = [j for j in valued if j or names[0]]  # An index has no name.
     return sum(not is_missing(names[j]) for j in valued) > len(valued) / 2
 
 
@@ -105,15 +121,18 @@ def _is_preamble(above: list[Row], names: Row, body: list[Row], gap: bool) -> bo
     """Whether the rows ``above`` some names are something other than the table's first rows."""
     if sum(is_setting(row) or is_comment(row) for row in above) > len(above) / 2:
         return True
-    if all(_is_out_of_line(row, names) for row in above):
-        return True
+    first, *rest = above
     shapes = {_shape(row) for row in body}
-    like_data = any(_shape(row) in shapes for row in above if any(map(is_value, row)))
-    headed = not any(map(is_value, above[0])) and not _is_out_of_line(above[0], names)
+    fitting = sum(_shape(row) in shapes for row in rest if any(map(is_value, row)))
+    # A header may leave one column unnamed.
+    headed = count_filled(first) >= max(count_filled(names) - 1, 2) and len(first) <= len(names)
+    is_table = headed and not any(map(is_value, first)) and (not rest or fitting > len(rest) / 2)
+    if all(_is_out_of_line(row, names) for row in above):
+        return gap or not is_table
     # Settings start with a word, which tells them from rows that start with a value.
     unlike = all(is_value(row[0]) for row in body) and not any(is_value(row[0]) for row in above)
     if gap or count_filled(above[-1]) == 1:
-        return unlike or not (headed and (like_data or len(above) == 1))
+        return unlike or not is_table
     no_header = len(above) >= _LONGEST_HEADER or any(is_value(c) for row in above for c in row)
     return unlike and no_header
 
