@@ -18,10 +18,11 @@ from mapcore.multilabel.evaluation import predict_table
 @click.argument("model", type=click.Path(path_type=Path))
 @tables.table_argument
 @tables.output_flag
+@tables.as_written_flag
 @tables.reading_flags
-def predict(model: Path, table: Path, output: Path, options: ReadOptions) -> None:
+def predict(model: Path, table: Path, output: Path, as_written: bool, options: ReadOptions) -> None:
     """Add MODEL's predictions and probabilities to every row of TABLE."""
-    tables.check_output(output, table, model)
+    tables.check_output(output, table, model, as_written=as_written)
     fitted = models.load(model)
     if not isinstance(fitted, MultiLabelClassifier):
         raise InputError(
@@ -32,4 +33,5 @@ def predict(model: Path, table: Path, output: Path, options: ReadOptions) -> Non
     tables.print_notes([*read.notes, *prediction_warnings(fitted, X)])
     with progress_bar("Predicting"):
         predictions = predict_table(fitted, X)
-    tables.write(export.with_columns(read.frame, predictions), output)
+    cells, layout = (read.written, read.layout) if as_written else (read.exact, None)
+    tables.write(export.with_columns(cells, predictions), output, layout)

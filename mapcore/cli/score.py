@@ -27,6 +27,7 @@ def _share_flag(role: str, meaning: str) -> Callable[..., Any]:
 @click.command()
 @tables.table_argument
 @tables.output_flag
+@tables.as_written_flag
 @click.option("--model", "saved", type=_FILE, help="Score with this saved map, and fit none.")
 @click.option("--save-model", type=_FILE, help="Save the fitted map to this file.")
 @click.option("--concepts", metavar="N|auto", help="Groups per numeric column.  [default: 3]")
@@ -51,6 +52,7 @@ def _share_flag(role: str, meaning: str) -> Callable[..., Any]:
 def score(
     table: Path,
     output: Path,
+    as_written: bool,
     saved: Path | None,
     save_model: Path | None,
     concepts: str | None,
@@ -65,7 +67,7 @@ def score(
 
     TABLE may be a folder of files with the same columns, and larger than memory.
     """
-    tables.check_output(output, table, *filter(None, [saved]))
+    tables.check_output(output, table, *filter(None, [saved]), as_written=as_written)
     _check_flags(saved, save_model, concepts, table, output)
     if only and sample is not None:
         raise InputError("--only and --sample each choose the rows to write. Leave one out.")
@@ -86,6 +88,9 @@ def score(
         with progress_bar("Checking" if saved else "Fitting"):
             model = model if saved else scoring.fit(model, blocks, run)
             notes = blocks.notes(run)
+            typed = output.suffix.lower() in (".xlsx", ".parquet")
+            layout = blocks.layout(typed, run) if as_written else None
+            blocks = blocks.for_export(as_written, run)
         tables.print_notes(notes)
         if model_file:
             model_file.write(models.to_bytes(model))
@@ -93,9 +98,11 @@ def score(
         with progress_bar("Scoring", wanted=not tables.goes_to_screen(output)):
             if sample is None:
                 cutoffs = find_cutoffs(model.reference_scores_, **shares)
-                tables.write_blocks(scoring.scored(model, blocks, cutoffs, only, run), output)
+                tables.write_blocks(
+                    scoring.scored(model, blocks, cutoffs, only, run), output, layout
+                )
             else:
-                tables.write(scoring.sample(model, blocks, sample, run), output)
+                tables.write(scoring.sample(model, blocks, sample, run), output, layout)
 
 
 def _check_flags(

@@ -17,6 +17,7 @@ from mapcore import progress
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, atomic, export
 from mapcore.io.tables.options import TYPES
+from mapcore.io.tables.written import Layout
 
 _SEPARATOR_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 _PLAIN_SETTINGS = (
@@ -63,6 +64,11 @@ output_flag = click.option(
     type=click.Path(path_type=Path, allow_dash=True),
     default="-",
     help="A .csv, .xlsx or .parquet file. By default, CSV on standard output.",
+)
+as_written_flag = click.option(
+    "--as-written",
+    is_flag=True,
+    help="Keep the table's own cells, header, separator, decimal mark and encoding.",
 )
 scheduler_flag = click.option(
     "--scheduler", metavar="ADDRESS", help="Send the work to this Dask cluster."
@@ -112,11 +118,11 @@ def print_notes(notes: Iterable[str]) -> None:
         click.echo(f"Note: {note}", err=True)
 
 
-def check_output(output: Path, *inputs: Path) -> None:
+def check_output(output: Path, *inputs: Path, as_written: bool = False) -> None:
     """Refuse a hopeless destination before the work is done."""
     if str(output) == "-":
         return
-    export.tables.format_of(output)
+    export.tables.format_of(output, as_written)
     check_not_input(output, *inputs)
     atomic.check_writable(output)
 
@@ -131,11 +137,13 @@ def check_not_input(output: Path, *inputs: Path) -> None:
             )
 
 
-def write(frame: pd.DataFrame, output: Path) -> None:
-    _write([frame], output)
+def write(frame: pd.DataFrame, output: Path, layout: Layout | None = None) -> None:
+    _write([frame], output, layout)
 
 
-def write_blocks(frames: Iterator[pd.DataFrame], output: Path) -> None:
+def write_blocks(
+    frames: Iterator[pd.DataFrame], output: Path, layout: Layout | None = None
+) -> None:
     """Progress is that of making the blocks, since the writer's own starts afresh with each."""
     reporting = copy_context()
 
@@ -144,20 +152,20 @@ def write_blocks(frames: Iterator[pd.DataFrame], output: Path) -> None:
             yield frame
 
     with progress.stage(0, 0):
-        _write(made(), output)
+        _write(made(), output, layout)
 
 
 def goes_to_screen(output: Path) -> bool:
     return str(output) == "-" and sys.stdout.isatty()
 
 
-def _write(frames: Iterable[pd.DataFrame], output: Path) -> None:
+def _write(frames: Iterable[pd.DataFrame], output: Path, layout: Layout | None) -> None:
     if str(output) != "-":
-        export.tables.write_blocks(frames, output)
+        export.tables.write_blocks(frames, output, layout)
         return
     try:
         # Excel needs a byte-order mark, but the next program in a pipe would trip over it.
-        for chunk in export.tables.csv_chunks(frames):
+        for chunk in export.tables.csv_chunks(frames, layout):
             click.echo(chunk, nl=False)
     except BrokenPipeError:
         raise  # The reader has seen enough, as `head` does; click ends quietly.

@@ -113,14 +113,26 @@ def download(label: str, make: Callable[[], bytes], source: str, ending: str) ->
     )
 
 
-def table_format(n_rows: int) -> None:
-    """The choice of format for every table download; put it before their buttons."""
+def table_format(n_rows: int, own: str = "csv", slot: str = "table-format") -> None:
+    """The choice of format for table downloads, at first ``own``; put it before their buttons."""
     titles = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet"}
     if n_rows > limits.MAX_EXCEL_ROWS:
         del titles["xlsx"]
-    choice("Format of downloads", titles, "table-format", label_visibility="collapsed")
+    first = own if own in titles else "csv"
+    choice(
+        "Format of downloads", titles, _format_key(own, slot), first, label_visibility="collapsed"
+    )
+
+
+def chosen_format(own: str = "csv", slot: str = "table-format") -> str:
+    return st.session_state.get(_format_key(own, slot)) or own
 
 
 def download_table(label: str, make: Callable[[], pd.DataFrame], source: str, what: str) -> None:
-    ending = st.session_state.get("table-format") or "csv"
+    ending = chosen_format()
     download(label, lambda: export.FORMATS[ending](make()), source, f"{what}.{ending}")
+
+
+def _format_key(own: str, slot: str) -> str:
+    """A choice made for one kind of upload does not carry over to another."""
+    return slot if own == "csv" else f"{slot}-{own}"

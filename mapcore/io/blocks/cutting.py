@@ -33,7 +33,7 @@ def cut_text(
     wide = encoding or unicode_encoding(head[:HEAD_BYTES]) or "utf-8"
     codec = encodings.search_function(wide.lower())
     # Where a line break takes several bytes, the bytes cannot be cut at one.
-    if codec and codec.name.startswith(("utf-16", "utf-32")):
+    if recoded := bool(codec and codec.name.startswith(("utf-16", "utf-32"))):
         notes = [] if encoding else [f"The encoding is {wide}."]
         chunks, encoding = _recoded(name, chunks, wide), "utf-8"
     pending, line, dialect = next(chunks), 1, None
@@ -47,7 +47,8 @@ def cut_text(
             text, used, found = to_utf8(Source(name, pending[:end]), encoding, line)
             # Plain ASCII says nothing of a code page, but once one shows it holds for the rest.
             encoding = encoding if used.startswith("utf-8") else used
-            yield partial(_parse, Source(name, text), dialect, following is None, notes + found)
+            piece, saved_as = Source(name, text), wide if recoded else used
+            yield partial(_parse, piece, dialect, following is None, notes + found, saved_as)
             line += count_lines(text)
             dialect, notes = replace(dialect, body_start=0, body_line=line, notes=()), []
             pending = pending[end:]
@@ -57,10 +58,16 @@ def cut_text(
 
 
 def _parse(
-    file: Source, dialect: Dialect, last: bool, notes: list[str], options: ReadOptions
+    file: Source,
+    dialect: Dialect,
+    last: bool,
+    notes: list[str],
+    encoding: str,
+    options: ReadOptions,
 ) -> RawTable:
     raw = read_body(file, dialect, options, last)
-    return replace(raw, notes=(*notes, *raw.notes))
+    detected = replace(raw.detected, encoding=encoding)
+    return replace(raw, detected=detected, notes=(*notes, *raw.notes))
 
 
 def _recoded(name: str, chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:

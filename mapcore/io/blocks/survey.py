@@ -85,6 +85,7 @@ def survey(
     """
     first, header, notes, marks = None, None, _Notes(), _Marks()
     sizes: list[int] = []
+    encodings: dict[str, str | None] = {}
     samples: list[_CellSample] = []
     for piece in pieces:
         progress.report(piece.done)
@@ -96,6 +97,8 @@ def survey(
             columns = header.columns(piece.file, raw)
             for sample, column in zip(samples, columns, strict=True):
                 sample.add(column)
+            if encodings.get(piece.file, "utf-8") == "utf-8":  # A code page may show only later.
+                encodings[piece.file] = raw.detected.encoding
             file = "" if piece.file == name else piece.file
             if file:
                 marks.check(file, dict(zip(header.names, columns, strict=True)), options)
@@ -104,7 +107,9 @@ def survey(
     if first is None or header is None:
         raise no_rows(name)
     columns = [sample.cells() for sample in samples]
-    return replace(first, columns=columns, notes=notes.merged()), header, sizes
+    shared = set(encodings.values())
+    detected = replace(first.detected, encoding=shared.pop() if len(shared) == 1 else None)
+    return replace(first, columns=columns, detected=detected, notes=notes.merged()), header, sizes
 
 
 class _Marks:

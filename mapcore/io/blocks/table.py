@@ -4,6 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate, zip_longest
@@ -17,15 +18,21 @@ from mapcore import limits, progress, workers
 from mapcore.errors import InputError, check_number
 from mapcore.io.blocks.pieces import Piece, files_in, is_small, pieces
 from mapcore.io.blocks.survey import Header, survey
-from mapcore.io.tables import matching
+from mapcore.io.tables import matching, written
 from mapcore.io.tables.assemble import ColumnPlan, check_numbers_found, plan_columns
 from mapcore.io.tables.columns.convert import Strays
+from mapcore.io.tables.columns.values import is_parsed
 from mapcore.io.tables.options import ReadOptions
+from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.read import read_table
-from mapcore.io.tables.table import column_notes, count_gaps
+from mapcore.io.tables.table import Table, column_notes, count_gaps
+from mapcore.io.tables.written import Layout
 from mapcore.schema import Schema
 
 T = TypeVar("T")
+
+_Cells = Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame]
+"""From a block's typed cells and its written ones to its frame."""
 
 BLOCK_MB = 16
 
@@ -97,6 +104,40 @@ class Blocks(ABC):
             Plain sentences.
         """
 
+    @abstractmethod
+    def for_export(self, as_written: bool, run: workers.Runner = workers.serial) -> "Blocks":
+        """Give the same blocks with the cells to write out in each ``frame``.
+
+        Parameters
+        ----------
+        as_written : bool
+            Whether those are like a `Table`'s ``written``, or else like its ``exact``.
+        run : callable, default=workers.serial
+            Takes tasks and yields their results in order, perhaps from a cluster.
+
+        Returns
+        -------
+        Blocks
+            With the same features.
+        """
+
+    @abstractmethod
+    def layout(self, typed: bool = False, run: workers.Runner = workers.serial) -> Layout:
+        """Say how the file, or a folder's first, set out its cells.
+
+        Parameters
+        ----------
+        typed : bool, default=False
+            Whether it is for a workbook or Parquet. The table is then read to find its numbers.
+        run : callable, default=workers.serial
+            Takes tasks and yields their results in order, perhaps from a cluster.
+
+        Returns
+        -------
+        Layout
+            What the writers take with cells as written.
+        """
+
 
 def read_blocks(
     path: str | os.PathLike[str],
@@ -155,7 +196,7 @@ def read_blocks(
     else:
         table = read_table(root, options=options)
         features = table.features
-    return _OneBlock(Block(table.frame, features), table.notes)
+    return _OneBlock(Block(table.frame, features), table)
 
 
 @dataclass
@@ -168,6 +209,8 @@ class _Tally:
     unseen: Counter[tuple[str, str]] = field(default_factory=Counter)
     filled: set[str] = field(default_factory=set)
     """Among the columns with a set type, those that have a cell."""
+    long: set[str] = field(default_factory=set)
+    """The columns of numbers that hold a whole one too long for a float."""
 
     def add(self, later: "_Tally") -> None:
         for name, strays in later.strays.items():
@@ -175,6 +218,7 @@ class _Tally:
         for name, dtype in later.dtypes.items():
             self.dtypes[name] = _common(self.dtypes.get(name, dtype), dtype)
         self.filled |= later.filled
+        self.long |= later.long
         self.gaps.update(later.gaps)
         self.unseen.update(later.unseen)
         for name, count in Counter(name for name, _ in self.unseen).items():
@@ -192,14 +236,21 @@ def _common(early: Any, late: Any) -> Any:
 
 
 class _OneBlock(Blocks):
-    def __init__(self, block: Block, notes: list[str]) -> None:
-        self._block, self._notes, self.n_rows = block, notes, len(block.frame)
+    def __init__(self, block: Block, table: Table) -> None:
+        self._block, self._table, self.n_rows = block, table, len(block.frame)
 
     def map(self, work: Callable[[Block], T], run: workers.Runner = workers.serial) -> Iterator[T]:
         return run([partial(work, self._block)])
 
     def notes(self, run: workers.Runner = workers.serial) -> list[str]:
-        return self._notes
+        return self._table.notes
+
+    def for_export(self, as_written: bool, run: workers.Runner = workers.serial) -> Blocks:
+        cells = self._table.written if as_written else self._table.exact
+        return _OneBlock(replace(self._block, frame=cells), self._table)
+
+    def layout(self, typed: bool = False, run: workers.Runner = workers.serial) -> Layout:
+        return self._table.layout
 
 
 class _ManyBlocks(Blocks):
@@ -216,6 +267,8 @@ class _ManyBlocks(Blocks):
         types = {raw.names[j]: r.type for j, r in rules if (r.type, r.decimal) != ("number", ".")}
         options = replace(options, types={**types, **(options.types or {})})
         self._reader = _Reader(plan, header, options, schema)
+        names = dict(zip(plan.positions, (column.name for column in plan.columns), strict=True))
+        self._layout = written.layout_of(written.stored_cells(raw), names, plan.detected)
         self.n_rows = sum(self._sizes)
         self._tally: _Tally | None = None
 
@@ -244,6 +297,25 @@ class _ManyBlocks(Blocks):
             *column_notes(plan.columns, tally.gaps),
         ]
 
+    def for_export(self, as_written: bool, run: workers.Runner = workers.serial) -> Blocks:
+        self.notes(run)
+        long = self._tally.long if self._tally else set()
+        cells = _written if as_written else partial(_exact, sorted(long))
+        return self._showing(cells) if as_written or long else self
+
+    def layout(self, typed: bool = False, run: workers.Runner = workers.serial) -> Layout:
+        numbers: dict[str, str] = {}
+        kinds = partial(_number_kinds, self._layout.decimal)
+        for found in self._showing(kinds).map(_first_row, run) if typed else ():
+            for name, kind in found.items():
+                numbers[name] = max(kind, numbers.get(name, kind), key=written.NUMBER_KINDS.index)
+        return replace(self._layout, numbers=numbers)
+
+    def _showing(self, cells: _Cells) -> "_ManyBlocks":
+        other = copy(self)
+        other._reader = replace(self._reader, cells=cells)
+        return other
+
     def _tasks(self, apply: Callable[[Piece, range], T]) -> Iterator[Callable[[], T]]:
         start = 0
         for piece, size in zip_longest(self._pieces(), self._sizes):
@@ -263,6 +335,7 @@ class _Reader:
     options: ReadOptions
     schema: Schema | None
     dtypes: dict[str, Any] | None = None
+    cells: _Cells | None = None
 
     def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, _Tally]:
         raw = piece.raw(self.options)
@@ -277,7 +350,35 @@ class _Reader:
         if self.schema and self.schema.named:
             features = matching.model_columns(self.schema, frame)
             tally.unseen = matching.count_unseen(self.schema, features)
+        large = written.may_be_rounded(frame)
+        if large or self.cells:
+            own = self._as_written(piece, raw, frame)
+            tally.long = {name for name in large if written.long_wholes(own[name]).count()}
+            frame = self.cells(frame, own) if self.cells else frame
         return work(Block(frame, features, rows.start)), tally
+
+    def _as_written(self, piece: Piece, raw: RawTable, frame: pd.DataFrame) -> pd.DataFrame:
+        if any(map(is_parsed, raw.columns)):
+            raw = piece.raw(written.unparsed(self.options, raw.names, raw.detected)) or raw
+        stored = replace(raw, columns=written.stored_cells(raw).columns)
+        columns = self.header.columns(piece.file, stored)
+        return written.written_frame([columns[j] for j in self.plan.positions], frame)
+
+
+def _written(frame: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    return own
+
+
+def _exact(long: list[str], frame: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    return written.with_every_digit(frame, own[long])
+
+
+def _number_kinds(decimal: str, frame: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame([written.number_kinds(own, frame, decimal)])
+
+
+def _first_row(block: Block) -> dict[Any, str]:
+    return block.frame.iloc[0].to_dict()
 
 
 def _nothing(block: Block) -> None:

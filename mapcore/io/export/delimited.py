@@ -14,9 +14,11 @@ from mapcore.io.tables.written import Layout
 
 _FORMULA = r"^(?:[\t\r]|[\s\pZ]*[=+\-@＝＋－＠])"
 _SIGNED_NUMBER = r"^[-+](?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?$"
-# No operator, function or reference: a dash for "none", an amount, a telephone number.
+# No operator, function or reference: a dash for "none" or before a remark, an amount, a
+# telephone number.
 _INERT = (
-    r"^[\s\pZ]*(?:[-+]*|[-+](?i:inf|infinity)|[-+][\p{Sc}\pZ]*[.,]?\d[\d.,'\pZ]*(?:[eE][+-]?\d+)?"
+    r"^[\s\pZ]*(?:[-+]*|- [\pL .]+|[-+](?i:inf|infinity)"
+    r"|[-+][\p{Sc}\pZ]*[.,]?\d[\d.,'\pZ]*(?:[eE][+-]?\d+)?"
     r"[\pZ\p{Sc}\pL%‰°*]{0,4})[\s\pZ]*$"
 )
 # Also the other separators, since a spreadsheet may be set to split on them.

@@ -11,7 +11,13 @@ from mapcore.errors import InputError, counted, quoted
 from mapcore.io.tables.labels import encode_labels, suggest_labels, tag_separator
 from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
 from mapcore.io.tables.reading import reading_from, with_reading
-from mapcore.io.tables.written import Layout, Original
+from mapcore.io.tables.written import (
+    Layout,
+    Original,
+    long_wholes,
+    may_be_rounded,
+    with_every_digit,
+)
 
 ASIDE = {
     "identifier": "an identifier or index",
@@ -51,6 +57,8 @@ class Table:
     ----------
     written : DataFrame of shape (n_rows, n_columns)
         The cells of ``frame`` as the file has them: text, or a workbook's or Parquet's own types.
+    exact : DataFrame of shape (n_rows, n_columns)
+        ``frame``, but text in a column where parsing may have rounded a long whole number.
     layout : Layout
         The file's header, separator, decimal mark and encoding, for `write_table`.
     features : DataFrame of shape (n_rows, n_features)
@@ -93,6 +101,12 @@ class Table:
     def layout(self) -> Layout:
         """How the file set out its cells."""
         return self.original.read(self.frame, self.detected)[1] if self.original else Layout()
+
+    @property
+    def exact(self) -> pd.DataFrame:
+        """``frame``, but text in a column where parsing may have rounded a long whole number."""
+        long = [c for c in may_be_rounded(self.frame) if long_wholes(self.written[c]).count()]
+        return with_every_digit(self.frame, self.written[long]) if long else self.frame
 
     @cached_property
     def columns(self) -> tuple[ColumnInfo, ...]:

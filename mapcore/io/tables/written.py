@@ -17,6 +17,7 @@ NUMBER_KINDS = ("int64", "float64", "mixed", "text")
 """What a column of written numbers can be stored as. Each kind holds those before it."""
 _WORKBOOKS = ("xlsx", "xlsb", "xls", "ods")
 _EXACT_DIGITS = 15
+_EXACT = 2.0**53
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,29 @@ def number_kinds(written: pd.DataFrame, frame: pd.DataFrame, decimal: str) -> di
                 fraction = cells.str.contains(f"[{decimal}eE]").any()
                 kinds[str(name)] = "float64" if fraction else "int64"
     return kinds
+
+
+def may_be_rounded(frame: pd.DataFrame) -> list[str]:
+    """The columns with a number so large that a float may have lost its last digits."""
+    numbers = ((str(name), cells) for name, cells in frame.items() if cells.dtype.kind in "iuf")
+    return [name for name, cells in numbers if (np.abs(cells.to_numpy(float)) >= _EXACT).any()]
+
+
+def long_wholes(cells: pd.Series) -> pd.Series:
+    """The written cells that are whole numbers of over 15 digits; missing elsewhere."""
+    exact = cells.dtype.kind in "iu" and isinstance(cells.dtype, pd.ArrowDtype)
+    text = pd.Series(pa.array(cells).cast(pa.string()), cells.index, "str") if exact else cells
+    text = text.astype("str").str.strip()
+    return text.where(text.str.fullmatch(rf"[-+]?\d{{{_EXACT_DIGITS + 1},}}(?:[.,]0*)?"))
+
+
+def with_every_digit(frame: pd.DataFrame, written: pd.DataFrame) -> pd.DataFrame:
+    """The typed cells, with the columns of ``written`` as text that keeps long whole numbers."""
+    frame = frame.copy(deep=False)
+    for name, cells in written.items():
+        parsed = frame[name].map(lambda value: number_text(value, "."), na_action="ignore")
+        frame[name] = long_wholes(cells).fillna(parsed.astype("str"))
+    return frame
 
 
 def _series(column: RawColumn) -> pd.Series:

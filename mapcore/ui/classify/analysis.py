@@ -169,7 +169,7 @@ def compare_entries(
 def predictions_table(study: Study, folds: Sequence[Fold]) -> pd.DataFrame:
     """A line for each time that a row was tested."""
     predictions = held_out_predictions(folds, list(study.Y.columns))
-    rows = study.tested.frame.iloc[predictions.index.to_numpy() - study.first_tested]
+    rows = study.tested.written.iloc[predictions.index.to_numpy() - study.first_tested]
     return export.with_columns(rows.reset_index(drop=True), predictions)
 
 
@@ -178,4 +178,4 @@ def features_table(table: Table, features: ATOMFeatures) -> pd.DataFrame:
     values = pd.DataFrame(
         features.transform(table.features), columns=features.get_feature_names_out()
     )
-    return export.with_columns(table.frame.drop(columns=table.features.columns), values)
+    return export.with_columns(table.written.drop(columns=table.features.columns), values)

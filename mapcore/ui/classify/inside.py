@@ -24,7 +24,7 @@ from mapcore.plots.classify.centers import (
 from mapcore.plots.classify.labels import feature_matrix
 from mapcore.ui import jobs, widgets
 from mapcore.ui.classify.analysis import AtomOptions, Data, features_table
-from mapcore.ui.download_limits import one_button
+from mapcore.ui.download_limits import format_choice, one_button
 from mapcore.ui.text import show_notes
 
 _KIND_TITLES = {"distance": "Distance to each centre", "weight": "Weight on each centre"}
@@ -52,7 +52,7 @@ def show(data: Data, options: AtomOptions) -> None:
     n_rows, n_features = len(data.Y), len(opened.features.get_feature_names_out())
     shape = n_rows, data.table.frame.shape[1] - data.X.shape[1] + n_features
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.table_format(n_rows)
+        format_choice(data.table, n_rows)
         make = partial(features_table, data.table, opened.features)
         one_button(data.table, "ATOM features", "atom-features", shape, make)
     st.caption(

@@ -25,7 +25,7 @@ from mapcore.ui.classify.settings import choose_method
 from mapcore.ui.data import second_table
 from mapcore.ui.data.second_table import SecondTable
 from mapcore.ui.data.uploads import choose_file
-from mapcore.ui.download_limits import one_button
+from mapcore.ui.download_limits import file_ending, format_choice, one_button
 from mapcore.ui.text import literal, show_notes
 
 MOST_ROWS = 1000
@@ -75,12 +75,14 @@ def _ask_for_rows(model: _Model | None, data: Data | None) -> None:
     if model and (schema := schema_of(model.fitted)).named:
         st.caption(literal(f"They need {quoted(schema.names, 12)}."))
     if model and data:
-        rows = data.table.frame.head(N_EXAMPLE_ROWS)
+        table, labels = data.table, list(data.table.label_columns)
         widgets.download(
             "Example file",
-            lambda: export.to_csv(rows.drop(columns=list(data.table.label_columns))),
-            data.table.name,
-            "example.csv",
+            lambda: export.to_bytes(
+                table.written.head(N_EXAMPLE_ROWS).drop(columns=labels), table.layout
+            ),
+            table.name,
+            f"example.{file_ending(table)}",
         )
 
 
@@ -180,7 +182,12 @@ def _result(predicted: _Predicted) -> None:
         )
     st.caption(caption)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.table_format(n_rows)
-        make = partial(export.with_columns, table.frame, predictions)
+        format_choice(table, n_rows)
         shape = n_rows, table.frame.shape[1] + predictions.shape[1]
-        one_button(table, "Predictions", "predictions", shape, make)
+        one_button(
+            table,
+            "Predictions",
+            "predictions",
+            shape,
+            lambda: export.with_columns(table.written, predictions),
+        )

@@ -16,7 +16,7 @@ from mapcore.ui import widgets
 from mapcore.ui.classify.analysis import Data, Settings, Study, predictions_table
 from mapcore.ui.classify.running import run_comparison
 from mapcore.ui.classify.settings import choose_method
-from mapcore.ui.download_limits import one_button
+from mapcore.ui.download_limits import format_choice, one_button
 from mapcore.ui.text import literal, show_notes
 
 MOST_METHODS_ACROSS = 5
@@ -112,6 +112,6 @@ def _downloads(study: Study, comparison: Comparison) -> None:
         title = choose_method("Tested rows, as predicted by", list(comparison.folds), "tested")
         n_rows = sum(len(fold.test) for fold in comparison.folds[title])
         shape = n_rows, study.tested.frame.shape[1] + 1 + 2 * study.Y.shape[1]
-        widgets.table_format(n_rows)
+        format_choice(study.tested, n_rows)
         make = partial(predictions_table, study, comparison.folds[title])
         one_button(study.tested, "Predictions", "predictions", shape, make)

@@ -15,7 +15,7 @@ from mapcore.ui import jobs, widgets
 from mapcore.ui.data import second_table
 from mapcore.ui.data.second_table import SecondTable
 from mapcore.ui.data.uploads import choose_file
-from mapcore.ui.download_limits import one_button
+from mapcore.ui.download_limits import format_choice, one_button
 from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.downloads import N_FINDINGS
@@ -34,7 +34,7 @@ class _Scored:
 
     def with_findings(self, roles: Roles) -> pd.DataFrame:
         findings = self.model.findings(self.X, roles, self.scores)
-        return export.with_columns(self.table.frame, findings)
+        return export.with_columns(self.table.written, findings)
 
 
 def show(analysis: Analysis, marks: Marks) -> None:
@@ -84,4 +84,6 @@ def _result(scored: _Scored, roles: Roles, rule: str) -> None:
     st.caption(f"The highest outlier scores first. The cut-offs are {rule}.")
     shape = (len(frame), frame.shape[1] + N_FINDINGS)
     make = partial(scored.with_findings, roles)
-    one_button(scored.table, "Scored new rows", "scores", shape, make)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        format_choice(scored.table, len(frame), f"{_SLOT}-format")
+        one_button(scored.table, "Scored new rows", "scores", shape, make, f"{_SLOT}-format")

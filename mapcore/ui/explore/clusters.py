@@ -113,7 +113,7 @@ def _draw(
         "Table with clusters",
         "clusters",
         (len(frame), frame.shape[1] + len(added)),
-        lambda: export.with_columns(frame, pd.DataFrame(added)),
+        lambda: export.with_columns(analysis.table.written, pd.DataFrame(added)),
     )
 
 

@@ -10,7 +10,7 @@ from mapcore.membership import KINDS
 from mapcore.membership.inspection.sampling import representative_sample
 from mapcore.plots.explore.report import Report, to_html
 from mapcore.ui import widgets
-from mapcore.ui.download_limits import TableButtons
+from mapcore.ui.download_limits import TableButtons, format_choice
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.script import python_lines
 
@@ -23,13 +23,13 @@ def show(analysis: Analysis, marks: Marks) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Download**", width="stretch")
-            widgets.table_format(len(frame))
+            format_choice(analysis.table, len(frame))
         buttons = TableButtons(analysis.table)
         with st.container(horizontal=True):
             _rows(analysis, marks, buttons)
         with st.container(horizontal=True):
             _maps(analysis, buttons)
-            script = partial(python_lines, analysis, marks)
+            script = partial(python_lines, analysis, marks, buttons.ending)
             widgets.download("Report", partial(report, analysis, marks), name, "report.html")
             widgets.download("Python lines", lambda: script().encode(), name, "explore.py")
             saved = partial(models.to_bytes, analysis.model)
@@ -43,14 +43,14 @@ def show(analysis: Analysis, marks: Marks) -> None:
 
 def scored_table(analysis: Analysis, marks: Marks) -> pd.DataFrame:
     findings = analysis.model.findings(analysis.X, marks.roles, analysis.scores)
-    return export.with_columns(analysis.table.frame, findings)
+    return export.with_columns(analysis.table.written, findings)
 
 
 def map_table(analysis: Analysis, kind: str) -> pd.DataFrame:
     """A map, after the columns that were not mapped, such as identifiers."""
     model = analysis.model
     named = pd.DataFrame(model.memberships(analysis.X, kind), columns=model.get_feature_names_out())
-    return export.with_columns(analysis.table.frame.drop(columns=analysis.columns), named)
+    return export.with_columns(analysis.table.written.drop(columns=analysis.columns), named)
 
 
 def report(analysis: Analysis, marks: Marks) -> bytes:
@@ -75,11 +75,11 @@ def report(analysis: Analysis, marks: Marks) -> bytes:
 
 
 def _rows(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
-    frame, kept, selected = analysis.table.frame, ~marks.dropped, marks.selected
-    n_rows, width = frame.shape
+    table, kept, selected = analysis.table, ~marks.dropped, marks.selected
+    n_rows, width = table.frame.shape
     scored = partial(scored_table, analysis, marks)
     buttons.add("Scored table", "scores", (n_rows, width + N_FINDINGS), scored)
-    buttons.add("Cleaned table", "cleaned", (int(kept.sum()), width), lambda: frame[kept])
+    buttons.add("Cleaned table", "cleaned", (int(kept.sum()), width), lambda: table.written[kept])
     shape = (int(selected.sum()), width + N_FINDINGS)
     buttons.add("Selection", "selection", shape, lambda: scored()[selected])
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
@@ -96,7 +96,9 @@ def _rows(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
         st.caption("rows", width="content")
     with button:
         rows = partial(representative_sample, analysis.model, analysis.X, size)
-        buttons.add("Representative sample", "sample", (size, width), lambda: frame.iloc[rows()])
+        buttons.add(
+            "Representative sample", "sample", (size, width), lambda: table.written.iloc[rows()]
+        )
 
 
 def _maps(analysis: Analysis, buttons: TableButtons) -> None:

@@ -8,13 +8,15 @@ from textwrap import indent
 import numpy as np
 
 from mapcore.paths import APP_ROOT
+from mapcore.ui.download_limits import file_ending
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.widgets import file_name
 
 
-def python_lines(analysis: Analysis, marks: Marks) -> str:
+def python_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = None) -> str:
     """A script that leaves the scored and the cleaned table in ``scored`` and ``cleaned``."""
-    noise = marks.roles.noise
+    noise, name = marks.roles.noise, analysis.table.name
+    ending = file_ending(analysis.table, chosen_format)
     by_hand = [
         f"dropped[{_literal(np.flatnonzero(rows).tolist())}] = {value}  # {verb} by hand, from 0"
         for rows, value, verb in (
@@ -36,14 +38,14 @@ def python_lines(analysis: Analysis, marks: Marks) -> str:
         "scores = model.scores(X)",
         f"cutoffs = {_call('Cutoffs', asdict(marks.cutoffs))}",
         "roles = cutoffs.apply(scores)",
-        "scored = export.with_columns(table.frame, model.findings(X, roles, scores))",
+        "scored = export.with_columns(table.written, model.findings(X, roles, scores))",
         "",
         "dropped = roles.noise.copy()",
         *by_hand,
-        "cleaned = table.frame[~dropped]",
+        "cleaned = table.written[~dropped]",
         "",
-        f"export.write_table(scored, {file_name(analysis.table.name, 'scores.csv')!r})",
-        f"export.write_table(cleaned, {file_name(analysis.table.name, 'cleaned.csv')!r})",
+        f"export.write_table(scored, {file_name(name, f'scores.{ending}')!r}, table.layout)",
+        f"export.write_table(cleaned, {file_name(name, f'cleaned.{ending}')!r}, table.layout)",
     ]
     return "\n".join(lines) + "\n"
 

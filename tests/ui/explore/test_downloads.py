@@ -58,9 +58,12 @@ def test_the_python_lines_write_what_the_page_offers(tmp_path, monkeypatch, make
     if not loaded.is_sample:
         Path(loaded.data.name).write_bytes(loaded.request.files[0].data)
     exec(python_lines(analysis, marks), {})
+    table = loaded.data
     [scored], [cleaned] = tmp_path.glob("*-scores.csv"), tmp_path.glob("*-cleaned.csv")
-    assert scored.read_bytes() == export.to_csv(downloads.scored_table(analysis, marks))
-    assert cleaned.read_bytes() == export.to_csv(loaded.data.frame[~marks.dropped])
+    assert scored.read_bytes() == export.to_bytes(
+        downloads.scored_table(analysis, marks), table.layout
+    )
+    assert cleaned.read_bytes() == export.to_bytes(table.written[~marks.dropped], table.layout)
 
 
 def test_the_report_gives_reasons_and_keeps_text_as_text():
