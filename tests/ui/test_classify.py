@@ -180,7 +180,7 @@ def test_predictions_sit_beside_their_own_rows(scheme):
     *_, result = analysis.compare_entries(study, [analysis.Entry("atom")], SizedCache(2**20))
     lines = analysis.predictions_table(study, result.folds["ATOM"])
     assert len(lines) == {"folds": 80, "halves": 120, "file": 30}[scheme]
-    assert (lines.predicted_tall == lines.tall).mean() > 0.85
+    assert (lines.predicted_tall == lines.tall.astype(int)).mean() > 0.85
 
 
 def test_predicts_with_a_saved_model_and_survives_bad_files(page):
