@@ -28,7 +28,7 @@ def test_a_sheet_and_a_role_can_be_overruled(app, tmp_path):
     pick(app, "Sheet", "Second")
     app.settle()
 
-    app.page.get_by_role("tab", name="Columns").first.click()
+    app.page.get_by_role("tab", name="Types and roles").click()
     grid = app.page.get_by_test_id("stDataFrame").first
     box = grid.bounding_box()
     app.page.mouse.dblclick(box["x"] + box["width"] - 40, box["y"] + 50, delay=100)
@@ -67,3 +67,47 @@ def test_an_arff_and_its_xml_are_uploaded_together(app, tmp_path):
     added = list(pd.read_csv(app.download("Predictions")))[3:]
     assert any("big" in name for name in added)
     assert not any("odd" in name for name in added)
+
+
+def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
+    page, source = app.page, READING / "lab-results.csv"
+    header, *lines = source.read_text(encoding="utf-8-sig").splitlines()
+    app.open("/explore")
+    app.upload(source)
+    page.get_by_role("slider", name="Strange").press("Home")
+    app.settle()
+
+    def cleaned():
+        return app.download("Cleaned table").read_text(encoding="utf-8-sig").splitlines()
+
+    for y in (52, 87):
+        page.get_by_test_id("stDataFrame").first.click(position={"x": 300, "y": y})
+        app.settle()
+        page.locator(".st-key-explore-drop button").click()
+        app.settle()
+    expect(page.get_by_text("dropped 2 by hand")).to_be_visible()
+    before = cleaned()
+    dropped = [line for line in lines if line not in before]
+    assert len(dropped) == 2
+
+    page.get_by_text("how the file was read").click()
+    page.get_by_role("spinbutton", name="Skip below the header").fill("3")
+    page.get_by_role("tab", name="Types and roles").click()
+    pick(app, "Or change many columns", "Preis")
+    page.keyboard.press("Escape")
+    pick(app, "To the type", "text")
+    read_again(app)
+    expect(page.get_by_text("free text: 'Preis'")).to_be_visible()
+    assert cleaned() == [header, *(line for line in lines[3:] if line not in dropped)]
+
+
+def test_an_emptied_setting_is_detected_again(app):
+    app.open("/explore")
+    app.upload(READING / "months.xlsx")
+    app.page.get_by_text("how the file was read").click()
+    for typed, n_rows in [("5", 56), ("", 61)]:
+        box = app.page.get_by_role("spinbutton", name="Skip at the end")
+        box.fill(typed)
+        read_again(app)
+        expect(app.page.get_by_text(f"months.xlsx: {n_rows} rows")).to_be_visible()
+        expect(box).to_have_value(typed)

@@ -10,7 +10,6 @@ import streamlit as st
 from mapcore.io import Detected, ReadOptions, Table
 from mapcore.io.tables.options import COLUMN_ROLES, TYPES
 from mapcore.spellings import MISSING, MISSING_NUMBER
-from mapcore.ui.text import literal
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "blanks"}
 _TAG_SEPARATORS = {mark: SEPARATORS[mark] for mark in ",;| "}
@@ -69,10 +68,10 @@ class Controls:
             placeholder="Choose or type spellings",
             accept_new_options=True,
         )
-        usual = ", ".join(filter(None, MISSING))
-        more = " ".join(spelling for spelling in MISSING_NUMBER if spelling not in MISSING)
+        usual = " ".join(f"`{word}`" for word in MISSING if word)
+        more = " ".join(f"`{word}`" for word in MISSING_NUMBER if word not in MISSING)
         st.caption(
-            f"Yours replace the usual ones: {literal(usual)}, and among numbers {literal(more)}. "
+            f"Yours replace the usual ones: {usual} and, among numbers, {more}. "
             "To keep them all as values, choose only **Empty cells**."
         )
         return {"missing": tuple(missing) or None} | self._pick(
@@ -101,7 +100,12 @@ class Controls:
         st.caption("Double-click a type or a role to change it. Those set aside stay in downloads.")
         asked = {}
         with st.container(horizontal=True):
-            many = st.multiselect("Or change many columns", before.index, key=self._key("many"))
+            many = st.multiselect(
+                "Or change many columns",
+                before.index,
+                key=self._key("many"),
+                placeholder="Choose columns",
+            )
             for field, values in fields.items():
                 to = st.selectbox(
                     f"To the {field}",

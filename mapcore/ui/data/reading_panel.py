@@ -45,15 +45,17 @@ def review(loaded: Loaded[Table], noun: str = _FIRST) -> Request | None:
     count = f" ({counted(len(table.notes), 'note')})" if table.notes else ""
     panel = _folded(f"Check or change how the {noun} was read{count}", f"reading-panel-{noun}")
     if not panel.open:
+        _show_lost(loaded.lost)
         return None
     with panel:
-        note_list(table.notes)
         if other_sheet := _ask_sheet(loaded, key):
             return other_sheet
         with st.form(f"reading-{key}"):
             controls = Controls(request.options, table.detected, key)
             settings, preview = widgets.stacking(f"reading-{noun}", [5, 4])
-            layout, columns, spellings = settings.tabs(["Layout", "Columns", "Missing and tags"])
+            layout, columns, spellings = settings.tabs(
+                ["Layout", "Types and roles", "Missing and tags"]
+            )
             with layout:
                 asked = controls.layout()
             with columns:
@@ -66,6 +68,9 @@ def review(loaded: Loaded[Table], noun: str = _FIRST) -> Request | None:
                 submitted = st.form_submit_button(_SUBMIT, type="primary")
                 rule = "is detected" if noun == _FIRST else "follows the first table"
                 st.caption(f"A setting left empty {rule}.")
+            with settings:
+                _show_lost(loaded.lost)
+        note_list(table.notes)
     return replace(request, options=replace(request.options, **asked)) if submitted else None
 
 
@@ -95,8 +100,7 @@ def rescue(request: Request, error: str, key: str) -> Request | None:
     return None
 
 
-def show_lost(lost: Sequence[str]) -> None:
-    """Say what the last reread could not keep. Put it just below the panel and its button."""
+def _show_lost(lost: Sequence[str]) -> None:
     if lost:
         items = "".join(f"\n- {literal(note)}" for note in lost)
         st.warning(f"Reading again kept your other choices, but not these:{items}")
@@ -126,6 +130,6 @@ def _ask_sheet(loaded: Loaded[Table], key: str) -> Request | None:
 
 def _preview(table: Table) -> None:
     head = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    widgets.table(head, height=285, hide_index=True)
+    widgets.table(head, height=248, hide_index=True)
     rows, columns = counted(len(head), "row"), counted(head.shape[1], "column")
     st.caption(literal(f"The first {rows} and {columns} of {table.name}, as read."))

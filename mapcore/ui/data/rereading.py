@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import pandas as pd
-
 from mapcore import progress
 from mapcore.errors import InputError, quoted
 from mapcore.io import ReadOptions, Table
@@ -71,8 +69,4 @@ def _match(earlier: Reading, table: Table, options: ReadOptions) -> Corresponden
     same_rows = old.detected.header_row == new.detected.header_row
     if same_cuts and same_columns and same_rows and len(old.frame) == len(new.frame):
         return by_position(old.frame, new.frame)
-    return by_content(_cells(old), _cells(new), same_columns)
-
-
-def _cells(table: Table) -> pd.DataFrame:
-    return table.frame
+    return by_content(old.written, new.written, same_columns)

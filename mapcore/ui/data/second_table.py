@@ -81,9 +81,8 @@ def _panels(state: _State, slot: str, noun: str, key: str) -> Request | None:
     if not (state.shown and state.shown_request):
         return None
     shown_key = Request(options=state.shown.options).digest + state.upload.key
-    request = reading_panel.review(Loaded(state.shown.table, shown_key, state.shown_request), noun)
-    reading_panel.show_lost(state.shown.lost)
-    return request
+    loaded = Loaded(state.shown.table, shown_key, state.shown_request, lost=state.shown.lost)
+    return reading_panel.review(loaded, noun)
 
 
 def _read(

@@ -90,7 +90,6 @@ def _choose(kind: _Kind[T], title: str, purpose: str, default: str) -> Loaded[T]
         else:
             st.caption(literal(f"{loaded.data.name}: {kind.describe(loaded.data)}"))
         _offer_reread(state, loaded, partial(kind.review, loaded))
-        reading_panel.show_lost(loaded.lost)
     return loaded
 
 

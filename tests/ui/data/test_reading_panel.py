@@ -131,3 +131,48 @@ def test_new_rows_that_do_not_fit_get_the_panel(open_page):
     widget(page.number_input, "Header line", 1).set_value(3)
     assert not read_again(page, 1).error
     assert len(page.session_state["jobs"]["explore-apply"].result.X) == 20
+
+
+def test_rows_are_followed_when_every_value_is_read_otherwise(open_page):
+    rows = "".join(f"1.{100 + i};2.{300 - i}\n" for i in range(20))
+    page = upload(open_page("explore"), "t.csv", f"a;b\n{rows}".encode())
+    drop(page, [7])
+    other = "," if loaded(page).data.frame["a"][7] == 1.107 else "."
+    widget(page.selectbox, "Decimal mark").set_value(other)
+    set_number(page, "Skip below the header", 2)
+    assert np.flatnonzero(selection(page).dropped).tolist() == [5]
+
+
+def test_a_workbooks_rows_are_followed_when_its_header_becomes_a_row(open_page):
+    page = upload(open_page("explore"), "months.xlsx")
+    drop(page, [7])
+    set_number(page, "Header line", 0)
+    assert np.flatnonzero(selection(page).dropped).tolist() == [8]
+
+
+def test_a_file_refused_for_short_rows_is_padded_with_one_click(open_page):
+    page = upload(open_page("explore"), "short-rows.csv")
+    widget(page.button, "Pad the short rows").click()
+    assert len(loaded(run(page)).data.frame) == 30
+    assert widget(page.checkbox, "Pad short rows").value
+
+
+def test_na_can_be_a_value(open_page):
+    page = upload(open_page("explore"), "na-code.csv")
+    widget(page.multiselect, "Spellings that mean missing").set_value([""])
+    assert loaded(read_again(page)).data.frame["ward"][:3].tolist() == ["NB", "NA", "NA"]
+
+
+def test_a_test_file_has_its_own_tag_separator(open_page):
+    def tickets(mark):
+        tags = ["red", "big", f"red{mark}big"]
+        return ("x,tags\n" + "".join(f"{i}.5,{tags[i % 3]}\n" for i in range(30))).encode()
+
+    page = upload(open_page("classify"), "t.csv", tickets("|"))
+    widget(page.multiselect, "Labels to predict").set_value(["tags"])
+    widget(page.multiselect, "Methods").set_value(["guess"])
+    widget(page.selectbox, "Test on").set_value("file")
+    upload(run(page), "test.csv", tickets(";"), "Test file")
+    widget(page.selectbox, "Tag separator", 1).set_value(";")
+    study = read_again(page, 1).session_state["jobs"]["classify-study"].result
+    assert study.Y[30:].sum().to_dict() == {"red": 20, "big": 20}
