@@ -81,10 +81,10 @@ def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
         return app.download("Cleaned table").read_text(encoding="utf-8-sig").splitlines()
 
     for y in (52, 87):
-        page.get_by_test_id("stDataFrame").first.click(position={"x": 300, "y": y})
+        page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": y}, delay=100)
         app.settle()
-        page.locator(".st-key-explore-drop button").click()
-        app.settle()
+    page.locator(".st-key-explore-drop button").click()
+    app.settle()
     expect(page.get_by_text("dropped 2 by hand")).to_be_visible()
     before = cleaned()
     dropped = [line for line in lines if line not in before]
