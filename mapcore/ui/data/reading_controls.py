@@ -70,7 +70,7 @@ class Controls:
         )
         usual = " ".join(f"`{word}`" for word in MISSING if word)
         more = " ".join(f"`{word}`" for word in MISSING_NUMBER if word not in MISSING)
-        st.caption(
+        st.markdown(
             f"Yours replace the usual ones: {usual} and, among numbers, {more}. "
             "To keep them all as values, choose only **Empty cells**."
         )
