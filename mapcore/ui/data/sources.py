@@ -146,7 +146,7 @@ def _keep_reread(
     kind: _Kind[T], state: DataChoice[T], read: Loaded[T], moved: Correspondence | None
 ) -> None:
     if moved and state.rereading:
-        lost = choices.carry(state.rereading.key, read.key, moved)
+        lost: list[str] = choices.carry(state.rereading.key, read.key, moved)
         read = replace(read, lost=(*read.lost, *lost))
     if read.sample:
         name = next(name for name, sample in kind.catalog.items() if sample == read.sample)
