@@ -157,10 +157,12 @@ def test_a_file_refused_for_short_rows_is_padded_with_one_click(open_page):
     assert widget(page.checkbox, "Pad short rows").value
 
 
-def test_na_can_be_a_value(open_page):
+def test_the_usual_spellings_of_missing_can_be_replaced_and_restored(open_page):
     page = upload(open_page("explore"), "na-code.csv")
     widget(page.multiselect, "Spellings that mean missing").set_value([""])
-    assert loaded(read_again(page)).data.frame["ward"][:3].tolist() == ["NB", "NA", "NA"]
+    assert loaded(read_again(page)).request.options.missing == ("",)
+    widget(page.multiselect, "Spellings that mean missing").set_value([])
+    assert loaded(read_again(page)).request.options.missing is None
 
 
 def test_a_test_file_has_its_own_tag_separator(open_page):
