@@ -1,9 +1,10 @@
 """Where tasks run: in this process, or on a Dask cluster."""
 
+import asyncio
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -88,15 +89,25 @@ def _on_cluster(client: Any, tasks: Iterable[Callable[[], T]]) -> Iterator[T]:
 
 
 def _result(client: Any, future: Any) -> Any:
-    had_workers = time.monotonic()
-    while time.monotonic() - had_workers < WORKERLESS_SECONDS:
-        with _cluster_errors():
-            try:
-                return future.result(timeout=1)
-            except TimeoutError:
+    async def fetch() -> Any:
+        return await future
+
+    with _cluster_errors():
+        # One transfer, watched from here: a timeout on `future.result` would start it afresh.
+        arrival = asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+        try:
+            had_workers = time.monotonic()
+            while not wait([arrival], timeout=1).done:
                 progress.report()
-                had_workers = time.monotonic() if client.nthreads() else had_workers
-    raise InputError("The Dask cluster has no workers. Start some with 'dask worker ADDRESS'.")
+                if client.nthreads() or future.done():
+                    had_workers = time.monotonic()
+                elif time.monotonic() - had_workers >= WORKERLESS_SECONDS:
+                    raise InputError(
+                        "The Dask cluster has no workers. Start some with 'dask worker ADDRESS'."
+                    )
+            return arrival.result()
+        finally:
+            arrival.cancel()
 
 
 @contextmanager

@@ -3,8 +3,11 @@
 import os
 import re
 import socket
+import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import dask.dataframe as dd
@@ -14,7 +17,7 @@ import pytest
 from click.testing import CliRunner
 from distributed import Client, LocalCluster
 
-from mapcore import InputError, MembershipMap, paths, read_blocks, workers
+from mapcore import InputError, MembershipMap, paths, progress, read_blocks, workers
 from mapcore.cli import main
 from mapcore.io.blocks import scoring
 from mapcore.membership import find_cutoffs
@@ -98,6 +101,70 @@ def test_a_worker_that_dies_midway_loses_no_rows(cluster, path):
         os.kill(victim, 9)
         found = pd.concat([*early, *frames])
     pd.testing.assert_frame_equal(found, pd.concat(scoring.scored(model, blocks, cutoffs)))
+
+
+@contextmanager
+def slow_link(cluster, seconds):
+    """A way to the scheduler that brings back at most 1 MB a second, and breaks after a time."""
+    end, sockets = time.monotonic() + seconds, []
+
+    def carry(source, target, pause):
+        with suppress(OSError):
+            while (data := source.recv(50_000)) and time.monotonic() < end:
+                time.sleep(len(data) * pause)
+                target.sendall(data)
+        with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
+
+    def serve(door):
+        while time.monotonic() < end:
+            with suppress(TimeoutError):
+                near = door.accept()[0]
+                far = socket.create_connection(("127.0.0.1", cluster.scheduler.port))
+                sockets.extend([near, far])
+                for way in (near, far, 0), (far, near, 1e-6):
+                    threading.Thread(target=carry, args=way, daemon=True).start()
+        door.close()
+
+    door = socket.create_server(("127.0.0.1", 0))
+    door.settimeout(0.1)
+    server = threading.Thread(target=serve, args=[door])
+    server.start()
+    try:
+        yield f"tcp://127.0.0.1:{door.getsockname()[1]}"
+    finally:
+        end = 0
+        server.join()
+        for one in sockets:
+            one.close()
+
+
+def test_a_result_that_takes_seconds_to_arrive_does_arrive(cluster):
+    with slow_link(cluster, 25) as address, workers.connected(address) as run:
+        assert [len(data) for data in run([partial(os.urandom, 2_000_000)])] == [2_000_000]
+
+
+def test_a_slow_transfer_can_be_cancelled(cluster):
+    def cancel(*_):
+        raise progress.Cancelled
+
+    with slow_link(cluster, 25) as address, workers.connected(address) as run:
+        with pytest.raises(progress.Cancelled), progress.listening(cancel):
+            list(run([partial(os.urandom, 30_000_000)]))
+        assert list(run([partial(pow, 2, 3)])) == [8]
+
+
+def test_a_command_that_loses_its_scheduler_says_one_line(path):
+    script = "from mapcore import cli, workers; workers.CONNECT_SECONDS = 3; cli.main()"
+    with local_cluster(1) as own:
+        flags = ["--block-mb", "0.05", "--scheduler", own.scheduler_address]
+        command = [sys.executable, "-c", script, "score", path, *flags]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        process.stdout.readline()  # The rows have begun, and wait for the pipe to be read.
+    said = process.communicate(timeout=60)[1].decode().splitlines()
+    assert [line for line in said if not line.startswith("Note:")] == [
+        "Error: The Dask scheduler stopped answering. Restart it and run again."
+    ]
 
 
 def test_a_cluster_without_workers_is_named(monkeypatch):
