@@ -1,9 +1,11 @@
 """The ``mapcore`` command.
 
 Each subcommand has a module of its own. They share ``tables`` (reading flags and output),
-``labelled`` (label and classifier flags) and ``progress`` (the bar).
+``labelled`` (label and classifier flags), ``files`` (paths and the check of destinations),
+``console`` (printing) and ``progress`` (the bar).
 """
 
+import errno
 import signal
 import sys
 import threading
@@ -13,6 +15,7 @@ from typing import Any
 
 import click
 
+from mapcore.cli import console
 from mapcore.cli.app import app
 from mapcore.cli.evaluate import evaluate
 from mapcore.cli.predict import predict
@@ -21,13 +24,19 @@ from mapcore.cli.segment import segment
 from mapcore.cli.train import train
 from mapcore.errors import InputError
 
+_NO_MEMORY = "There is too little free memory. Close other programs, or give a smaller input."
+
 
 class _BadInput(click.ClickException):
     exit_code = 2
 
 
 class _Commands(click.Group):
-    """Reports an ``InputError`` from any command as one line and exit status 2."""
+    """Reports an ``InputError``, or a lack of memory, as one line and exit status 2."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        console.allow_any_character()
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -35,6 +44,10 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
         except InputError as error:
             raise _BadInput(" ".join(str(error).splitlines())) from error
+        except (MemoryError, OSError) as error:
+            if isinstance(error, OSError) and error.errno != errno.ENOMEM:
+                raise
+            raise _BadInput(_NO_MEMORY) from error
 
 
 @contextmanager
@@ -70,3 +83,5 @@ def main(context: click.Context) -> None:
     """
     if context.invoked_subcommand is None:
         context.invoke(app)
+    elif context.invoked_subcommand != app.name:
+        context.with_resource(console.without_logs())

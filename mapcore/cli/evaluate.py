@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mapcore import workers
-from mapcore.cli import labelled, tables
+from mapcore.cli import console, files, labelled, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, atomic
@@ -34,13 +34,13 @@ from mapcore.multilabel.splits import SCHEMES, make_splits, with_test_rows
 @click.option("--split", type=click.Choice(SCHEMES), default="folds", show_default=True)
 @click.option("--folds", default=10, show_default=True, help="Folds, or repeats of halves.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Seed of the splits.")
-@click.option("--test", type=click.Path(path_type=Path), help="Test on this file instead.")
+@click.option("--test", type=files.UserPath(), help="Test on this file instead.")
 @labelled.threshold_flag
 @labelled.atom_flag
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    type=files.UserPath(),
     help="Also write the results to a .csv, .xlsx, .parquet or .tex file.",
 )
 @tables.scheduler_flag
@@ -61,8 +61,9 @@ def evaluate(
     options: ReadOptions,
 ) -> None:
     """Compare multi-label methods on TABLE. Ctrl-C prints the splits finished so far."""
-    if output and output.suffix.lower() != ".tex":
-        tables.check_output(output, table, *filter(None, [test]))
+    if output:
+        check = files.check_destination if _is_latex(output) else tables.check_output
+        check(output, table, test)
     read, Y = labelled.read(table, options, labels)
     X = read.features
     if test:
@@ -81,19 +82,32 @@ def evaluate(
         with workers.connected(scheduler) as run, progress_bar("Comparing"):
             for latest in compare(models, X, Y, splits, run=run):
                 so_far = latest
+        if output and not files.is_dash(output):
+            _write(so_far, output)
     finally:
         _print(so_far)
-    if output and output.suffix.lower() == ".tex":
-        atomic.write_file(output, results.to_latex(so_far))
-    elif output:
-        tables.write(so_far.summary(), output)
+    if output and files.is_dash(output):
+        _write(so_far, output)
+
+
+def _is_latex(output: Path) -> bool:
+    return output.suffix.lower() == ".tex"
+
+
+def _write(comparison: Comparison, output: Path) -> None:
+    if _is_latex(output):
+        atomic.write_file(output, results.to_latex(comparison))
+    else:
+        tables.write(comparison.summary(), output)
 
 
 def _print(comparison: Comparison) -> None:
     if not comparison.folds:
         return
     tables.print_notes(comparison.notes())
-    click.echo(results.readable(comparison).to_string())
-    click.echo(f"\nMean ± deviation over {comparison.n_shared} of {len(comparison.splits)} splits.")
+    console.show(results.readable(comparison).to_string())
+    console.show(
+        f"\nMean ± deviation over {comparison.n_shared} of {len(comparison.splits)} splits."
+    )
     if lead := comparison.lead():
-        click.echo(f"Average precision: {lead.sentence}")
+        console.show(f"Average precision: {lead.sentence}")

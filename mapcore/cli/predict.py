@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mapcore.cli import tables
+from mapcore.cli import files, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, export, models
@@ -15,7 +15,7 @@ from mapcore.multilabel.evaluation import predict_table
 
 
 @click.command()
-@click.argument("model", type=click.Path(path_type=Path))
+@click.argument("model", type=files.UserPath())
 @tables.table_argument
 @tables.output_flag
 @tables.as_written_flag

@@ -1,14 +1,14 @@
 """``mapcore score``: add each row's scores to a table."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mapcore import workers
-from mapcore.cli import tables
+from mapcore.cli import files, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, check_count, check_number
 from mapcore.io import ReadOptions, models
@@ -16,7 +16,7 @@ from mapcore.io.atomic import atomic_write
 from mapcore.io.blocks import BLOCK_MB, read_blocks, scoring
 from mapcore.membership import MembershipMap, find_cutoffs
 
-_FILE = click.Path(path_type=Path)
+_FILE = files.UserPath()
 
 
 def _share_flag(role: str, meaning: str) -> Callable[..., Any]:
@@ -67,7 +67,7 @@ def score(
 
     TABLE may be a folder of files with the same columns, and larger than memory.
     """
-    tables.check_output(output, table, *filter(None, [saved]), as_written=as_written)
+    tables.check_output(output, table, saved, as_written=as_written)
     _check_flags(saved, save_model, concepts, table, output)
     if only and sample is not None:
         raise InputError("--only and --sample each choose the rows to write. Leave one out.")
@@ -77,8 +77,7 @@ def score(
     with (
         workers.connected(scheduler) as run,
         tables.on_disk(table) as path,
-        # The map takes its place after the rows, so a failed run replaces neither file.
-        atomic_write(save_model) if save_model else nullcontext() as model_file,
+        ExitStack() as saving,
     ):
         schema = model.schema_ if saved else None
         with progress_bar("Reading"):
@@ -91,10 +90,14 @@ def score(
             typed = output.suffix.lower() in (".xlsx", ".parquet")
             layout = blocks.layout(typed, run) if as_written else None
             blocks = blocks.for_export(as_written, run)
-        tables.print_notes(notes)
-        if model_file:
+        if save_model:
+            # The map takes its place after a file of rows, so a failed run replaces neither.
+            model_file = saving.enter_context(atomic_write(save_model))
             model_file.write(models.to_bytes(model))
             model_file.flush()
+        if files.is_dash(output) or output.is_fifo():
+            saving.close()  # The reader of a pipe may leave early.
+        tables.print_notes(notes)
         with progress_bar("Scoring", wanted=not tables.goes_to_screen(output)):
             if sample is None:
                 cutoffs = find_cutoffs(model.reference_scores_, **shares)
@@ -106,15 +109,17 @@ def score(
 
 
 def _check_flags(
-    saved: Path | None, save_model: Path | None, concepts: str | None, *files: Path
+    saved: Path | None, save_model: Path | None, concepts: str | None, table: Path, output: Path
 ) -> None:
     if saved and (save_model or concepts):
         flag = "--save-model" if save_model else "--concepts"
         raise InputError(f"{flag} is for fitting a map, and --model gives one. Leave one out.")
-    if save_model and save_model.resolve() in (file.resolve() for file in files):
+    if not save_model:
+        return
+    target = save_model.absolute() if files.is_dash(save_model) else save_model
+    if files.same_file(target, table) or files.same_file(target, output):
         raise InputError(f"{save_model} is also the table or the output. Save the map elsewhere.")
-    if save_model:
-        tables.check_not_input(save_model, *files)
+    files.check_destination(target, table)
 
 
 def _count(concepts: str | None) -> int | str:

@@ -1,17 +1,20 @@
 """``mapcore segment``: write a label map and an overlay for each picture."""
 
+import os
 from pathlib import Path
 
 import click
 
 from mapcore import imaging
-from mapcore.cli import tables
+from mapcore.cli import console, files, tables
 from mapcore.cli.progress import progress_bar
-from mapcore.errors import InputError, counted
+from mapcore.errors import InputError, counted, quoted
+from mapcore.io import atomic
 from mapcore.io.images import batch
 from mapcore.io.images.write import LABEL_FORMATS
+from mapcore.io.source import is_system_file, reading
 
-_PATH = click.Path(path_type=Path, readable=False)
+_PATH = files.UserPath(readable=False)
 
 
 @click.command()
@@ -38,13 +41,17 @@ def segment(
     model: Path | None,
     label_format: str,
 ) -> None:
-    """Write NAME-labels.png and NAME-overlay.png into DIR for every IMAGE."""
+    """Write NAME-labels.png and NAME-overlay.png into DIR for every IMAGE.
+
+    An IMAGE may be a folder of pictures.
+    """
     if model and any(flag is not None for flag in (method, segments, detail)):
         raise InputError("--model sets the classes. Leave out --method, --segments and --detail.")
     if model:
         labeler = batch.taught_labeler(batch.load_stroke_model(model))
     else:
         labeler = batch.automatic_labeler(method or "regions", segments, detail)
+    images = _pictures(images, output)
     tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
     from mapcore.plots.images import overlay_picture, segment_colors  # Plotly is slow to load
 
@@ -54,10 +61,32 @@ def segment(
     for path, outcome in zip(images, outcomes, strict=True):
         tables.print_notes(f"{path}: {note}" for note in outcome.notes)
         if outcome.n_segments is None:
-            click.echo(f"Skipped {path}: {outcome.problem}", err=True)
+            console.tell(f"Skipped {path}: {outcome.problem}")
         else:
-            click.echo(
+            console.show(
                 f"{path}: {counted(outcome.n_segments, 'segment')} in {output / outcome.label_map}"
             )
     if n_failed := sum(bool(outcome.problem) for outcome in outcomes):
         raise InputError(f"{n_failed} of {counted(len(images), 'image')} could not be segmented.")
+
+
+def _pictures(given: tuple[Path, ...], output: Path) -> tuple[Path, ...]:
+    """Each folder's own files, less what a pattern or a folder brings along unasked."""
+    found, skipped = [], []
+    for path in given:
+        is_results = atomic.identity(path) == (atomic.identity(output) or ())
+        if len(given) > 1 and (is_system_file(path.name) or is_results):
+            skipped.append(path)
+        elif os.path.isdir(path):  # noqa: PTH112 (never raises)
+            with reading(path):
+                for entry in sorted(path.iterdir()):
+                    unasked = is_system_file(entry.name) or entry.is_dir()
+                    (skipped if unasked else found).append(entry)
+        else:
+            found.append(path)
+    if not found:
+        raise InputError(f"{quoted(list(map(str, given)))}: no picture is there. Name some files.")
+    if skipped:
+        names = quoted([path.name for path in skipped])
+        tables.print_notes([f"Folders within, and hidden or system files, are left out: {names}."])
+    return tuple(found)

@@ -3,7 +3,6 @@
 import functools
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -14,6 +13,7 @@ import click
 import pandas as pd
 
 from mapcore import progress
+from mapcore.cli import console, files
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, atomic, export
 from mapcore.io.tables.options import TYPES
@@ -57,11 +57,11 @@ _READING_FLAGS = (
     click.option("--use", multiple=True, metavar="COLUMN", help="Use as a feature. Repeatable."),
 )
 
-table_argument = click.argument("table", type=click.Path(path_type=Path, allow_dash=True))
+table_argument = click.argument("table", type=files.UserPath(allow_dash=True))
 output_flag = click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path, allow_dash=True),
+    type=files.UserPath(allow_dash=True),
     default="-",
     help="A .csv, .xlsx or .parquet file. By default, CSV on standard output.",
 )
@@ -97,16 +97,16 @@ def reading_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def source_of(path: Path) -> Path | bytes:
     """A dash stands for standard input."""
-    return sys.stdin.buffer.read() if str(path) == "-" else path
+    return sys.stdin.buffer.read() if files.is_dash(path) else path
 
 
 @contextmanager
 def on_disk(path: Path) -> Iterator[Path]:
     """A path that can be read more than once, which standard input and other pipes cannot."""
-    if str(path) != "-" and not path.is_fifo():
+    if not files.is_dash(path) and not path.is_fifo():
         yield path
         return
-    with tempfile.TemporaryDirectory(prefix="mapcore-") as folder:
+    with atomic.scratch_folder() as folder:
         copy = Path(folder, "The input")
         with atomic.atomic_write(copy) as file, click.open_file(path, "rb") as pipe:
             shutil.copyfileobj(pipe, file)
@@ -115,26 +115,14 @@ def on_disk(path: Path) -> Iterator[Path]:
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        click.echo(f"Note: {note}", err=True)
+        console.tell(f"Note: {note}")
 
 
-def check_output(output: Path, *inputs: Path, as_written: bool = False) -> None:
-    """Refuse a hopeless destination before the work is done."""
-    if str(output) == "-":
-        return
-    export.tables.format_of(output, as_written)
-    check_not_input(output, *inputs)
-    atomic.check_writable(output)
-
-
-def check_not_input(output: Path, *inputs: Path) -> None:
-    if output.resolve() in (path.resolve() for path in inputs):
-        raise InputError(f"{output} is also an input, and would be lost. Name another output file.")
-    for folder in inputs:
-        if str(folder) != "-" and folder.resolve() in output.resolve().parents:
-            raise InputError(
-                f"{output} would become a part of the table in {folder}. Write it elsewhere."
-            )
+def check_output(output: Path, *inputs: Path | None, as_written: bool = False) -> None:
+    """Refuse a hopeless destination for a table before the work is done."""
+    if not files.is_dash(output):
+        export.tables.format_of(output, as_written)
+    files.check_destination(output, *inputs)
 
 
 def write(frame: pd.DataFrame, output: Path, layout: Layout | None = None) -> None:
@@ -156,21 +144,16 @@ def write_blocks(
 
 
 def goes_to_screen(output: Path) -> bool:
-    return str(output) == "-" and sys.stdout.isatty()
+    return files.is_dash(output) and sys.stdout.isatty()
 
 
 def _write(frames: Iterable[pd.DataFrame], output: Path, layout: Layout | None) -> None:
-    if str(output) != "-":
+    if not files.is_dash(output):
         export.tables.write_blocks(frames, output, layout)
         return
-    try:
-        # Excel needs a byte-order mark, but the next program in a pipe would trip over it.
-        for chunk in export.tables.csv_chunks(frames, layout):
-            click.echo(chunk, nl=False)
-    except BrokenPipeError:
-        raise  # The reader has seen enough, as `head` does; click ends quietly.
-    except OSError as error:
-        raise atomic.unwritable("Standard output", error) from error
+    # Excel needs a byte-order mark, but the next program in a pipe would trip over it.
+    for chunk in export.tables.csv_chunks(frames, layout):
+        console.show(chunk, newline=False)
 
 
 def _column_and_type(text: str) -> tuple[str, str]:

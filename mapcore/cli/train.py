@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mapcore.cli import labelled, tables
+from mapcore.cli import console, files, labelled, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, counted
 from mapcore.io import ReadOptions, export, models
@@ -21,7 +21,7 @@ _SAVED_METHODS = [key for key, method in METHODS.items() if method.can_be_saved]
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=files.UserPath(dir_okay=False),
     required=True,
     help="The model's file, such as genres.mapcore.",
 )
@@ -40,9 +40,7 @@ def train(
     options: ReadOptions,
 ) -> None:
     """Train a multi-label classifier on all rows of TABLE, for `mapcore predict`."""
-    tables.check_not_input(output, table)
-    if not output.parent.is_dir():
-        raise InputError(f"The folder {output.parent} does not exist. Make it, or choose another.")
+    files.check_destination(output.absolute() if files.is_dash(output) else output, table)
     if output.suffix.lower().removeprefix(".") in export.FORMATS:
         raise InputError(f"{output} names a table, and a model is none. End it with .mapcore.")
     if atom and method != "atom":
@@ -53,7 +51,7 @@ def train(
     with progress_bar("Training"):
         target = training_target(Y, len(read.label_columns), threshold)
         model = make_model(method, atom=atom, threshold=threshold).fit(read.features, target)
-    tables.print_notes(model.notes_)
     models.save(model, output)
+    tables.print_notes(model.notes_)
     size = f"{counted(len(Y), 'row')} and {counted(Y.shape[1], 'label')}"
-    click.echo(f"Saved {METHODS[method].title}, trained on {size}, to {output}.", err=True)
+    console.tell(f"Saved {METHODS[method].title}, trained on {size}, to {output}.")

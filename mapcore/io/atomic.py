@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,9 +34,35 @@ def write_file(path: str | os.PathLike[str], data: bytes) -> None:
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Fail now if `atomic_write` would fail at once, so that no long work is done in vain."""
-    if not Path(path).is_fifo():  # Its reader would take the dry run for the end.
-        with suppress(_DryRun), atomic_write(path):
-            raise _DryRun
+    with suppress(OSError):
+        if Path(path).is_fifo():  # Its reader would take the dry run for the end.
+            return
+    with suppress(_DryRun), atomic_write(path):
+        raise _DryRun
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    """The same for every link to a file and every spelling of its path; None if there is none."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+@contextmanager
+def scratch_folder(*faults: type[Exception]) -> Iterator[str]:
+    """A temporary folder, whose drive may be the full one. ``faults`` count as an ``OSError``."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="mapcore-", ignore_cleanup_errors=True) as folder:
+            yield folder
+    except BrokenPipeError:
+        raise
+    except (OSError, *faults) as error:
+        raise InputError(
+            f"Temporary files cannot be written ({error}). Free some space in the temporary "
+            "folder, or set TMPDIR to another."
+        ) from error
 
 
 class _DryRun(Exception):

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -15,6 +14,7 @@ import xlsxwriter
 
 from mapcore import limits
 from mapcore.errors import InputError
+from mapcore.io.atomic import scratch_folder
 from mapcore.io.export.as_written import as_text, for_workbook
 from mapcore.io.export.cells import batches, column_names
 from mapcore.io.tables.written import Layout
@@ -47,7 +47,7 @@ def write_xlsx(
     # Zipped in memory: on a failure, XlsxWriter would leave its archive open on a closed file.
     output = io.BytesIO()
     with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        scratch_folder(xlsxwriter.exceptions.FileCreateError) as scratch,
         xlsxwriter.Workbook(output, {**_OPTIONS, "tmpdir": scratch}) as book,
     ):
         name = layout and layout.sheet

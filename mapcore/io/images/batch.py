@@ -14,7 +14,7 @@ import pandas as pd
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_number
-from mapcore.imaging import METHODS, build_tree, segment
+from mapcore.imaging import METHODS, segment
 from mapcore.imaging.segmentation import MAX_SEGMENTS
 from mapcore.imaging.strokes import StrokeModel
 from mapcore.io import atomic, export, models
@@ -73,14 +73,15 @@ def automatic_labeler(
     if n_segments is not None:
         most = math.inf if method == "regions" else MAX_SEGMENTS
         check_count("segments", n_segments, most=most)
-    if detail is None:
-        return Labeler(lambda pixels: segment(pixels, method, n_segments).labels)
-    check_number("detail", detail, 0, 1)
-    if method != "regions":
-        raise InputError(f"Only regions has a detail. Give {method} a number of segments instead.")
-    if n_segments is not None:
-        raise InputError("The detail sets the number of segments. Give only one of the two.")
-    return Labeler(lambda pixels: build_tree(pixels).cut(detail=detail).labels)
+    if detail is not None:
+        check_number("detail", detail, 0, 1)
+        if method != "regions":
+            raise InputError(
+                f"Only regions has a detail. Give {method} a number of segments instead."
+            )
+        if n_segments is not None:
+            raise InputError("The detail sets the number of segments. Give only one of the two.")
+    return Labeler(lambda pixels: segment(pixels, method, n_segments, detail=detail).labels)
 
 
 def taught_labeler(model: StrokeModel) -> Labeler:
@@ -107,18 +108,14 @@ def segment_files(
 
     No name is used twice or is one of ``taken``, even on a drive that ignores case.
     """
-    used, outcomes = {name.casefold() for name in taken}, []
-    for done, file in enumerate(files):
-        names = _claim_names(file.name, recipe.label_format, used)
+    outcomes, all_names = [], _result_names(files, recipe.label_format, taken)
+    for done, (file, names) in enumerate(zip(files, all_names, strict=True)):
         text = f"{file.name} ({done + 1} of {len(files)})"
         with progress.stage(done / len(files), (done + 1) / len(files), text):
-            try:
-                outcomes.append(_segment_file(file, recipe, write, *names))
-            except InputError as error:
-                outcomes.append(Outcome(file.name, problem=str(error)))
-            except MemoryError:
-                problem = f"{file.name} does not fit in the free memory. Scale it down or crop it."
-                outcomes.append(Outcome(file.name, problem=problem))
+            outcome, results = _segment_file(file, recipe, *names)
+            for name, data in results.items():
+                write(name, data)  # A full disk ends the run, since the rest would fail alike.
+        outcomes.append(outcome)
     return outcomes
 
 
@@ -126,14 +123,16 @@ def segment_to_folder(
     paths: Sequence[Path], recipe: Recipe, folder: Path, protected: Sequence[Path] = ()
 ) -> list[Outcome]:
     """`segment_files` into a folder, replacing earlier results but no input or protected file."""
-    inputs = {_identity(path) for path in (*paths, *protected)} - {None}
+    inputs = {atomic.identity(path) for path in (*paths, *protected)} - {None}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        taken = [path.name for path in folder.iterdir() if _identity(path) in inputs]
+        taken = [path.name for path in folder.iterdir() if atomic.identity(path) in inputs]
     except OSError as error:
         raise InputError(
             f"{folder} cannot be used as a folder ({error.strerror}). Choose another."
         ) from error
+    for name in chain.from_iterable(_result_names(paths, recipe.label_format, taken)):
+        atomic.check_writable(folder / name)
     return segment_files(
         paths, recipe, lambda name, data: atomic.write_file(folder / name, data), taken
     )
@@ -165,15 +164,30 @@ def summary(outcomes: Sequence[Outcome]) -> pd.DataFrame:
 
 
 def _segment_file(
-    file: Source | Path, recipe: Recipe, write: Writer, label_map: str, overlay: str
-) -> Outcome:
-    photo, colors = read_photo(file), recipe.label_colors
-    with progress.stage(0.1, 0.7):
-        labels = recipe.labeler.find(photo.pixels)
-    with progress.stage(0.7, 1, "Saving"):
-        write(label_map, LABEL_FORMATS[recipe.label_format](labels, colors))
-        write(overlay, picture_png(recipe.draw_overlay(photo.pixels, labels, colors)))
-    return Outcome(file.name, len(np.unique(labels)), label_map, overlay, photo.notes)
+    file: Source | Path, recipe: Recipe, label_map: str, overlay: str
+) -> tuple[Outcome, dict[str, bytes]]:
+    try:
+        photo, colors = read_photo(file), recipe.label_colors
+        with progress.stage(0.1, 0.7):
+            labels = recipe.labeler.find(photo.pixels)
+        with progress.stage(0.7, 1, "Saving"):
+            results = {
+                label_map: LABEL_FORMATS[recipe.label_format](labels, colors),
+                overlay: picture_png(recipe.draw_overlay(photo.pixels, labels, colors)),
+            }
+        return Outcome(file.name, len(np.unique(labels)), label_map, overlay, photo.notes), results
+    except InputError as error:
+        problem = str(error)
+    except MemoryError:
+        problem = f"{file.name} does not fit in the free memory. Scale it down or crop it."
+    return Outcome(file.name, problem=problem), {}
+
+
+def _result_names(
+    files: Sequence[Source | Path], label_format: str, taken: Collection[str]
+) -> list[tuple[str, str]]:
+    used = {name.casefold() for name in taken}
+    return [_claim_names(file.name, label_format, used) for file in files]
 
 
 def _claim_names(name: str, label_format: str, used: set[str]) -> tuple[str, str]:
@@ -184,12 +198,3 @@ def _claim_names(name: str, label_format: str, used: set[str]) -> tuple[str, str
     names = next(pair for pair in pairs if used.isdisjoint(map(str.casefold, pair)))
     used.update(map(str.casefold, names))
     return names
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every link to a file and every spelling of its path."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

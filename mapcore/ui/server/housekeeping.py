@@ -11,6 +11,7 @@ import importlib
 import logging
 import pkgutil
 import platform
+import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -28,7 +29,9 @@ from mapcore.ui.server import internals
 SWEEP_EVERY, STOP_JOBS_AFTER, CLOSE_AFTER = 1 / 40, 1 / 8, 7 / 8
 
 # glibc keeps freed memory in a pool for each thread until it is asked to give it back.
-_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+# Elsewhere than on Linux, libc_ver reads Python's own executable, which may be forbidden.
+_HAS_GLIBC = sys.platform == "linux" and platform.libc_ver()[0] == "glibc"
+_GLIBC = ctypes.CDLL(None) if _HAS_GLIBC else None
 CROWDED_SWEEPS_PER_TRIM = 20
 """A busy server would only have to ask for that memory again."""
 
