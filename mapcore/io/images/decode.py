@@ -9,10 +9,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from mapcore import limits
+from mapcore.io.images import png
 
 # Pillow knows many more, some of which start other programs, so only these decoders are tried.
 _PILLOW_FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
-_PNG = b"\x89PNG\r\n\x1a\n"
 HEIC = re.compile(rb"....ftyp(?:hei[cxms]|hev[cxms]|mif1|msf1)", re.DOTALL)
 
 
@@ -20,8 +20,9 @@ HEIC = re.compile(rb"....ftyp(?:hei[cxms]|hev[cxms]|mif1|msf1)", re.DOTALL)
 class Frame:
     """A decoded frame: 8-bit in a Pillow image, or deep as height × width × channels.
 
-    ``alpha`` belongs to deep pixels and runs from 0 to 1. ``orientation`` is the EXIF turn that
-    is still to be made.
+    ``alpha`` runs from 0 to 1; a Pillow image carries its own. ``orientation`` is the EXIF turn
+    that is still to be made. ``gamma`` is a PNG's, if it names no colour space. ``codes`` are the
+    stored values, where ``pixels`` may not tell them all apart.
     """
 
     pixels: Image.Image | np.ndarray
@@ -29,6 +30,8 @@ class Frame:
     profile: bytes | None = None
     orientation: object = 1
     notes: tuple[str, ...] = ()
+    gamma: float | None = None
+    codes: np.ndarray | None = None
 
 
 TURNED = range(2, 9)  # the EXIF orientations that are not upright
@@ -39,7 +42,9 @@ FRAMES_NOTE = "The file holds several frames; the first is used."
 def with_pillow(name: str, data: bytes) -> Frame:
     """Decode PNG, JPEG, WebP, BMP, GIF or a plain TIFF."""
     limits.check_image_size(name, *_canvas(data))
+    data, metadata = png.split_metadata(data) if data.startswith(png.SIGNATURE) else (data, {})
     picture = Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS)
+    picture.info.update(metadata.items())
     limits.check_image_size(name, picture.height, picture.width)
     notes = [FRAMES_NOTE] if getattr(picture, "is_animated", False) else []
     if picture.format == "TIFF" and _orientation(picture) in TURNED:
@@ -51,9 +56,9 @@ def with_pillow(name: str, data: bytes) -> Frame:
         pixels, alpha = _deep_png(data)
     elif picture.mode.startswith(("I", "F")):
         pixels = np.atleast_3d(np.asarray(picture))
-    return Frame(
-        pixels, alpha, picture.info.get("icc_profile"), _orientation(picture), tuple(notes)
-    )
+    profile = picture.info.get("icc_profile")
+    gamma = None if profile or "srgb" in picture.info else picture.info.get("gamma")
+    return Frame(pixels, alpha, profile, _orientation(picture), tuple(notes), gamma)
 
 
 def with_libheif(name: str, data: bytes) -> Frame:
@@ -90,10 +95,25 @@ def to_picture(levels: np.ndarray, alpha: np.ndarray | None) -> Image.Image:
     return picture
 
 
+def opacity(samples: np.ndarray, full: int) -> np.ndarray:
+    """Alpha from 0 to 1. A deep file often keeps the alpha of a shallower one.
+
+    >>> opacity(np.array([0, 255], np.uint16), 65535).tolist()
+    [0.0, 1.0]
+    """
+    samples = np.nan_to_num(samples)
+    top = samples.max()
+    if (full > 255 and top in (1, 1023, 4095)) or (full == 1 and top in (255, 65535)):
+        full = int(top)
+    elif full > 255 >= top:
+        full = 255
+    return np.asarray(samples / np.float32(full)).clip(0, 1)
+
+
 def _canvas(data: bytes) -> tuple[int, int]:
     """The declared height and width, in formats whose canvas Pillow may fill on opening."""
     width = height = 0
-    if data.startswith(_PNG) and data[12:16] == b"IHDR":
+    if data.startswith(png.SIGNATURE) and data[12:16] == b"IHDR":
         width, height = struct.unpack_from(">II", data, 16)
     elif data.startswith((b"GIF87a", b"GIF89a")):
         width, height = struct.unpack_from("<HH", data, 6)
@@ -120,5 +140,5 @@ def _deep_png(data: bytes) -> tuple[np.ndarray, np.ndarray | None]:
 
     values = np.atleast_3d(imagecodecs.png_decode(data))
     if values.shape[2] in (2, 4):
-        return values[..., :-1], values[..., -1] / np.float32(65535)
+        return values[..., :-1], opacity(values[..., -1], 65535)
     return values, None

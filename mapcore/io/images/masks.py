@@ -59,11 +59,15 @@ def _decode(file: Source) -> Frame:
 
 def _number_values(frame: Frame) -> np.ndarray:
     values, alpha = np.atleast_3d(np.asarray(frame.pixels)), frame.alpha
-    if isinstance(frame.pixels, Image.Image) and frame.pixels.mode in ("LA", "PA", "RGBA"):
+    if frame.codes is not None:
+        values = frame.codes
+    elif isinstance(frame.pixels, Image.Image) and frame.pixels.mode in ("LA", "PA", "RGBA"):
         values, alpha = values[..., :-1], values[..., -1]
     codes = np.zeros(values.shape[:2], np.int64)
     for channel in np.moveaxis(values, -1, 0):
         ranks = _ranks(channel)
+        if codes.max() >= 2**31:  # many channels would overflow
+            codes = _ranks(codes)
         codes = codes * (ranks.max() + 1) + ranks
     if alpha is not None:
         codes[alpha == 0] = -1

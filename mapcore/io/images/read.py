@@ -106,7 +106,7 @@ def _to_photo(name: str, frame: decode.Frame) -> Photo:
     notes, picture = list(frame.notes), frame.pixels
     if isinstance(picture, np.ndarray):
         picture = eight_bit(name, picture, frame.alpha, notes)
-    picture = srgb_on_white(picture, frame.profile, notes)
+    picture = srgb_on_white(picture, frame.profile, notes, frame.gamma)
     if frame.orientation in decode.TURNED:
         picture = decode.upright(picture, frame.orientation)
         notes.append(decode.UPRIGHT_NOTE)

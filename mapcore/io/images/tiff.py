@@ -1,63 +1,107 @@
-"""TIFF: tifffile reads the deep, planar and many-channel kinds, and Pillow the plain ones."""
+"""TIFF: finding the picture among the pages, and unpacking it within the size limits.
+
+tifffile reads most kinds. Pillow reads the rest: fax, old JPEG, Lab and plain YCbCr.
+"""
 
 import io
 import math
+import struct
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
+from PIL import Image
+from tifffile import COMPRESSION, FILETYPE, PHOTOMETRIC, PLANARCONFIG, TIFF
 
 from mapcore import limits
 from mapcore.errors import InputError
-from mapcore.io.images.decode import FRAMES_NOTE, Frame, to_picture, with_pillow
+from mapcore.io.images.decode import FRAMES_NOTE, Frame, with_pillow
+from mapcore.io.images.tiff_samples import PHOTOMETRICS, to_frame
 
-# These unpack into a buffer of the checked size. An embedded JPEG or PNG declares its own size.
-_BOUNDED = (
-    COMPRESSION.NONE,
-    COMPRESSION.LZW,
-    COMPRESSION.ADOBE_DEFLATE,
-    COMPRESSION.DEFLATE,
-    COMPRESSION.PACKBITS,
-    COMPRESSION.LZMA,
-    COMPRESSION.ZSTD,
+_FOR_PILLOW = (
+    COMPRESSION.CCITTRLE,
+    COMPRESSION.CCITTFAX3,
+    COMPRESSION.CCITTFAX4,
+    COMPRESSION.OJPEG,
 )
-_COLOR_CHANNELS = {PHOTOMETRIC.MINISBLACK: 1, PHOTOMETRIC.MINISWHITE: 1, PHOTOMETRIC.RGB: 3}
-_ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
+_JPEGS = (COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, COMPRESSION.JPEG_LOSSY)
+# Unlike the other picture codecs, these take their size from the page.
+_SIZED_BY_PAGE = (COMPRESSION.JETRAW, COMPRESSION.EER_V0, COMPRESSION.EER_V1, COMPRESSION.EER_V2)
 
 
 def decode_tiff(name: str, data: bytes) -> Frame:
-    """Decode the first page of a TIFF or BigTIFF file."""
+    """Decode the first full-size picture of a TIFF or BigTIFF file."""
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        page = file.pages.first
+        page, *others = _pictures(file)
         _check(name, page, len(data))
-        if (
-            page.compression not in _BOUNDED
-            or page.photometric not in _COLOR_CHANNELS
-            or page.bitspersample < 8
-        ):
-            return with_pillow(name, data)
-        planes = page.asarray(squeeze=False, maxworkers=1)  # plane, depth, y, x, sample
-        several = page.imagedepth > 1 or file.pages.is_multipage
-        notes = [FRAMES_NOTE] if several else []
+        notes = [FRAMES_NOTE] if others or page.imagedepth > 1 else []
+        if not _suits_tifffile(page):
+            frame = _with_pillow(name, data, page)
+            return replace(frame, notes=(*notes, *(n for n in frame.notes if n != FRAMES_NOTE)))
+        if page.compression in TIFF.IMAGE_COMPRESSIONS and page.compression not in _SIZED_BY_PAGE:
+            _check_embedded(name, data, page)
+        try:
+            planes = page.asarray(squeeze=False, maxworkers=1)  # plane, depth, y, x, sample
+        except (NotImplementedError, ImportError) as error:
+            raise _unsupported(name, page) from error
         values = np.moveaxis(planes[:, 0], 0, 2).reshape(page.imagelength, page.imagewidth, -1)
-        pixels, alpha = _color_and_alpha(page, values, notes)
-        profile, orientation = page.iccprofile, page.tags.valueof("Orientation")
-    if pixels.dtype == np.uint8:
-        return Frame(to_picture(pixels, alpha), None, profile, orientation, tuple(notes))
-    return Frame(pixels, alpha, profile, orientation, tuple(notes))
+        return to_frame(page, values, notes)
+
+
+def _pictures(file: tifffile.TiffFile) -> list[Any]:
+    """The first two pages that are no thumbnail or mask, or else the largest page."""
+    first = file.pages.first
+    for pages in file.pages, first.pages or ():  # A thumbnail may hold its picture as a sub-page.
+        if found := list(islice(filter(_is_picture, pages), 2)):
+            return found
+    return [max(file.pages, key=lambda page: page.size)]
+
+
+def _is_picture(page: Any) -> bool:
+    return not page.keyframe.subfiletype & (FILETYPE.REDUCEDIMAGE | FILETYPE.MASK)
+
+
+def _suits_tifffile(page: Any) -> bool:
+    if page.dtype is None or page.compression in _FOR_PILLOW:
+        return False
+    if page.photometric == PHOTOMETRIC.YCBCR:  # the JPEG decoder turns it into RGB
+        interleaved = page.planarconfig == PLANARCONFIG.CONTIG and not page.extrasamples
+        return interleaved and page.compression in _JPEGS
+    return page.photometric in PHOTOMETRICS and page.compression in TIFF.DECOMPRESSORS
+
+
+def _with_pillow(name: str, data: bytes, page: Any) -> Frame:
+    # Pillow cannot seek to a sub-page, so the header is pointed at the page.
+    layout = page.parent.tiff
+    at, offset = layout.offsetsize, struct.pack(layout.offsetformat, page.offset)
+    try:
+        return with_pillow(name, data[:at] + offset + data[2 * at :])
+    except Image.UnidentifiedImageError as error:
+        raise _unsupported(name, page) from error
+
+
+def _unsupported(name: str, page: Any) -> InputError:
+    colors, packing = (getattr(tag, "name", tag) for tag in (page.photometric, page.compression))
+    return InputError(
+        f"{name} is a kind of TIFF that cannot be read (colours {colors}, {page.bitspersample} "
+        f"bits, compression {packing}). Export it as a grey or RGB TIFF, or as PNG."
+    )
 
 
 def _check(name: str, page: Any, file_size: int) -> None:
     limits.check_image_size(name, page.imagelength, page.imagewidth)
     limits.check_image_size(name, page.tilelength, page.tilewidth)
-    size = max(math.prod(page.shaped), math.prod(page.chunks)) * page.dtype.itemsize
+    dtype = np.dtype(page.dtype)
+    size = max(math.prod(page.shaped), math.prod(page.chunks)) * dtype.itemsize
     if size > limits.MAX_UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to {size / 2**20:,.0f} MB and the limit is "
             f"{limits.MAX_UNPACKED_BYTES / 2**20:,.0f} MB. Crop it or keep fewer channels."
         )
-    if page.dtype.kind == "c":
+    if dtype.kind == "c":
         raise InputError(f"{name} holds complex numbers. Export their magnitude instead.")
     # tifffile would fill missing strips with black.
     ends = [sum(strip) for strip in zip(page.dataoffsets, page.databytecounts, strict=True)]
@@ -65,31 +109,21 @@ def _check(name: str, page: Any, file_size: int) -> None:
         raise EOFError
 
 
-def _color_and_alpha(
-    page: Any, values: np.ndarray, notes: list[str]
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """One or three channels in which more is brighter, and the opacity if there is one."""
-    alpha = None
-    first_extra = values.shape[2] - len(page.extrasamples)
-    kinds = [kind for kind in page.extrasamples if kind in _ALPHAS]
-    if kinds:
-        at = first_extra + page.extrasamples.index(kinds[0])
-        opaque = 1 if values.dtype.kind == "f" else 2**page.bitspersample - 1
-        alpha = np.nan_to_num(values[..., at] / np.float32(opaque)).clip(0, 1)
-        values = np.delete(values, at, axis=2)
-    if values.shape[2] > 3:
-        notes.append(f"Of {values.shape[2]} channels, the first three are red, green and blue.")
-        values = values[..., :3]
-    elif values.shape[2] == 2:
-        notes.append("The two channels are shown as magenta and green.")
-        values = values[..., [0, 1, 0]]
-    if alpha is not None and kinds[0] == EXTRASAMPLE.ASSOCALPHA:
-        straight = values / np.where(alpha > 0, alpha, 1)[..., None]
-        if values.dtype.kind != "f":
-            straight = np.rint(straight).clip(max=np.iinfo(values.dtype).max)
-        values = straight.astype(values.dtype)
-    if "GDAL_NODATA" in page.tags and values.dtype != np.uint8:
-        values = np.where(values == page.nodata, np.float32("nan"), values)
-    if page.photometric == PHOTOMETRIC.MINISWHITE:
-        values = 2**page.bitspersample - 1 - values if values.dtype.kind == "u" else -1.0 * values
-    return values, alpha
+def _check_embedded(name: str, data: bytes, page: Any) -> None:
+    """A strip that is a picture file declares a size of its own, which tifffile would unpack."""
+    for start, length in zip(page.dataoffsets, page.databytecounts, strict=True):
+        if not (strip := data[start : start + length]):
+            continue
+        if size := _declared_size(strip):
+            limits.check_image_size(name, *size)
+        elif not page.jpegheader:
+            # A trial, which the codec refuses if the buffer is too small. It may add an alpha.
+            room = bytearray(2 * math.prod(page.chunks) * page.dtype.itemsize)
+            tables = {"tables": page.jpegtables} if page.compression in _JPEGS else {}
+            TIFF.DECOMPRESSORS[page.compression](strip, out=room, **tables)
+
+
+def _declared_size(strip: bytes) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        return Image.open(io.BytesIO(strip), formats=("JPEG", "JPEG2000", "PNG")).size[::-1]
+    return None

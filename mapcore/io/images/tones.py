@@ -11,6 +11,8 @@ from mapcore.io.images.decode import to_picture
 
 _USUAL_BITS = (8, 10, 12, 14, 16)
 _DIM = 0.25
+_USUAL_GAMMA = 1 / 2.2  # what a PNG in sRGB declares
+_ROUNDING = 2  # levels by which two makers' sRGB profiles may differ
 _FILL_VALUES = (float(np.finfo(np.float32).max), float(np.finfo(np.float64).max))
 _EXTREME_SHARE = 0.001  # At each end, the share of values that may be hot or dead pixels.
 _FAR_SPANS = 2  # How far they lie from the rest, in units of the rest's range.
@@ -46,8 +48,10 @@ def eight_bit(
     return to_picture(levels, alpha)
 
 
-def srgb_on_white(picture: Image.Image, profile: bytes | None, notes: list[str]) -> Image.Image:
-    """Apply the profile and lay the picture on white, so that hidden colours stay hidden.
+def srgb_on_white(
+    picture: Image.Image, profile: bytes | None, notes: list[str], gamma: float | None = None
+) -> Image.Image:
+    """Apply the profile or gamma, and lay the picture on white to keep hidden colours hidden.
 
     >>> srgb_on_white(Image.new("LA", (1, 1), (9, 0)), None, []).getpixel((0, 0))
     (255, 255, 255)
@@ -62,6 +66,8 @@ def srgb_on_white(picture: Image.Image, profile: bytes | None, notes: list[str])
         picture = _through_profile(picture, profile, notes)
     if picture.mode != "RGB":
         picture = picture.convert("RGB")
+    if gamma and abs(gamma - _USUAL_GAMMA) > 0.01:
+        picture = _through_gamma(picture, gamma, notes)
     if alpha is None or alpha.getextrema()[0] == 255:
         return picture
     notes.append("Transparent areas are treated as a white background.")
@@ -116,14 +122,30 @@ def _through_profile(picture: Image.Image, profile: bytes, notes: list[str]) -> 
         picture = picture.convert("RGB")
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if ImageCms.getProfileDescription(source).startswith("sRGB"):
-            return picture
         if picture.mode == "L" and source.profile.xcolor_space == "RGB ":
             picture = picture.convert("RGB")
         srgb = ImageCms.createProfile("sRGB")
-        converted = ImageCms.profileToProfile(picture, source, srgb, outputMode="RGB")
+        transform = ImageCms.buildTransform(source, srgb, picture.mode, "RGB")
+        if picture.mode in ("L", "RGB") and _changes_nothing(transform, picture.mode):
+            return picture
+        converted = ImageCms.applyTransform(picture, transform)
     except (ImageCms.PyCMSError, OSError, TypeError, ValueError):
         notes.append("The colour profile cannot be used, so colours are taken as they are stored.")
         return picture
     notes.append("Colours are converted from the file's profile to sRGB.")
     return cast(Image.Image, converted)  # None only when converting in place
+
+
+def _changes_nothing(transform: ImageCms.ImageCmsTransform, mode: str) -> bool:
+    """Tried on a grid of colours, since a profile named "sRGB" may well be linear."""
+    grid = 17 * np.indices((16, 16, 16), np.uint8).reshape(3, 64, 64).transpose(1, 2, 0)
+    probe = Image.fromarray(grid).convert(mode)
+    moved = np.asarray(transform.apply(probe), int) - np.asarray(probe.convert("RGB"))
+    return bool(np.abs(moved).max() <= _ROUNDING)
+
+
+def _through_gamma(picture: Image.Image, gamma: float, notes: list[str]) -> Image.Image:
+    light = np.linspace(0, 1, 256) ** (1 / gamma)
+    srgb = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    notes.append(f"Tones are converted from the file's gamma of {gamma:.2g} to sRGB.")
+    return picture.point(np.rint(255 * srgb).astype(int).tolist() * 3)
