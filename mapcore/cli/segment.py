@@ -72,7 +72,8 @@ def segment(
 
 def _pictures(given: tuple[Path, ...], output: Path) -> tuple[Path, ...]:
     """Each folder's own files, less what a pattern or a folder brings along unasked."""
-    found, skipped = [], []
+    found: list[Path] = []
+    skipped: list[Path] = []
     for path in given:
         is_results = atomic.identity(path) == (atomic.identity(output) or ())
         if len(given) > 1 and (is_system_file(path.name) or is_results):
