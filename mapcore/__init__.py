@@ -21,6 +21,8 @@ from mapcore.multilabel.metrics import multilabel_scores
 from mapcore.multilabel.peers import LIFTClassifier, MLkNNClassifier
 from mapcore.multilabel.splits import make_splits
 from mapcore.old_paths import OldPaths
+from mapcore.quality.checker import check
+from mapcore.quality.result import CheckResult
 
 sys.meta_path.append(OldPaths())
 
@@ -28,6 +30,7 @@ __all__ = [
     "ATOMClassifier",
     "ATOMFeatures",
     "BlendClassifier",
+    "CheckResult",
     "InputError",
     "LIFTClassifier",
     "MLkNNClassifier",
@@ -36,6 +39,7 @@ __all__ = [
     "ReadOptions",
     "analyze_image",
     "build_tree",
+    "check",
     "compare_classifiers",
     "load",
     "make_splits",

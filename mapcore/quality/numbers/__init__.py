@@ -1,0 +1,11 @@
+"""Tell an error in a measurement from a rare value.
+
+A rare row is consistent with itself: a large diamond is large in every column. An error is one cell
+that disagrees with its column or with the rest of its row, and that an ordinary slip explains.
+`habits` learns what a column's values never do, `predictor` what a row leads one to expect,
+`slips` weighs each slip against chance, and `findings` puts the three together.
+"""
+
+from mapcore.quality.numbers.findings import NumberCheck
+
+__all__ = ["NumberCheck"]
