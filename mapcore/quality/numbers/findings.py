@@ -227,7 +227,7 @@ def _judge(
         groups.loc[measured, list(predictor.groups)],
     )
     in_row = Cells(cells.values, *predictor.expect(ranks, groups))
-    # A value that its row bears out is rare at most, and one whose row has gaps has only its column.
+    # A value that its row bears out is rare at most. A row with gaps bears out nothing.
     lone = model.suspects(in_row)
     whole = ranks.notna().all(axis=1).to_numpy() | (ranks.isna().mean().max() > 0.03)
     doubted = ~whole

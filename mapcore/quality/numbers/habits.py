@@ -123,7 +123,7 @@ def on_grid(values: np.ndarray, decimals: int) -> np.ndarray:
 
 
 def missing_codes(values: np.ndarray) -> list[float]:
-    """The values that are spelt like a code for missing, such as −99, and stand far from the rest."""
+    """The values that are spelt like a code for missing, such as −99, and far from the rest."""
     distinct, counts = np.unique(values, return_counts=True)
     ends = np.unique(np.r_[distinct[:40], distinct[-40:], distinct[np.argsort(-counts)[:5]]])
     spelt = [value for value in ends if _CODE.fullmatch(f"{value:.12g}")]

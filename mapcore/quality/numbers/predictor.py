@@ -88,7 +88,7 @@ def _inputs(
 
 
 def _closeness(X: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Each input's squared correlation with the target's ranks, or its distance from the middle's."""
+    """The squared correlation of the target's ranks with each input, or with its size."""
     target, squares = order - order.mean(), []
     for inputs in (X, np.abs(X)):
         centred = inputs - inputs.mean(axis=0)

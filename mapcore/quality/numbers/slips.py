@@ -23,7 +23,7 @@ _ROUNDS = 3
 
 @dataclass(frozen=True)
 class Slip:
-    """A mistake that ``value * factor + shift`` undoes. ``names`` are the columns it can occur in."""
+    """A mistake that ``value * factor + shift`` undoes. ``names`` matches its columns."""
 
     kind: str
     words: str
@@ -170,7 +170,7 @@ class SlipModel:
         return (1 - self.unrelated) * by_row, self.unrelated * by_column
 
     def _credible(self, cells: Cells, slipped: np.ndarray) -> np.ndarray:
-        """For each slip, whether its cells are a copy of the sound ones, and no group of their own."""
+        """For each slip, whether its cells copy the sound ones, and are no group of their own."""
         credible = np.ones(len(self.slips), bool)
         for j in np.flatnonzero(slipped.sum(axis=0) > 3):
             weights, undone = slipped[:, j], self.slips[j].undo(cells.values)
