@@ -72,13 +72,14 @@ class Analysis:
 class Marks:
     """What the sliders and the user's hand say of each row. Changing them needs no refit.
 
-    ``dropped`` masks the noise, less the rows kept by hand, plus the rows dropped by hand.
+    ``repairs`` are the accepted repairs, and ``dropped`` masks the rows that they drop.
     """
 
     cutoffs: Cutoffs
     roles: Roles
     dropped: np.ndarray
     selected: np.ndarray
+    repairs: pd.DataFrame
 
 
 def analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis | None:

@@ -1,9 +1,11 @@
 """The rows that the visitor has selected, kept or dropped, which every view shares."""
 
 import numpy as np
+import pandas as pd
 
 from mapcore.errors import counted
 from mapcore.membership import Cutoffs
+from mapcore.quality.repairs import accepted
 from mapcore.ui.data import choices
 from mapcore.ui.data.correspondence import Correspondence
 from mapcore.ui.explore.analysis import Analysis, MapSettings, Marks
@@ -61,7 +63,8 @@ class Selection:
 
     def marks(self, analysis: Analysis, cutoffs: Cutoffs) -> Marks:
         roles = cutoffs.apply(analysis.scores)
-        return Marks(cutoffs, roles, roles.noise & ~self.kept | self.dropped, self.selected)
+        repairs = accepted(pd.DataFrame({"row": np.flatnonzero(self.dropped), "repair": "drop"}))
+        return Marks(cutoffs, roles, self.dropped, self.selected, repairs)
 
 
 def selection_of(analysis: Analysis) -> Selection:
