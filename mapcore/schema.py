@@ -308,8 +308,8 @@ def _read(column: Column, cells: pd.Series) -> np.ndarray:
 def _read_numbers(column: Column, cells: pd.Series) -> np.ndarray:
     if _is_temporal(cells):
         if cells.dtype.kind != "m":
-            cells = pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC")
-        cells = cells / pd.Timedelta(days=1)
+            cells = pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
+        cells = cells / np.timedelta64(1, "D")
     elif types.is_complex_dtype(cells):
         raise InputError(f"Column '{column.name}' holds complex numbers. Split it into two.")
     elif not types.is_numeric_dtype(cells):

@@ -12,9 +12,9 @@ import pyarrow as pa
 from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io.blocks.pieces import Piece
+from mapcore.io.tables.columns.codes import odd_digits
 from mapcore.io.tables.columns.convert import as_text
 from mapcore.io.tables.columns.marks import count_numbers, shown_mark
-from mapcore.io.tables.columns.rules import odd_digits
 from mapcore.io.tables.columns.sampling import SAMPLE_CELLS, sample_cells
 from mapcore.io.tables.columns.values import is_parsed
 from mapcore.io.tables.options import ReadOptions
@@ -23,6 +23,7 @@ from mapcore.io.tables.raw import RawColumn, RawTable, no_rows, unique_names
 _ROW_LABELS = "index"
 
 _MARK_ROWS = 200
+_RUN_CELLS = 20
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,10 @@ def _mark_of(cells: RawColumn) -> str | None:
 
 
 class _CellSample:
-    """A bottom-k sample of the filled cells: those with the lowest random keys, in their order."""
+    """A bottom-k sample of the filled cells: those with the lowest random keys, in their order.
+
+    Neighbours share a key, so that the sample shows whether numbers count up.
+    """
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
@@ -156,7 +160,7 @@ class _CellSample:
         if not (len(self._odd) or isinstance(filled, pd.Series) or is_parsed(filled)):
             # A single overlong number makes a column codes, so chance must not hide it.
             self._odd = _taken(odd := odd_digits(filled), np.arange(min(len(odd), 1)))
-        keys = self._rng.random(len(filled))
+        keys = self._rng.random(len(filled) // _RUN_CELLS + 1).repeat(_RUN_CELLS)[: len(filled)]
         drawn = _lowest(keys)
         cells, keys = _taken(filled, drawn), np.append(self._keys, keys[drawn])
         if self._cells is not None and len(self._cells):

@@ -282,7 +282,7 @@ class _ManyBlocks(Blocks):
                 tally.add(found)
                 yield result
         next(results, None)  # closes the last file, and notices if it has grown
-        check_numbers_found(self._set_types, tally.filled)
+        check_numbers_found(self._set_types, tally.filled, tally.strays)
         self._tally = self._tally or tally
 
     def notes(self, run: workers.Runner = workers.serial) -> list[str]:

@@ -50,15 +50,17 @@ def assemble(name: str, raw: RawTable, options: ReadOptions, labels: Sequence[st
     with progress.stage(0.3, 1):
         frame, strays = plan.convert(raw.columns)
     types = options.types or {}
-    check_numbers_found(types, {column for column in types if frame[column].count()})
+    check_numbers_found(types, {column for column in types if frame[column].count()}, strays)
     notes = [note for column, found in strays.items() for note in found.notes(column)]
     return Table(name, frame, plan.detected, plan.columns, (*plan.notes, *notes))
 
 
-def check_numbers_found(types: Mapping[str, str], filled: Container[str]) -> None:
-    """Refuse a column that was set to number and lost all its cells by it."""
+def check_numbers_found(
+    types: Mapping[str, str], filled: Container[str], strays: Mapping[str, Strays]
+) -> None:
+    """Refuse a column that was set to number and holds only words. It may be empty or withheld."""
     for column, kind in types.items():
-        if kind == "number" and column not in filled:
+        if kind == "number" and column not in filled and strays[column].words:
             raise InputError(f"Column '{column}' holds no numbers. Give it another type.")
 
 
@@ -72,7 +74,7 @@ def plan_columns(
     declared = dict.fromkeys(raw.categories, "category")
     declared |= dict.fromkeys(raw.identifiers, "identifier")
     rules, decimal = decide_rules(
-        raw, options.decimal, {**declared, **types}, labels, options.decimals
+        raw, options.decimal, {**declared, **types}, labels, options.decimals, options.missing
     )
     notes = [*raw.notes, *(["The decimal mark is a comma."] if decimal == "," else [])]
     columns = []
@@ -83,7 +85,7 @@ def plan_columns(
             role = "aside" if rule.type in ASIDE else "feature"
         if rule.type == "date" and role == "feature":
             in_doubt = (options.day_first or {}).get(column)
-            rules[j] = replace(rule, day_first=is_day_first(column, raw.columns[j], in_doubt))
+            rules[j] = replace(rule, day_first=is_day_first(column, raw.columns[j], rule, in_doubt))
         columns.append(ColumnInfo(column, rule.type, role))
     if folded := [column for column, rule in zip(raw.names, rules, strict=True) if rule.lower]:
         notes.append(f"Letter case was ignored in {quoted(folded)}.")

@@ -1,4 +1,5 @@
 """Column types: `rules` decides each from the cells that `sampling` picks; `convert` applies it.
 
-`values` knows how numbers, dates and missing cells are written, and `marks` finds the decimal mark.
+`values` knows how numbers, dates and missing cells are written, `notation` reads bounds, flags,
+multiples and durations, `marks` finds the decimal mark, and `codes` tells codes from measurements.
 """

@@ -1,6 +1,6 @@
 """Apply a column's `Rule` to its cells. No cell's value depends on the other rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.errors import InputError, counted
+from mapcore.io.tables.columns.notation import NOTES, WITHHELD, read_notated
 from mapcore.io.tables.columns.rules import Rule
-from mapcore.io.tables.columns.values import blank, is_parsed, is_spelled, parse_numbers
+from mapcore.io.tables.columns.sampling import matches
+from mapcore.io.tables.columns.values import (
+    blank,
+    is_parsed,
+    is_spelled,
+    missing_numbers,
+    parse_numbers,
+)
 from mapcore.io.tables.raw import RawColumn
+from mapcore.spellings import MISSING_NUMBER
 
 _NAMED_CELLS = 5
 _MANY_CELLS = 10_000
@@ -18,13 +27,24 @@ _MANY_CELLS = 10_000
 
 @dataclass(frozen=True)
 class Strays:
-    """The words in a column of numbers: how many, and the first few with their rows."""
+    """The cells in a column of numbers that are no plain numbers.
+
+    ``count`` became missing, of which ``words`` are no marks such as `**`; the first are ``named``.
+    ``notated`` has, for each kind that was read all the same, how many there are and the first.
+    """
 
     count: int = 0
     named: tuple[str, ...] = ()
+    words: int = 0
+    notated: dict[str, tuple[int, str]] = field(default_factory=dict)
 
     def __add__(self, later: "Strays") -> "Strays":
-        return Strays(self.count + later.count, (*self.named, *later.named)[:_NAMED_CELLS])
+        notated = dict(self.notated)
+        for kind, (count, example) in later.notated.items():
+            before, first = notated.get(kind, (0, example))
+            notated[kind] = before + count, first
+        named = (*self.named, *later.named)[:_NAMED_CELLS]
+        return Strays(self.count + later.count, named, self.words + later.words, notated)
 
     def notes(self, name: str) -> list[str]:
         more = f" and {self.count - len(self.named):,} more" if self.count > len(self.named) else ""
@@ -32,22 +52,29 @@ class Strays:
             f"'{name}' holds numbers, so {counted(self.count, 'other cell')} became missing: "
             f"{', '.join(self.named)}{more}."
         )
-        return [note] if self.count else []
+        notes = [note] if self.count else []
+        for kind, sentence in NOTES.items():
+            if kind in self.notated:
+                count, example = self.notated[kind]
+                said = sentence.format(name=name, cells=counted(count, "cell"), example=example)
+                notes.append(f"{said} If that is wrong, set its type to category or text.")
+        return notes
 
 
 def apply_rule(
     name: str, column: RawColumn, rule: Rule, first_row: int = 1
 ) -> tuple[pd.Series, Strays]:
     """The typed cells, and those that did not fit. Rows count from ``first_row``."""
-    if rule.type == "number" and not (isinstance(column, pd.Series) and column.dtype.kind in "iuf"):
+    if rule.type == "number":
         return _numbers(column, rule, first_row)
-    cells = _other_cells(column, rule)
-    return cells if rule.day_first is None else _timestamps(name, cells, rule.day_first), Strays()
+    if rule.day_first is None:
+        return _other_cells(column, rule), Strays()
+    return _timestamps(name, _date_cells(column, rule), rule.day_first), Strays()
 
 
-def is_day_first(name: str, column: RawColumn, in_doubt: bool | None = None) -> bool:
+def is_day_first(name: str, column: RawColumn, rule: Rule, in_doubt: bool | None = None) -> bool:
     """Whether dates begin with the day. Where the cells do not tell, ``in_doubt`` must."""
-    day_first, month_first, differ = _date_order(_other_cells(column, Rule("date")))
+    day_first, month_first, differ = _date_order(_date_cells(column, rule))
     if differ and not (day_first or month_first) and in_doubt is not None:
         return in_doubt
     if differ and day_first == month_first:
@@ -61,10 +88,19 @@ def as_text(column: RawColumn) -> pa.ChunkedArray:
     return column.cast(pa.string())
 
 
+def _date_cells(column: RawColumn, rule: Rule) -> pd.Series:
+    """Dates that are to be parsed cannot keep their "NA"."""
+    usual = rule.missing == ("",)
+    return _other_cells(column, replace(rule, missing=MISSING_NUMBER) if usual else rule)
+
+
 def _other_cells(column: RawColumn, rule: Rule) -> pd.Series:
     if is_parsed(column):
         return _series(column.to_numpy())
     if isinstance(column, pd.Series):
+        if rule.missing != ("",):
+            words = column.astype("str").str.lower().str.removesuffix(" 00:00:00")
+            column = column.mask(words.isin(rule.missing))
         if rule.type != "category" or column.dtype.kind not in "iuf":
             return column
         column = as_text(column)
@@ -80,8 +116,7 @@ def _words(column: pa.ChunkedArray, rule: Rule) -> pa.ChunkedArray:
     text = pc.utf8_trim_whitespace(column)
     if rule.type == "category":
         text = pc.utf8_normalize(text, "NFC")  # macOS may store an accent apart from its letter
-    # Identifiers and free text stay as written, even "NA".
-    text = blank(text, is_spelled(text, rule.missing if rule.type == "category" else ("",)))
+    text = blank(text, is_spelled(text, rule.missing))
     return pc.utf8_lower(text) if rule.lower else text
 
 
@@ -111,16 +146,42 @@ def _doubtful_dates(name: str) -> InputError:
 
 
 def _numbers(column: RawColumn, rule: Rule, first_row: int) -> tuple[pd.Series, Strays]:
+    strays = Strays()
     if is_parsed(column):
-        return _series(column.to_numpy()), Strays()
-    text = as_text(column)
-    values, stray = parse_numbers(text, rule.decimal)
-    if rule.whole:
-        with np.errstate(invalid="ignore"):
-            integers = values.astype(np.int64)
-        values = integers if (integers == values).all() else values
-    named = [f"'{str(text[i])[:30]}' in row {i + first_row}" for i in stray[:_NAMED_CELLS]]
-    return _series(values), Strays(stray.size, tuple(named))
+        cells = _series(column.to_numpy())
+    elif isinstance(column, pd.Series) and column.dtype.kind in "iufm":
+        cells = column.dt.total_seconds() if column.dtype.kind == "m" else column
+    else:
+        text = as_text(column)
+        values, odd = parse_numbers(text, rule.decimal, rule.missing)
+        if odd.size:
+            cells = pc.utf8_trim_whitespace(text.take(odd).combine_chunks())
+            values[odd], strays = _odd_numbers(cells, odd + first_row, rule)
+        if rule.whole:
+            with np.errstate(invalid="ignore"):
+                integers = values.astype(np.int64)
+            values = integers if (integers == values).all() else values
+        cells = _series(values)
+    if (codes := missing_numbers(rule.missing)) and (gaps := np.isin(cells, codes)).any():
+        cells = pd.Series(np.where(gaps, np.nan, cells)).astype(
+            pd.SparseDtype(float, 0) if isinstance(cells.dtype, pd.SparseDtype) else float
+        )
+    return cells, strays
+
+
+def _odd_numbers(cells: pa.Array, rows: np.ndarray, rule: Rule) -> tuple[np.ndarray, Strays]:
+    values, kinds = read_notated(cells, rule.decimal, rule.notation)
+    notated = {}
+    for kind, found in kinds.items():
+        if found.any():
+            i = found.argmax()
+            example = f"'{cells[i]}' in row {rows[i]} is {values[i]:.15g}"
+            notated[kind] = int(found.sum()), example
+    lost = np.flatnonzero(np.isnan(values))
+    named = tuple(f"'{str(cells[i])[:30]}' in row {rows[i]}" for i in lost[:_NAMED_CELLS])
+    return values, Strays(
+        lost.size, named, lost.size - matches(cells.take(lost), WITHHELD), notated
+    )
 
 
 def _series(values: np.ndarray) -> pd.Series:

@@ -5,13 +5,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.errors import quoted
-from mapcore.io.tables.columns.sampling import matches, matching, without
+from mapcore.io.tables.columns.sampling import matches, matching
 from mapcore.io.tables.columns.values import NUMBER, TRAILING_MINUS, UNIT, plain_numbers
-from mapcore.spellings import MISSING_NUMBER
 
 
 def count_numbers(sample: pa.Array | None) -> dict[str, int]:
-    """How many cells are numbers with each decimal mark, and how many are not missing."""
+    """How many cells are numbers with each decimal mark, and how many have a digit."""
     if sample is None:
         return {".": 0, ",": 0, "filled": 0}
     values = plain_numbers(sample) if plain_numbers(sample[:20]) is not None else None
@@ -19,7 +18,7 @@ def count_numbers(sample: pa.Array | None) -> dict[str, int]:
         either = matches(sample, r"^[^.]*$|^[-+]?[1-9]\d{0,2}\.\d{3}$")
         return {".": len(sample), ",": either, "filled": len(sample)}
     counts = {mark: matches(sample, pattern) for mark, pattern in NUMBER.items()}
-    return {**counts, "filled": len(without(sample, MISSING_NUMBER))}
+    return {**counts, "filled": matches(sample, r"\d")}
 
 
 def shown_mark(count: dict[str, int]) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore import progress
+from mapcore.io.tables.columns.codes import (
+    is_id_name,
+    is_index_name,
+    judge_codes,
+    judge_digits,
+    words_of,
+)
 from mapcore.io.tables.columns.marks import (
     count_numbers,
     doubted_marks,
@@ -18,22 +25,30 @@ from mapcore.io.tables.columns.marks import (
     shown_mark,
     unit_notes,
 )
+from mapcore.io.tables.columns.notation import WITHHELD, Notation, bare_numbers
 from mapcore.io.tables.columns.sampling import (
     SAMPLE_CELLS,
     matches,
     matching,
     sample_cells,
+    sample_numbers,
     without,
 )
-from mapcore.io.tables.columns.values import DATE, NUMBER, is_parsed, plain_numbers
+from mapcore.io.tables.columns.values import (
+    DATE,
+    NUMBER,
+    is_parsed,
+    missing_numbers,
+    own_spellings,
+    plain_numbers,
+)
 from mapcore.io.tables.labels import ABSENT, LABEL_NAME, PRESENT
-from mapcore.io.tables.raw import RawColumn, RawTable
+from mapcore.io.tables.raw import RawTable
 from mapcore.spellings import MISSING, MISSING_NUMBER
 
 _MOST_CATEGORIES = 1000
 _FEW = 10
 _MOST = 0.8  # The share of cells that makes a column dates, or whole numbers.
-_MOST_CODES = 50  # Distinct numeric codes that still make a category.
 _MANY_WORDS = 20  # Above this, mostly distinct words are no category.
 _LEAST_IDS = 5  # All-distinct words that make an identifier,
 _LEAST_NAMED_IDS = 2  # or under an identifier's name.
@@ -41,19 +56,11 @@ _STRAY_SHARE = 0.05  # Words among numbers are always strays up to this share.
 _MOST_STRAY_SHARE = 0.2  # Among measurements they are strays up to this share,
 _FEW_STRAYS = 2  # or this count,
 _STRAY_SPELLINGS = 3  # or this many different words.
-_PADDED_SHARE = 0.02  # The share of cells with leading zeros that makes codes.
-_FLOAT_DIGITS = 15
-_TOO_LONG = rf"^\d{{{_FLOAT_DIGITS + 1},}}$"
 _PACKED_DATE = r"^(?:1[89]|2[01])\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$"
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:day|dt|dob|ymd|yyyymmdd|fecha|data|jour|time(?:stamp)?|created|updated)"
     r"(?:$|[\W_])|date(?:$|[\W_\d])|^date|datum|birthday)|[a-z](?:Date|Day)"
 )
-_ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid|zip|zip_?code|post_?code|postal[ _]code|phone|isbn)$|^id[\W_])"
-    r"|[a-z]I[dD]$"
-)
-_INDEX_NAME = re.compile(r"column 1|unnamed: \d+|index|idx|row(names?)?|no\.?|nr\.?|#", re.I)
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,38 @@ class Rule:
     type: str
     decimal: str = "."
     whole: bool = False
-    missing: tuple[str, ...] = MISSING
+    missing: tuple[str, ...] = ("",)
     lower: bool = False
     day_first: bool | None = None
     notes: tuple[str, ...] = ()
+    notation: Notation = field(default_factory=Notation)
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """Cells of a column of text. Each array is made from the one before it."""
+
+    cells: pa.Array
+    words: pa.Array  # Those not missing as categories,
+    filled: pa.Array  # those not missing as numbers,
+    bare: pa.Array  # and these without bounds, flags and the like.
+    notation: Notation
+    count: dict[str, int]
+    plain: np.ndarray | None
+
+    @classmethod
+    def of(
+        cls, name: str, text: pa.ChunkedArray, kind: str | None, missing: tuple[str, ...] | None
+    ) -> "_Sample":
+        cells = sample_cells(text, missing or MISSING)
+        words = without(cells, missing or MISSING)
+        filled = bare = words if missing else without(words, MISSING_NUMBER)
+        plain = plain_numbers(filled) if plain_numbers(filled[:20]) is not None else None
+        notation = Notation(kind == "number", kind == "number")
+        if plain is None and kind in (None, "number") and matches(filled, r"\d"):
+            notation = Notation.shown_by(words_of(name), filled, kind == "number")
+            bare = bare_numbers(filled, notation)
+        return cls(cells, words, filled, bare, notation, count_numbers(bare), plain)
 
 
 def decide_rules(
@@ -78,177 +113,213 @@ def decide_rules(
     types: Mapping[str, str],
     labels: Sequence[str] = (),
     in_doubt: Mapping[str, str] | None = None,
+    missing: Sequence[str] | None = None,
 ) -> tuple[list[Rule], str]:
-    """A rule for each column, and the file's decimal mark. ``decimal`` and ``types`` overrule.
+    """A rule for each column, and the file's decimal mark, as far as the arguments leave them open.
 
     ``labels`` are the columns asked for as labels, in which "1,2" may be two tags. ``in_doubt``
     gives a column's mark where its cells show none, unless another column's cells contradict it.
     """
-    samples = [
-        None if isinstance(c, pd.Series) or is_parsed(c) else sample_cells(c) for c in raw.columns
-    ]
-    counts = [count_numbers(sample) for sample in samples]
-    lone = labels[0] if len(labels) == 1 else None
-    shown = {shown_mark(c) for name, c in zip(raw.names, counts, strict=True) if name != lone}
+    spellings = None if missing is None else own_spellings(missing)
+    samples = {
+        name: _Sample.of(name, column, types.get(name), spellings)
+        for name, column in zip(raw.names, raw.columns, strict=True)
+        if not (isinstance(column, pd.Series) or is_parsed(column))
+    }
+    lists = {
+        name
+        for name, sample in samples.items()
+        if types.get(name) != "number" and sample.plain is None
+        if _may_be_lists(sample.filled, [name] == list(labels) or bool(LABEL_NAME.search(name)))
+    }
+    shown = {shown_mark(sample.count) for name, sample in samples.items() if name not in lists}
     shown |= {"." for column in raw.columns if is_parsed(column)}
     shown -= {None}
     usual = decimal or (shown.pop() if len(shown) == 1 else None)
-    marks = [
-        "." if is_parsed(c) else shown_mark(n) for c, n in zip(raw.columns, counts, strict=True)
-    ]
+    marks = {name: "." for name, c in zip(raw.names, raw.columns, strict=True) if is_parsed(c)}
+    marks |= {n: m for n, s in samples.items() if n not in lists and (m := shown_mark(s.count))}
     in_doubt = in_doubt or {}
-    if decimal or any(m and in_doubt.get(n, m) != m for n, m in zip(raw.names, marks, strict=True)):
+    if decimal or any(in_doubt.get(name, mark) != mark for name, mark in marks.items()):
         in_doubt = {}
     rules = []
-    for j in progress.track(range(len(samples))):
-        name, column, sample = raw.names[j], raw.columns[j], samples[j]
-        kind = types.get(name)
-        if is_parsed(column):
-            rules.append(Rule("number"))
-        elif sample is None:
-            rules.append(Rule(kind or _type_of_typed(name, column)))
+    for j in progress.track(range(len(raw.names))):
+        name, kind = raw.names[j], types.get(raw.names[j])
+        if is_parsed(raw.columns[j]):
+            rule = Rule("number")
+        elif (sample := samples.get(name)) is None:
+            rule = _typed_rule(raw, j, kind, spellings or ())
+        elif name in lists and not kind and (usual != "," or LABEL_NAME.search(name)):
+            rule = _list_rule(name, sample)
         else:
-            if not kind and name == lone and _are_numbered_tags(sample, usual):
-                kind = "category"
-            own = decimal or shown_mark(counts[j])
-            rules.append(
-                _text_rule(raw, j, sample, counts[j], kind, own, in_doubt.get(name, usual))
+            rule = _text_rule(
+                raw, j, sample, kind, decimal or shown_mark(sample.count), in_doubt.get(name, usual)
             )
+        rules.append(_with_missing(name, rule, samples.get(name), spellings))
     commas = any(rule.decimal == "," for rule in rules)
     return rules, usual or ("," if commas else ".")
 
 
+def _with_missing(
+    name: str, rule: Rule, sample: _Sample | None, spellings: tuple[str, ...] | None
+) -> Rule:
+    """Identifiers and free text stay as written, even "NA"."""
+    if rule.type not in ("number", "category", "date", "empty"):
+        return rule
+    if spellings:
+        return replace(rule, missing=spellings)
+    if rule.type != "category" or sample is None:
+        return replace(rule, missing=MISSING_NUMBER) if rule.type == "number" else rule
+    # Among two-letter codes, NA is Namibia, North America or sodium.
+    words = sample.words.unique()
+    codes = matches(words, "^[A-Z][A-Za-z]?$") == len(words) and matches(words, "^..$") > 1
+    if not codes or rule.lower:
+        return replace(rule, missing=MISSING)
+    notes = rule.notes
+    if matches(sample.cells, "^N[Aa]$"):
+        notes += (f"Among the short codes in '{name}', 'NA' was kept as a code, not as missing.",)
+    return replace(rule, missing=tuple(word for word in MISSING if word != "na"), notes=notes)
+
+
 def _text_rule(
-    raw: RawTable,
-    j: int,
-    sample: pa.Array,
-    count: dict[str, int],
-    kind: str | None,
-    own: str | None,
-    usual: str | None,
+    raw: RawTable, j: int, sample: _Sample, kind: str | None, own: str | None, usual: str | None
 ) -> Rule:
     """The rule for column ``j``, given any set type, and its own and the file's decimal mark."""
     name, separator = raw.names[j], raw.detected.separator
-    mark = own or usual or likelier_mark(sample, separator)
-    numbers = 0 if kind or name in raw.texts else count[mark]
+    mark = own or usual or likelier_mark(sample.bare, separator)
     notes: tuple[str, ...] = ()
     if not kind:
-        if name in raw.texts and count[mark] > count["filled"] / 2:
-            notes = (f"'{name}' is stored as text. To use its numbers, set its type to number.",)
-        # Numbers without a header are data, however neatly they count up.
-        index = bool(_INDEX_NAME.fullmatch(name)) and raw.detected.header_row != 0
-        kind, reasons = _type_of_text(name, raw.columns[j], sample, numbers, index)
-        notes += reasons
-    if kind == "number":
-        doubted = "" if own else doubted_marks(sample, usual, separator)
-        rule = _number_rule(name, sample, mark, doubted)
-    else:
-        rule = _word_rule(name, kind, sample, numbers)
-    return replace(rule, notes=(*notes, *rule.notes))
+        numbers = 0 if name in raw.texts else sample.count[mark]
+        kind, notes = _type_of_text(raw, j, sample, numbers)
+        if kind != "date" and not notes and sample.count[mark] > len(sample.filled) / 2:
+            if name in raw.texts:
+                notes = (
+                    f"'{name}' is stored as text. To use its numbers, set its type to number.",
+                )
+            elif kind != "number" and numbers < len(sample.filled):
+                notes = (f"'{name}' mixes numbers with too much else to be read as numbers.",)
+    if kind != "number":
+        return Rule(kind, lower=kind == "category" and _differ_in_case(sample.words), notes=notes)
+    doubted = "" if own else doubted_marks(sample.bare, usual, separator)
+    rule = _number_rule(name, sample.bare, mark, doubted)
+    return replace(rule, notes=(*notes, *rule.notes), notation=sample.notation)
 
 
-def _are_numbered_tags(sample: pa.Array, usual: str | None) -> bool:
-    """Whether cells such as "1,2" are lists: not so 1,0 and 0,0, or beside decimal commas."""
-    filled = without(sample, MISSING)
-    if usual == "," or matches(filled, r"^-?[01](,0+)?$") == len(filled):
+def _may_be_lists(filled: pa.Array, tags: bool) -> bool:
+    """Whether cells such as "2,4" may be several answers. ``tags`` says that these are expected."""
+    if not matches(filled, r"^\d+, ?\d"):
         return False
-    return matches(filled, ",") > 0 and matches(filled, r"^\d+(, ?(0|[1-9]\d*))*$") == len(filled)
+    cells = filled.unique()
+    if matches(cells, r"^\d+(, ?(0|[1-9]\d*))*$") < len(cells):
+        return False
+    if tags:
+        return matches(cells, r"^[01](,0)?$") < len(cells)
+    if matches(cells, r"^\d\d?(, ?\d\d?)*$") < len(cells):
+        return False
+    if matches(cells, ", |,.*,"):
+        return True
+    # Unlike decimals, answers are listed in order, and the later ones also come first elsewhere.
+    answers = [[int(part) for part in cell.split(",")] for cell in cells.to_pylist()]
+    pairs = [pair for pair in answers if len(pair) == 2]
+    later, leading = {pair[1] for pair in pairs}, {parts[0] for parts in answers}
+    return all(a < b for a, b in pairs) and 2 * len(later & leading) > len(later) > 1
 
 
-def _type_of_typed(name: str, cells: pd.Series) -> str:
-    if cells.dtype.kind in "mM":
-        return "date"
+def _list_rule(name: str, sample: _Sample) -> Rule:
+    note = (
+        f"In '{name}', cells such as '{matching(sample.filled, ',')[0]}' were read as several "
+        "answers. If they are decimals, set its type to number."
+    )
+    return Rule("category", notes=(note,))
+
+
+def _typed_rule(raw: RawTable, j: int, kind: str | None, missing: tuple[str, ...]) -> Rule:
+    name, cells = raw.names[j], raw.columns[j]
+    if cells.dtype.kind == "m" and kind in (None, "number"):
+        return Rule("number", notes=(f"The durations in '{name}' were read as seconds.",))
+    if kind or cells.dtype.kind == "M":
+        return Rule(kind or "date")
     head = np.asarray(cells.array[:SAMPLE_CELLS] if len(cells) > SAMPLE_CELLS else cells)
     head = head[pd.notna(head)]
     if not head.size and not cells.count():
-        return "empty"
-    distinct = len(pd.unique(head))
-    if cells.dtype.kind in "iuf":
-        coded = (
-            _ID_NAME.search(name)
-            and distinct == len(head) > _LEAST_NAMED_IDS
-            and (head % 1 == 0).all()
-        )
-        return "identifier" if coded else "number"
-    return "identifier" if distinct == len(head) > _FEW else "category"
+        return Rule("empty")
+    if cells.dtype.kind not in "iuf":
+        return Rule("identifier" if len(pd.unique(head)) == len(head) > _FEW else "category")
+    if isinstance(cells.dtype, pd.SparseDtype) or (head[:100] % 1).any():
+        return Rule("number")
+    values = sample_numbers(cells.to_numpy(dtype=float, na_value=np.nan))
+    kind, notes = _judge(raw, j, values[~np.isin(values, missing_numbers(missing))])
+    return Rule(kind, notes=notes)
+
+
+def _judge(raw: RawTable, j: int, values: np.ndarray) -> tuple[str, tuple[str, ...]]:
+    named = raw.detected.header_row != 0
+    kind, notes = judge_codes(raw.names[j], values, named, j == 0)
+    # A table's only column is what it is about.
+    return ("number", ()) if notes and len(raw.names) == 1 and not named else (kind, notes)
 
 
 def _type_of_text(
-    name: str, text: RawColumn, sample: pa.Array, numbers: int, index: bool
+    raw: RawTable, j: int, sample: _Sample, numbers: int
 ) -> tuple[str, tuple[str, ...]]:
-    """The type, and a note on any single cell that bore on it."""
-    filled = without(sample, MISSING_NUMBER)
-    if not len(without(sample, MISSING)):
+    """The type, and a note on any guess."""
+    name, filled = raw.names[j], sample.filled
+    if not len(sample.words):
         return "empty", ()
-    if LABEL_NAME.search(name) and matches(filled, r"^\d+(,\d+)+$"):
-        return "category", ()  # Numbered tags, not decimal commas.
     if _DATE_NAME.search(name) and matches(filled, _PACKED_DATE) > _MOST * len(filled):
         return "date", ()
-    if _mostly_numbers(filled, numbers):
-        return _type_of_numbers(name, text, filled, index)
-    return _type_of_words(name, filled, index), ()
+    if not _are_numbers(sample, numbers):
+        return _type_of_words(name, filled, raw.detected.header_row != 0), ()
+    whole = matching(filled, r"^-?\d+(?:[.,]0)?$")
+    if len(whole) < _MOST * len(filled):
+        return "number", ()
+    values = sample.plain
+    if values is None or len(whole) < len(filled):
+        values = plain_numbers(pc.replace_substring(whole, ",", "."))
+    assert values is not None
+    # One true fraction is enough to show measurements.
+    fractions = len(whole) < len(filled) and matches(sample.bare, r"[.,]\d*[1-9]")
+    guess = ("number", ()) if fractions else _judge(raw, j, values[np.isfinite(values)])
+    if guess[0] != "number" and (not guess[1] or is_id_name(name)):
+        return guess
+    digits = judge_digits(name, raw.columns[j], filled)
+    if digits[0] == "number" and len(filled) == 1 and is_id_name(name):
+        return "identifier", ()
+    return digits if digits[0] != "number" or guess[0] == "number" else guess
 
 
-def _type_of_words(name: str, filled: pa.Array, index: bool) -> str:
+def _type_of_words(name: str, filled: pa.Array, named: bool) -> str:
     if len(filled) and matches(filled, DATE) >= _MOST * len(filled):
         return "date"
-    distinct = len(filled.unique())
-    least = _LEAST_NAMED_IDS if _ID_NAME.search(name) or index else _LEAST_IDS
+    distinct, id_name = len(filled.unique()), is_id_name(name)
+    least = _LEAST_NAMED_IDS if id_name or (named and is_index_name(name)) else _LEAST_IDS
     unique = distinct == len(filled) >= least
-    many = distinct > len(filled) / 2 and (distinct > _MANY_WORDS or _ID_NAME.search(name))
+    many = distinct > len(filled) / 2 and (distinct > _MANY_WORDS or id_name)
     if unique or many or distinct > _MOST_CATEGORIES:
         return "text" if matches(filled, r"\s") > len(filled) / 2 else "identifier"
     return "category"
 
 
-def _mostly_numbers(filled: pa.Array, numbers: int) -> bool:
-    """Whether any words among the numbers are strays, rather than categories such as "5+"."""
+def _are_numbers(sample: _Sample, numbers: int) -> bool:
+    """Whether the other cells stand in for numbers, rather than being categories such as "5+"."""
+    filled, pattern = sample.filled, f"{NUMBER['.']}|{NUMBER[',']}"
+    if not numbers or (numbers == len(filled) and sample.bare is filled):
+        return numbers > 0
+    notated = numbers - min(numbers, matches(filled, pattern))
     words = len(filled) - numbers
-    if numbers <= words or words <= _STRAY_SHARE * len(filled):
-        return numbers > words
-    distinct = filled.unique()
-    numeric = matches(distinct, f"{NUMBER['.']}|{NUMBER[',']}")
-    if numeric <= _FEW and not matches(distinct, r"\d[.,]\d"):
-        return words == 1
-    return (
-        words <= max(_FEW_STRAYS, _MOST_STRAY_SHARE * len(filled))
-        or 0 < len(distinct) - numeric <= _STRAY_SPELLINGS
-    )
-
-
-def _type_of_numbers(
-    name: str, text: pa.ChunkedArray, filled: pa.Array, index: bool
-) -> tuple[str, tuple[str, ...]]:
-    if matches(filled, r"^\d+$") < _MOST * len(filled):
-        return "number", ()
-    distinct = len(filled.unique())
-    code = "category" if distinct <= min(len(filled) / 2, _MOST_CODES) else "identifier"
-    if _ID_NAME.search(name):
-        return code, ()
-    plain = "identifier" if index and distinct == len(filled) > 1 else "number"
-    odd = odd_digits(text)
-    if not len(odd):
-        return plain, ()
-    long = matching(odd, _TOO_LONG)
-    widths = pc.binary_length(matching(filled, r"^\d+$")).unique().to_pylist()
-    shared = len(odd) >= _PADDED_SHARE * (len(text) - text.null_count)
-    if len(long) or (shared and len(odd) > 1) or widths == [len(str(odd[0]))] or len(text) <= _FEW:
-        why = f"'{long[0]}' has too many digits" if len(long) else f"'{odd[0]}' has a leading zero"
-        return code, (f"'{name}' was read as codes, since {why}. If not, set its type to number.",)
-    note = (
-        f"'{name}' was read as numbers, although '{odd[0]}' has a leading zero. "
-        "If it holds codes, set its type to identifier or category."
-    )
-    return plain, (note,) if plain == "number" else ()
-
-
-def odd_digits(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    """All the cells with leading zeros, or with more digits than a float holds."""
-    length = pc.binary_length(text)
-    # Cheap tests first: a pattern over every cell would take longer than reading the file.
-    padded = pc.and_(pc.greater(length, 1), pc.less(text, "1"))
-    suspects = text.filter(pc.or_(padded, pc.greater(length, _FLOAT_DIGITS)))
-    return matching(pc.utf8_trim_whitespace(suspects), rf"^0\d+$|{_TOO_LONG}")
+    if words + notated <= _STRAY_SHARE * len(filled):
+        return True
+    distinct = sample.bare.unique()
+    numeric = matching(distinct, pattern)
+    others = len(distinct) - len(numeric) - matches(distinct, WITHHELD)
+    decimals = notated < numbers and matches(numeric, r"\d[.,]\d") > 0
+    varied = len(numeric) > max(2, _MOST * numbers)
+    if len(numeric) <= _FEW and not decimals and not sample.notation.timed:
+        return (varied and not others) or (words + notated == 1 and numbers - notated > 1)
+    if not others:
+        return True
+    if numbers <= words:
+        return len(numeric) > _FEW and others <= _STRAY_SPELLINGS
+    return words <= max(_FEW_STRAYS, _MOST_STRAY_SHARE * len(filled)) or others <= _STRAY_SPELLINGS
 
 
 def _number_rule(name: str, sample: pa.Array, decimal: str, doubted: str) -> Rule:
@@ -260,19 +331,8 @@ def _number_rule(name: str, sample: pa.Array, decimal: str, doubted: str) -> Rul
     return Rule("number", decimal, not matches(numbers, f"[{decimal}]"), notes=notes)
 
 
-def _word_rule(name: str, kind: str, sample: pa.Array, numbers: int) -> Rule:
-    notes, filled = [], without(sample, MISSING)
-    if len(filled) / 2 < numbers < len(without(sample, MISSING_NUMBER)):
-        notes.append(f"'{name}' mixes numbers with too much else to be read as numbers.")
-    if kind != "category":
-        return Rule(kind, notes=tuple(notes))
-    words = set(filled.unique().to_pylist())
+def _differ_in_case(cells: pa.Array) -> bool:
+    """Whether they are yes and no, written in more than one letter case."""
+    words = set(cells.unique().to_pylist())
     folded = {word.lower() for word in words}
-    lower = len(folded) < len(words) and folded <= PRESENT | ABSENT
-    # Among two-letter codes, NA is Namibia, North America or sodium.
-    codes = all(re.fullmatch("[A-Z][A-Za-z]?", word) for word in words)
-    codes = codes and sum(len(word) == 2 for word in words) > 1 and not lower
-    if codes and matches(sample, "^N[Aa]$"):
-        notes.append(f"Among the short codes in '{name}', 'NA' was kept as a code, not as missing.")
-    missing = tuple(word for word in MISSING if not (codes and word == "na"))
-    return Rule(kind, missing=missing, lower=lower, notes=tuple(notes))
+    return len(folded) < len(words) and folded <= PRESENT | ABSENT

@@ -12,7 +12,7 @@ _GLANCE_CELLS = 200
 _PLAIN_POINT = r"^-?0\.|\.(\d\d?|\d{4,})$"  # A point that cannot be parting thousands.
 
 
-def sample_cells(text: pa.ChunkedArray) -> pa.Array:
+def sample_cells(text: pa.ChunkedArray, missing: tuple[str, ...] = MISSING) -> pa.Array:
     """Trimmed cells from the whole length of a column, none of them empty."""
     text = text.drop_null()
     if len(text) <= _GLANCE_CELLS:
@@ -22,15 +22,28 @@ def sample_cells(text: pa.ChunkedArray) -> pa.Array:
     if are_plain_decimals(glance):
         return glance
     cells = _spread(text, SAMPLE_CELLS)
-    if len(text) > SAMPLE_CELLS and len(without(cells, MISSING)) < SAMPLE_CELLS / 10:
-        return _spread(without(text, MISSING), SAMPLE_CELLS)  # Look past the gaps.
+    if len(text) > SAMPLE_CELLS and len(without(cells, missing)) < SAMPLE_CELLS / 10:
+        return _spread(without(text, missing), SAMPLE_CELLS)  # Look past the gaps.
     return cells
 
 
+def sample_numbers(numbers: np.ndarray) -> np.ndarray:
+    """The same choice among numbers that are typed already."""
+    numbers = numbers[np.isfinite(numbers)]
+    if len(numbers) <= SAMPLE_CELLS:
+        return numbers
+    starts, run = _runs(len(numbers), SAMPLE_CELLS)
+    return numbers[(starts[:, None] + np.arange(run)).ravel()]
+
+
 def are_plain_decimals(cells: pa.Array) -> bool:
-    """Whether every cell is a plain number, and one of the first shows a decimal point."""
+    """Whether every cell is a plain number, and the first show a decimal point and are no codes."""
     pointed = pc.any(pc.match_substring_regex(cells[:_GLANCE_CELLS], _PLAIN_POINT)).as_py()
-    return bool(pointed) and plain_numbers(cells) is not None
+    if not pointed or (values := plain_numbers(cells)) is None:
+        return False
+    values = values[np.isfinite(values)]
+    # A gap makes pandas write the code 1001 as 1001.0.
+    return bool((values % 1).any() or (values < 0).any() or 2 * (values == 0).sum() > len(values))
 
 
 def without(cells: pa.Array, spellings: tuple[str, ...]) -> pa.Array:
@@ -48,11 +61,15 @@ def matching(cells: pa.Array, pattern: str) -> pa.Array:
     return cells.filter(pc.match_substring_regex(cells, pattern))
 
 
+def _runs(length: int, count: int) -> tuple[np.ndarray, int]:
+    # Runs, not every n-th cell, which could fall in step with a repeating pattern.
+    run = max(20, count // 50)
+    return np.linspace(0, length - run, count // run).astype(int), run
+
+
 def _spread(text: pa.ChunkedArray, count: int) -> pa.Array:
     if len(text) > count:
-        # Runs, not every n-th cell, which could fall in step with a repeating pattern.
-        run = max(20, count // 50)
-        starts = np.linspace(0, len(text) - run, count // run).astype(int)
+        starts, run = _runs(len(text), count)
         text = pa.chunked_array(
             [part for start in starts for part in text.slice(start, run).chunks]
         )

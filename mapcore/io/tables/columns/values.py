@@ -1,6 +1,8 @@
 """Numbers, dates and missing cells as people write them. The patterns suit Python and Arrow."""
 
 import re
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -69,8 +71,27 @@ def plain_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
 
 def is_spelled(text: pa.ChunkedArray, spellings: tuple[str, ...]) -> pa.ChunkedArray:
     """Which cells are one of the lower-case ``spellings``, in any letter case."""
-    cased = any(spelling != spelling.upper() for spelling in spellings)
-    return pc.is_in(pc.ascii_lower(text) if cased else text, value_set=pa.array(spellings))
+    if cased := "".join(spelling for spelling in spellings if spelling != spelling.upper()):
+        text = pc.ascii_lower(text) if cased.isascii() else pc.utf8_lower(text)
+    return pc.is_in(text, value_set=pa.array(spellings))
+
+
+def own_spellings(missing: Sequence[str]) -> tuple[str, ...]:
+    """The user's spellings of missing as `is_spelled` takes them.
+
+    >>> own_spellings(["N.A.", "-99"])
+    ('', 'n.a.', '-99', '-99.0', '-99,0', '-99.00', '-99,00')
+    """
+    words = [word.strip().lower() for word in missing]
+    whole = [word for word in words if re.fullmatch(r"-?\d+", word)]
+    return ("", *words, *(word + end for word in whole for end in (".0", ",0", ".00", ",00")))
+
+
+@cache
+def missing_numbers(spellings: tuple[str, ...]) -> tuple[float, ...]:
+    """The spellings that are numbers, so that -99 also stands for -99.000."""
+    numbers = (word for word in spellings if re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", word))
+    return tuple(float(word.replace(",", ".")) for word in numbers)
 
 
 def blank(text: pa.ChunkedArray, where: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -80,7 +101,9 @@ def blank(text: pa.ChunkedArray, where: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(where, pa.scalar(None, text.type), text)
 
 
-def parse_numbers(text: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+def parse_numbers(
+    text: pa.ChunkedArray, decimal: str, missing: tuple[str, ...] = MISSING_NUMBER
+) -> tuple[np.ndarray, np.ndarray]:
     """Floats, NaN where missing, and the rows whose cells are neither missing nor finite numbers.
 
     >>> values, stray = parse_numbers(pa.chunked_array([["1.234,5", "n/a", "(2 €)", "x"]]), ",")
@@ -93,7 +116,7 @@ def parse_numbers(text: pa.ChunkedArray, decimal: str) -> tuple[np.ndarray, np.n
     if values is not None and not np.isinf(values).any():
         return values, np.empty(0, dtype=int)
     text = pc.utf8_trim_whitespace(text)
-    text = blank(text, is_spelled(text, MISSING_NUMBER))
+    text = blank(text, is_spelled(text, missing))
     if decimal == "." or not pc.any(pc.match_substring(text, ".")).as_py():
         pointed = text if decimal == "." else pc.replace_substring(text, ",", ".")
         values = None if plain_numbers(pointed[:100]) is None else plain_numbers(pointed)
