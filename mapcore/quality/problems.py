@@ -44,9 +44,7 @@ def problems(
     cells = {name: _objects(cell, len(rows)) for name, cell in given.items()}
     found = pd.DataFrame({"row": np.asarray(rows, int), "kind": kind, "verdict": verdict, **cells})
     found["column"] = _objects(column, len(rows))
-    found["repair"] = _objects(
-        repair or np.where(found["suggestion"].notna(), "set", None), len(rows)
-    )
+    found["repair"] = _objects(repair or found["suggestion"].notna().map({True: "set"}), len(rows))
     found["strength"] = np.broadcast_to(np.asarray(strength, float), len(rows))
     return found[COLUMNS]
 
@@ -84,7 +82,8 @@ def items_of(found: pd.DataFrame) -> pd.DataFrame:
 
 def _objects(cells: Any, count: int) -> pd.Series:
     return pd.Series(
-        list(cells) if pd.api.types.is_list_like(cells) else [cells] * count, dtype=object
+        np.asarray(cells, object) if pd.api.types.is_list_like(cells) else [cells] * count,
+        dtype=object,
     )
 
 

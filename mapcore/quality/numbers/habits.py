@@ -151,4 +151,4 @@ def _stands_apart(code: float, count: int, rest: np.ndarray) -> bool:
     beyond = not low <= code <= high
     if code < 0 <= low and np.mean(rest < 0) <= _RARE_NEGATIVES:
         return count > 2 or code < _floor(rest)
-    return beyond and gap > high - low and near <= (0.02 if count > 1 else 0.005)
+    return bool(beyond and gap > high - low and near <= (0.02 if count > 1 else 0.005))

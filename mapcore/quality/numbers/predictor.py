@@ -56,18 +56,28 @@ class Predictor:
         ]
         return cls(numbers, kept, folds)
 
-    def expect(self, ranks: pd.DataFrame, groups: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, the trees' median and how widely they differ."""
-        X, fold = (
-            _inputs(ranks, groups, self.numbers, self.groups),
-            _fold(ranks.index, len(self.folds)),
-        )
-        votes = np.empty((len(X), _TREES))
+    def expect(
+        self,
+        ranks: pd.DataFrame,
+        groups: pd.DataFrame,
+        seen: np.ndarray | None = None,
+        tolerance: float = 0.0,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, the trees' median and how widely they differ.
+
+        To save time, the first tree alone answers for a row whose ``seen`` target it all but hits.
+        """
+        X = _inputs(ranks, groups, self.numbers, self.groups)
+        fold, middle, spread = _fold(ranks.index, len(self.folds)), *np.zeros((2, len(X)))
         for k, trees in enumerate(self.folds):
-            if len(own := X[fold == k]):
-                votes[fold == k] = np.transpose([t.predict(own, check_input=False) for t in trees])
-        votes.sort(axis=1)
-        return votes[:, _TREES // 2], (votes[:, -2] - votes[:, 1]) / 2
+            rows = np.flatnonzero(fold == k)
+            if seen is not None and len(rows):
+                middle[rows] = trees[0].predict(X[rows], check_input=False)
+                rows = rows[np.abs(middle[rows] - seen[rows]) > tolerance]
+            if len(own := X[rows]):
+                votes = np.sort([tree.predict(own, check_input=False) for tree in trees], axis=0)
+                middle[rows], spread[rows] = votes[_TREES // 2], (votes[-2] - votes[1]) / 2
+        return middle, spread
 
 
 def _fold(positions: pd.Index, n_folds: int) -> np.ndarray:
@@ -83,8 +93,13 @@ def _medians(order: pd.Series, cells: pd.Series) -> pd.Series:
 def _inputs(
     ranks: pd.DataFrame, groups: pd.DataFrame, numbers: list[str], medians: dict[str, pd.Series]
 ) -> np.ndarray:
-    coded = [groups[name].map(found).to_numpy(float) for name, found in medians.items()]
+    coded = [_coded(groups[name], found) for name, found in medians.items()]
     return np.nan_to_num(np.column_stack([ranks[numbers].to_numpy(), *coded]).astype(np.float32))
+
+
+def _coded(cells: pd.Series, medians: pd.Series) -> np.ndarray:
+    known = medians.set_axis(medians.index.astype(object)).reindex(cells.cat.categories)
+    return np.append(known, 0.0)[cells.cat.codes]
 
 
 def _closeness(X: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -74,6 +74,11 @@ class Cells:
     expected: np.ndarray
     spread: np.ndarray
 
+    @classmethod
+    def around(cls, middle: float, values: np.ndarray) -> "Cells":
+        """Values of which the same is expected."""
+        return cls(values, np.full(len(values), middle), np.zeros(len(values)))
+
     def __getitem__(self, chosen: np.ndarray) -> "Cells":
         return Cells(self.values[chosen], self.expected[chosen], self.spread[chosen])
 
@@ -112,6 +117,11 @@ class SlipModel:
             )
             model = replace(model._refitted(cells, 1 - slipped.sum(axis=1)), shares=shares)
         return model
+
+    @property
+    def tolerance(self) -> float:
+        """A miss, in decades, that gives no ground for suspicion."""
+        return 2 * self.scale * self.noise
 
     def deviations(self, cells: Cells, values: np.ndarray | None = None) -> np.ndarray:
         """How many scales each value, or each of ``values`` in its place, is above the expected."""
@@ -174,9 +184,11 @@ class SlipModel:
         credible = np.ones(len(self.slips), bool)
         for j in np.flatnonzero(slipped.sum(axis=0) > 3):
             weights, undone = slipped[:, j], self.slips[j].undo(cells.values)
-            bias = np.average(self.deviations(cells, undone), weights=weights)
+            misses = self.deviations(cells, undone).clip(-3, 3)
+            bias = np.average(misses, weights=weights)
             many = weights.mean() > 0.02
             copy = abs(bias) < (0.3 if many else 0.5) + 2.5 / np.sqrt(weights.sum())
+            copy |= abs(np.average(misses * self.scales(cells), weights=weights)) < 0.02
             varied = not many or len(np.unique(cells.values[weights > 0.5])) > 2
             credible[j] = copy and varied and weights.mean() < _MOST_SLIPPED
         return credible
