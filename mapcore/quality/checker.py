@@ -7,6 +7,11 @@ import pandas as pd
 
 from mapcore import progress
 from mapcore.io import Table, read_table
+from mapcore.quality.checks.dependencies import DependencyCheck
+from mapcore.quality.checks.patterns import PatternCheck
+from mapcore.quality.checks.repeats import RepeatCheck
+from mapcore.quality.checks.spellings import SpellingCheck
+from mapcore.quality.checks.unparsed import UnparsedCheck
 from mapcore.quality.numbers import NumberCheck
 from mapcore.quality.problems import Check, gathered
 from mapcore.quality.result import CheckResult
@@ -14,6 +19,11 @@ from mapcore.quality.rows import Rows
 
 CHECKS: dict[str, Callable[[Rows], Check]] = {
     "numbers": NumberCheck.learn,
+    "unparsed cells": UnparsedCheck.learn,
+    "dependencies": DependencyCheck.learn,
+    "spellings": SpellingCheck.learn,
+    "patterns": PatternCheck.learn,
+    "repeats": RepeatCheck.learn,
 }
 """How to learn each check, by what it looks at. The earlier one names a cell that two find."""
 
