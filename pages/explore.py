@@ -1,36 +1,25 @@
-"""Explore: which rows of a table are typical, strange or on a boundary."""
+"""Explore: what is wrong in a table and how to repair it; which rows are typical or strange."""
 
 from functools import partial
 
 from mapcore.ui import widgets
 from mapcore.ui.data import sources
-from mapcore.ui.explore import apply, checks, clusters, downloads, findings, settings, views
-from mapcore.ui.explore.analysis import analyze
-from mapcore.ui.explore.selection import selection_of
+from mapcore.ui.explore import apply, mapped, typical, views
+from mapcore.ui.explore.checking import changes, findings, verdict
+from mapcore.ui.explore.checking.edits import edits_of
 
-loaded = sources.choose_table(
-    "Explore", "See which rows are typical, which are strange and which fall between.", "penguins"
+loaded = sources.choose_table("Explore", "Find a table's errors, and repair them.", "penguins")
+edits = edits_of(loaded.key)
+result = verdict.show(loaded, edits)
+
+plain, with_map = partial(mapped.above_downloads, loaded), partial(mapped.with_settings, loaded)
+widgets.tabs(
+    "explore-tab",
+    {
+        "What is wrong?": partial(plain, partial(findings.show, result, edits, loaded.key)),
+        "What did I change?": partial(plain, partial(changes.show, loaded.data, edits)),
+        "What is typical?": partial(with_map, typical.show),
+        "Another file": partial(with_map, apply.show),
+        "How does the map work?": partial(with_map, views.study),
+    },
 )
-result_panel, settings_panel = widgets.result_and_settings()
-
-with settings_panel:
-    map_settings, role_settings = settings.ask(loaded)
-
-with result_panel:
-    if analysis := analyze(loaded, map_settings):
-        selection = selection_of(analysis)
-        marks = selection.marks(analysis, role_settings.cutoffs(analysis.scores))
-        views.role_counts(marks.roles, marks.cutoffs)
-        widgets.tabs(
-            "explore-tab",
-            {
-                "Findings": partial(findings.show, analysis, marks, selection),
-                "Columns": partial(views.column_view, analysis),
-                "Maps": partial(views.map_view, analysis),
-                "Check against classes": partial(checks.show, analysis),
-                "Cluster": partial(clusters.show, analysis, marks),
-                "New rows": partial(apply.show, analysis, marks),
-            },
-        )
-        views.cleaning_line(marks, selection)
-        downloads.show(analysis, marks)

@@ -70,10 +70,11 @@ def _state(kind: _Kind[T]) -> DataChoice[T]:
 
 def _choose(kind: _Kind[T], title: str, purpose: str, default: str) -> Loaded[T]:
     state = _state(kind)
-    top = st.container(horizontal=True, vertical_alignment="bottom", key="source")
-    top.title(title, anchor=False)
-    summary = st.container(gap="xsmall")
-    summary.markdown(purpose)
+    heading = st.container(gap="xsmall")
+    top = heading.container(horizontal=True, vertical_alignment="center", key="source")
+    top.title(title, anchor=False, width="content")
+    about = top.container(key="source-about").empty()
+    summary = heading.container(gap="xsmall")
     with summary:
         _read_pending(kind, state)
     choice = state.by_page.get(title, _UPLOAD if state.upload else default)
@@ -84,11 +85,12 @@ def _choose(kind: _Kind[T], title: str, purpose: str, default: str) -> Loaded[T]
 
     own = state.upload if choice == _UPLOAD else state.samples.get(choice)
     loaded = own or kind.load_sample(choice)
+    if loaded.sample:
+        described = f"{loaded.sample.about} {loaded.sample.credit}"
+    else:
+        described = f"{loaded.data.name}: {kind.describe(loaded.data)}"
+    about.markdown(f":small[{purpose} :gray[{literal(described)}]]")
     with summary:
-        if loaded.sample:
-            st.caption(literal(f"{loaded.sample.about} {loaded.sample.credit}"))
-        else:
-            st.caption(literal(f"{loaded.data.name}: {kind.describe(loaded.data)}"))
         _offer_reread(state, loaded, partial(kind.review, loaded))
     return loaded
 
@@ -104,14 +106,24 @@ def _picker(kind: _Kind[T], state: DataChoice[T], page: str, choice: str) -> Non
         jobs.forget(kind.slot)
 
     st.session_state[picker] = choice
-    st.selectbox("Data", list(titles), 0, titles.__getitem__, picker, on_change=on_pick, width=260)
+    st.selectbox(
+        "Data",
+        list(titles),
+        0,
+        titles.__getitem__,
+        picker,
+        on_change=on_pick,
+        width=230,
+        label_visibility="collapsed",
+    )
     uploads.uploader(
         f"Your own {kind.noun}",
         f"upload-{kind.noun}",
         lambda files: state.ask(Request(files)),
         accept_multiple_files=True,
         help=f"{kind.formats}, up to 200 MB. It stays on the computer that runs mapcore.",
-        width=170,
+        width=120,
+        label_visibility="collapsed",
     )
 
 

@@ -1,5 +1,6 @@
-"""The Explore page: `settings` lead to an `analysis`, in which the visitor makes a `selection`.
+"""The Explore page. `checking` finds and repairs errors, and needs no map.
 
-The tabs are `findings` (with `charts` and `details`), `views`, `checks`, `clusters` and `apply`.
-`listing` draws rows for them, and `downloads` offers the files and the Python `script`.
+`settings` lead to the map's `analysis`, which `mapped` lays out and in which the visitor makes a
+`selection`. Its tabs are `typical` (with `charts`, `details` and `listing`), `apply`, and the
+paper's `views`, `checks` and `clusters`. `downloads` offers the files and the Python `script`.
 """

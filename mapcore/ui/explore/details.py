@@ -1,5 +1,7 @@
 """The selection in detail: a row's card, or what sets several rows apart."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -11,6 +13,7 @@ from mapcore.plots import scatter, style
 from mapcore.plots.explore import concepts
 from mapcore.ui import widgets
 from mapcore.ui.explore.analysis import Analysis, Marks
+from mapcore.ui.explore.checking.edits import Step, edits_of
 from mapcore.ui.explore.selection import Selection
 from mapcore.ui.text import literal
 
@@ -23,14 +26,14 @@ def show(analysis: Analysis, marks: Marks, selection: Selection) -> None:
     if not len(rows):
         return
     with st.container(border=True):
-        _heading(rows, marks, selection)
+        _heading(analysis, rows, marks, selection)
         if len(rows) == 1:
             _card(analysis, marks, int(rows[0]))
         else:
             _differences(analysis, marks)
 
 
-def _heading(rows: np.ndarray, marks: Marks, selection: Selection) -> None:
+def _heading(analysis: Analysis, rows: np.ndarray, marks: Marks, selection: Selection) -> None:
     n_dropped = int(marks.dropped[rows].sum())
     if len(rows) == 1:
         title = f"Row {rows[0] + 1:,}: {scatter.ROLE_TITLES[ROLES[marks.roles.codes[rows[0]]]]}"
@@ -39,8 +42,10 @@ def _heading(rows: np.ndarray, marks: Marks, selection: Selection) -> None:
         title, fate = f"{len(rows):,} rows selected", f"{n_dropped:,} dropped from"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{title}** &nbsp; :gray[{fate} the cleaned table]", width="stretch")
-        st.button("Keep", "explore-keep", icon=":material/check:", on_click=selection.keep)
-        st.button("Drop", "explore-drop", icon=":material/delete:", on_click=selection.drop)
+        offer = partial(edits_of(analysis.key).offer, analysis.table)
+        for action, icon in (("keep", ":material/check:"), ("drop", ":material/delete:")):
+            step = Step.on_rows(action, rows)
+            st.button(action.capitalize(), f"explore-{action}", None, offer, (step,), icon=icon)
         st.button("Deselect", "explore-clear", icon=":material/close:", on_click=selection.clear)
 
 

@@ -1,16 +1,17 @@
 """The counts of the roles, and the pictures of the columns and the maps."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
-from mapcore.errors import counted
 from mapcore.membership import ROLES, Cutoffs, Roles
 from mapcore.membership.inspection import query
 from mapcore.plots import scatter
 from mapcore.plots.explore import concepts
 from mapcore.ui import glossary, widgets
+from mapcore.ui.explore import checks, clusters
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.explore.selection import Selection
 from mapcore.ui.explore.settings import noise_rule
 from mapcore.ui.text import literal
 
@@ -33,24 +34,21 @@ def role_counts(roles: Roles, cutoffs: Cutoffs) -> None:
         "noise": f"{noise_rule(cutoffs.noise_score)} {cutoffs.noise:.2f}",
         "ordinary": "all the others",
     }
-    cards = st.columns(4, border=True)
-    for card, (role, title) in zip(cards, scatter.ROLE_TITLES.items(), strict=True):
-        with card, st.container(gap=None):
-            st.metric(title.capitalize(), f"{counts[role]:,}")
-            st.caption(rules[role] if counts[role] else "none stands out")
+    for card, (role, title) in zip(st.columns(4), scatter.ROLE_TITLES.items(), strict=True):
+        rule = rules[role] if counts[role] else "none stands out"
+        card.markdown(f"**{counts[role]:,}** {title}  \n:gray[:small[{rule}]]")
 
 
-def cleaning_line(marks: Marks, selection: Selection) -> None:
-    """What the cleaned table will hold, with a way back from edits by hand."""
-    n_rows = len(marks.dropped)
-    line = f"The cleaned table keeps {n_rows - marks.dropped.sum():,} of {counted(n_rows, 'row')}."
-    kept, dropped = int(selection.kept.sum()), int(selection.dropped.sum())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if kept or dropped:
-            st.markdown(f"{line} You kept {kept:,} and dropped {dropped:,} by hand.")
-            st.button("Undo those", "explore-undo", on_click=selection.undo_edits)
-        else:
-            st.markdown(line)
+def study(analysis: Analysis, marks: Marks) -> None:
+    """The tab for what the paper shows."""
+    parts = {
+        "Columns": partial(column_view, analysis),
+        "Maps": partial(map_view, analysis),
+        "Check against classes": partial(checks.show, analysis),
+        "Cluster": partial(clusters.show, analysis, marks),
+    }
+    titles = {name: name for name in parts}
+    parts[widgets.choice("Part", titles, "explore-study", label_visibility="collapsed")]()
 
 
 def column_view(analysis: Analysis) -> None:
@@ -83,7 +81,7 @@ def map_view(analysis: Analysis) -> None:
 
 
 def _ask_kind(key: str) -> str:
-    kind = widgets.choice("Kind of membership", _KINDS, key, default="soft")
+    kind = widgets.choice("Kind of membership", _KINDS, key, "soft", label_visibility="collapsed")
     st.caption(glossary.meaning(kind))
     return kind
 

@@ -1,0 +1,66 @@
+"""The picture beside the findings: where the chosen ones lie among the other rows."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mapcore.io import Table
+from mapcore.membership.inspection import query
+from mapcore.plots.explore import findings
+from mapcore.quality.result import CheckResult
+from mapcore.ui import widgets
+
+MOST_POINTS, MOST_MARKED, MOST_COMPARED = 2_000, 500, 200
+_ROW = "row number"
+
+
+def show(result: CheckResult, found: pd.DataFrame, chosen: pd.DataFrame, data_key: str) -> None:
+    """Draw the item ``found``, of which ``chosen`` are ticked. Both are empty for a clean table."""
+    table = result.table
+    measured = [column.name for column in table.columns if column.type in ("number", "date")]
+    column = next(iter(found["column"].dropna()), None) or next(iter(measured or table.frame))
+    if column in measured:
+        _scatter(result, found, chosen, column, measured, data_key)
+    else:
+        marked = found if len(chosen) == len(found) else chosen
+        widgets.chart(findings.value_counts(table.frame[column], marked), "explore-evidence")
+
+
+def related(table: Table, names: list[str]) -> list[str]:
+    """The columns of numbers that go closely with the first of ``names``, the closest first."""
+    numbers = [column.name for column in table.columns if column.type == "number"]
+    if not names or names[0] not in numbers:
+        return []
+    rows = query.at_most(np.arange(len(table.frame)), MOST_POINTS)
+    others = [name for name in numbers if name != names[0]][:MOST_COMPARED]
+    sample = np.asarray(table.frame[[names[0], *others]].iloc[rows], float)
+    ranks = pd.DataFrame(sample, columns=[names[0], *others]).rank()
+    with np.errstate(all="ignore"):
+        strength = ranks[others].corrwith(ranks[names[0]]).abs()
+    return list(strength[strength > 0.5].nlargest(3).index)
+
+
+def _scatter(
+    result: CheckResult,
+    found: pd.DataFrame,
+    chosen: pd.DataFrame,
+    column: str,
+    measured: list[str],
+    data_key: str,
+) -> None:
+    frame, picture = result.table.frame, st.container()
+    others = [name for name in [*result.by, *measured] if name != column]
+    likely = [*filter(None, [result.time]), *result.by, *related(result.table, [column]), *others]
+    options = list(dict.fromkeys([*(name for name in likely if name != column), _ROW]))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Against", width="content")
+        key = f"explore-against-{data_key}-{column}-{result.by}-{result.time}"
+        across = st.selectbox("Against", options, label_visibility="collapsed", **widgets.kept(key))
+        if len(frame) > MOST_POINTS:
+            st.caption(f"{MOST_POINTS:,} random rows in grey", width="content")
+    x = frame[across] if across in frame else pd.Series(frame.index + 1, name=_ROW)
+    rows = query.at_most(np.arange(len(frame)), MOST_POINTS)
+    ticked = chosen["row"].to_numpy() if len(chosen) < len(found) else np.array([], int)
+    figure = findings.marked_scatter(x, frame[column], rows, found.head(MOST_MARKED), ticked)
+    with picture:
+        widgets.chart(figure, "explore-evidence")
