@@ -76,7 +76,9 @@ def test_predictions_follow_the_written_cells(tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
-@pytest.mark.parametrize("name", ["signed-ids.parquet", "transaction-number.csv"])
+@pytest.mark.parametrize(
+    "name", ["signed-ids.parquet", "id-with-point.csv", "transaction-number.csv"]
+)
 def test_the_default_format_keeps_identifiers(tmp_path, name, ending):
     run("score", READING / name, "-o", out := tmp_path / f"out.{ending}")
     assert first_column(out) == first_column(READING / name)

@@ -161,6 +161,7 @@ def test_the_usual_spellings_of_missing_can_be_replaced_and_restored(open_page):
     page = upload(open_page("explore"), "na-code.csv")
     widget(page.multiselect, "Spellings that mean missing").set_value([""])
     assert loaded(read_again(page)).request.options.missing == ("",)
+    assert loaded(page).data.frame["ward"][:3].tolist() == ["NB", "NA", "NA"]
     widget(page.multiselect, "Spellings that mean missing").set_value([])
     assert loaded(read_again(page)).request.options.missing is None
 

@@ -16,6 +16,7 @@ from mapcore.io.tables.columns.values import (
     is_parsed,
     is_spelled,
     missing_numbers,
+    narrow_digits,
     parse_numbers,
 )
 from mapcore.io.tables.raw import RawColumn
@@ -170,7 +171,7 @@ def _numbers(column: RawColumn, rule: Rule, first_row: int) -> tuple[pd.Series, 
 
 
 def _odd_numbers(cells: pa.Array, rows: np.ndarray, rule: Rule) -> tuple[np.ndarray, Strays]:
-    values, kinds = read_notated(cells, rule.decimal, rule.notation)
+    values, kinds = read_notated(narrow_digits(cells), rule.decimal, rule.notation)
     notated = {}
     for kind, found in kinds.items():
         if found.any():

@@ -44,6 +44,10 @@ _DURATION_NAME = re.compile(
     r"\b(?:duration|dauer|duree|duracion|elapsed|laps?|laptime|length|runtime|pace|split|spent"
     r"|taken|wait|delay)\b"
 )
+_CLOCK_NAME = re.compile(
+    r"\b(?:start|begin|end|arriv|depart|open|clos|clock|sunrise|sunset|wake|uhrzeit|hora\b|heure\b"
+    r"|at$|of day)"
+)
 
 NOTES = {
     "bound": "'{name}' has {cells} with a bound or an estimate, counted at the number given: "
@@ -73,6 +77,7 @@ def _are_durations(words: str, cells: pa.Array) -> bool:
         return _any(cells, _TWO_UNITS)
     # Times of day would reach ten o'clock, or be padded.
     early = pc.all(pc.match_substring_regex(clock, r"^(?:\d|00):\d\d:")).as_py()
+    early = early and not _CLOCK_NAME.search(words)
     return early or _any(clock, _NO_TIME_OF_DAY) or bool(_DURATION_NAME.search(words))
 
 

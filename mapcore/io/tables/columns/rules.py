@@ -39,6 +39,7 @@ from mapcore.io.tables.columns.values import (
     NUMBER,
     is_parsed,
     missing_numbers,
+    narrow_digits,
     own_spellings,
     plain_numbers,
 )
@@ -98,7 +99,7 @@ class _Sample:
     ) -> "_Sample":
         cells = sample_cells(text, missing or MISSING)
         words = without(cells, missing or MISSING)
-        filled = bare = words if missing else without(words, MISSING_NUMBER)
+        filled = bare = narrow_digits(words if missing else without(words, MISSING_NUMBER))
         plain = plain_numbers(filled) if plain_numbers(filled[:20]) is not None else None
         notation = Notation(kind == "number", kind == "number")
         if plain is None and kind in (None, "number") and matches(filled, r"\d"):
@@ -244,7 +245,8 @@ def _typed_rule(raw: RawTable, j: int, kind: str | None, missing: tuple[str, ...
         return Rule("empty")
     if cells.dtype.kind not in "iuf":
         return Rule("identifier" if len(pd.unique(head)) == len(head) > _FEW else "category")
-    if isinstance(cells.dtype, pd.SparseDtype) or (head[:100] % 1).any():
+    fractions = (head[:100] % 1).any() and not is_id_name(name)
+    if fractions or isinstance(cells.dtype, pd.SparseDtype):
         return Rule("number")
     values = sample_numbers(cells.to_numpy(dtype=float, na_value=np.nan))
     kind, notes = _judge(raw, j, values[~np.isin(values, missing_numbers(missing))])
@@ -253,7 +255,8 @@ def _typed_rule(raw: RawTable, j: int, kind: str | None, missing: tuple[str, ...
 
 def _judge(raw: RawTable, j: int, values: np.ndarray) -> tuple[str, tuple[str, ...]]:
     named = raw.detected.header_row != 0
-    kind, notes = judge_codes(raw.names[j], values, named, j == 0)
+    first = j == 0 or (j == 1 and named and is_index_name(raw.names[0]))
+    kind, notes = judge_codes(raw.names[j], values, named, first)
     # A table's only column is what it is about.
     return ("number", ()) if notes and len(raw.names) == 1 and not named else (kind, notes)
 
@@ -278,10 +281,12 @@ def _type_of_text(
     assert values is not None
     # One true fraction is enough to show measurements.
     fractions = len(whole) < len(filled) and matches(sample.bare, r"[.,]\d*[1-9]")
-    guess = ("number", ()) if fractions else _judge(raw, j, values[np.isfinite(values)])
+    measured = fractions and not is_id_name(name)
+    guess = ("number", ()) if measured else _judge(raw, j, values[np.isfinite(values)])
     if guess[0] != "number" and (not guess[1] or is_id_name(name)):
         return guess
-    digits = judge_digits(name, raw.columns[j], filled)
+    wide = matches(sample.words, "[０-９]")
+    digits = judge_digits(name, narrow_digits(raw.columns[j]) if wide else raw.columns[j], filled)
     if digits[0] == "number" and len(filled) == 1 and is_id_name(name):
         return "identifier", ()
     return digits if digits[0] != "number" or guess[0] == "number" else guess

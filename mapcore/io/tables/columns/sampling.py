@@ -19,7 +19,7 @@ def sample_cells(text: pa.ChunkedArray, missing: tuple[str, ...] = MISSING) -> p
         return _spread(text, _GLANCE_CELLS)
     # Plain measurements are known at a glance, which keeps wide tables quick.
     glance = _spread(text, _GLANCE_CELLS)
-    if are_plain_decimals(glance):
+    if (values := plain_decimals(glance)) is not None and (values % 1).any():
         return glance
     cells = _spread(text, SAMPLE_CELLS)
     if len(text) > SAMPLE_CELLS and len(without(cells, missing)) < SAMPLE_CELLS / 10:
@@ -36,14 +36,11 @@ def sample_numbers(numbers: np.ndarray) -> np.ndarray:
     return numbers[(starts[:, None] + np.arange(run)).ravel()]
 
 
-def are_plain_decimals(cells: pa.Array) -> bool:
-    """Whether every cell is a plain number, and the first show a decimal point and are no codes."""
+def plain_decimals(cells: pa.Array) -> np.ndarray | None:
+    """The finite values, if every cell is a plain number and the first show a decimal point."""
     pointed = pc.any(pc.match_substring_regex(cells[:_GLANCE_CELLS], _PLAIN_POINT)).as_py()
-    if not pointed or (values := plain_numbers(cells)) is None:
-        return False
-    values = values[np.isfinite(values)]
-    # A gap makes pandas write the code 1001 as 1001.0.
-    return bool((values % 1).any() or (values < 0).any() or 2 * (values == 0).sum() > len(values))
+    values = plain_numbers(cells) if pointed else None
+    return None if values is None else values[np.isfinite(values)]
 
 
 def without(cells: pa.Array, spellings: tuple[str, ...]) -> pa.Array:

@@ -69,6 +69,18 @@ def plain_numbers(text: pa.ChunkedArray) -> np.ndarray | None:
         return None
 
 
+def narrow_digits(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells, with full-width numbers in ASCII.
+
+    >>> narrow_digits(pa.array(["－１２．５", "m²"])).to_pylist()
+    ['-12.5', 'm²']
+    """
+    if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        return text
+    wide = pc.match_substring_regex(text, "[０-９]")
+    return pc.if_else(wide, pc.utf8_normalize(text, "NFKC"), text) if pc.any(wide).as_py() else text
+
+
 def is_spelled(text: pa.ChunkedArray, spellings: tuple[str, ...]) -> pa.ChunkedArray:
     """Which cells are one of the lower-case ``spellings``, in any letter case."""
     if cased := "".join(spelling for spelling in spellings if spelling != spelling.upper()):
@@ -116,7 +128,7 @@ def parse_numbers(
     if values is not None and not np.isinf(values).any():
         return values, np.empty(0, dtype=int)
     text = pc.utf8_trim_whitespace(text)
-    text = blank(text, is_spelled(text, missing))
+    text = narrow_digits(blank(text, is_spelled(text, missing)))
     if decimal == "." or not pc.any(pc.match_substring(text, ".")).as_py():
         pointed = text if decimal == "." else pc.replace_substring(text, ",", ".")
         values = None if plain_numbers(pointed[:100]) is None else plain_numbers(pointed)

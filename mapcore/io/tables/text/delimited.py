@@ -12,7 +12,7 @@ from pyarrow import csv
 from mapcore import limits
 from mapcore.errors import InputError, counted
 from mapcore.io.source import Source
-from mapcore.io.tables.columns.sampling import are_plain_decimals
+from mapcore.io.tables.columns.codes import are_measurements
 from mapcore.io.tables.columns.values import is_parsed
 from mapcore.io.tables.extra_rows import (
     MOST_FOOTER_LINES,
@@ -113,7 +113,7 @@ def _split_clean(file: Source, dialect: Dialect, options: ReadOptions) -> pa.Tab
             j
             for j, (name, cells) in enumerate(columns)
             if options.decimal != "," and name not in (options.types or {})
-            if are_plain_decimals(cells)
+            if are_measurements(name, cells)
         ]
         rows = _parse(body, dialect, quoted, floats=floats)
     except pa.ArrowInvalid:
