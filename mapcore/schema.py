@@ -32,11 +32,13 @@ class Column:
     """A column's name and, unless it is numeric, its categories.
 
     ``strays`` are the words that stood among a numeric column's training cells. They mean missing.
+    With ``is_date``, its numbers are days since 1970.
     """
 
     name: str
     categories: tuple[str, ...] | None = None
     strays: tuple[str, ...] = ()
+    is_date: bool = field(default=False, compare=False)
 
     @property
     def matrix_names(self) -> list[str]:
@@ -258,7 +260,7 @@ def _category_name(value: object) -> str:
 def _column(name: str, cells: pd.Series, typed: bool) -> Column:
     """Numbers or categories, by dtype. Text that the reader has not ``typed`` is judged."""
     if _is_numeric(cells):
-        return Column(name)
+        return Column(name, is_date=_is_temporal(cells) and cells.dtype.kind != "m")
     is_text = cells.dtype == object or isinstance(cells.dtype, pd.StringDtype)
     if typed or not is_text or (words := _strays(cells)) is None:
         return Column(name, _categories(cells))

@@ -3,6 +3,7 @@
 Cells arrive as `Schema.codes`. Labels have a row per sub-concept and are NaN for a missing cell.
 """
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +22,9 @@ class NumericConcepts:
     ``usual`` holds each kind's mean label over the training rows, and ``usual_power`` the mean
     squared length of the possibilistic labels. They stand in for a missing cell. ``mean`` and
     ``deviation`` describe the whole column, less its far-out values.
+
+    ``quantiles`` run from the least value to the greatest, and ``n_up_to`` counts the cells up to
+    each. In a map that was saved without them they are empty, and ``n_rows`` is 0.
     """
 
     names: tuple[str, ...]
@@ -32,6 +36,31 @@ class NumericConcepts:
     n_far_out: int
     usual: dict[str, np.ndarray] = field(default_factory=dict)
     usual_power: float = 1.0
+    is_date: bool = False
+    n_rows: int = 0
+    n_missing: int = 0
+    quantiles: np.ndarray = field(default_factory=lambda: np.empty(0))
+    n_up_to: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def written(self, cell: float) -> str:
+        """A value as a sentence gives it."""
+        if self.is_date:
+            return written_date(cell)
+        return f"{cell:.10g}" if abs(cell) >= 1e5 else f"{cell:.6g}"
+
+    def written_center(self, k: int) -> str:
+        """A centre, with no more digits than the sub-concepts' widths warrant."""
+        center, width = float(self.centers[k]), min(self.widths.tolist())
+        if not self.names[k][0].isalpha():  # the sub-concept is this one value
+            return self.written(center)
+        if self.is_date:
+            return written_date(round(center) if width >= 1 else center)
+        return self.written(round(center, -math.floor(math.log10(width))) + 0.0)
+
+    def title(self, k: int) -> str:
+        """A sub-concept's name for a reader. One that is named by its date shows it as a date."""
+        by_date = self.is_date and not self.names[k][0].isalpha()
+        return written_date(self.centers[k]) if by_date else self.names[k]
 
     def labels(self, cells: np.ndarray, kind: str) -> np.ndarray:
         if len(self.names) < 2:
@@ -80,6 +109,11 @@ class CategoryConcepts:
     names: tuple[str, ...]
     shares: np.ndarray
     usual_power: float = 1.0
+    n_rows: int = 0
+    n_missing: int = 0
+
+    def title(self, k: int) -> str:
+        return self.names[k]
 
     @property
     def usual(self) -> dict[str, np.ndarray]:
@@ -118,3 +152,17 @@ Concepts = NumericConcepts | CategoryConcepts
 def is_informative(concepts: Concepts) -> bool:
     """A constant or empty column tells no rows apart, and is neutral in every score."""
     return len(concepts.names) > 1
+
+
+def as_dates(days: np.ndarray | float) -> np.ndarray:
+    """Days since 1970 as dates, to the second."""
+    return np.round(np.clip(days, -1e12, 1e12) * 86_400).astype("datetime64[s]")
+
+
+def written_date(days: float) -> str:
+    """Days since 1970 as a date, with its time of day if it has one.
+
+    >>> written_date(19_723), written_date(19_723.5)
+    ('2024-01-01', '2024-01-01 12:00')
+    """
+    return str(as_dates(days)).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")

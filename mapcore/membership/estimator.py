@@ -14,19 +14,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_flag, check_number
-from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts
-from mapcore.membership.extraction import (
-    METHODS,
-    ConceptCounts,
-    counts_per_column,
-    numeric_concepts,
-)
+from mapcore.membership.concepts import KINDS, Concepts
+from mapcore.membership.extraction import METHODS, ConceptCounts, table_concepts
 from mapcore.membership.outliers import reasons as wording
 from mapcore.membership.outliers.model import OutlierModel
 from mapcore.membership.roles import Roles, find_cutoffs
 from mapcore.membership.scores import Scores, by_block, known, norm, purity, row_blocks, typicality
 from mapcore.membership.summary import streaming
-from mapcore.membership.summary.bins import Bins
 from mapcore.membership.summary.mergeable import Summary
 from mapcore.schema import as_table, is_partitioned
 
@@ -174,14 +168,7 @@ class MembershipMap(TransformerMixin, BaseEstimator):
             This map, fitted.
         """
         self._check_parameters()
-        counts = counts_per_column(self.n_concepts, summary.schema.names)
-        columns = list(zip(summary.schema.columns, summary.columns, counts, strict=True))
-        concepts: list[Concepts] = [
-            numeric_concepts(values, count, float(self.m), self.robust, self.method)
-            if isinstance(values, Bins)
-            else CategoryConcepts(column.categories or (), values / values.sum())
-            for column, values, count in progress.track(columns)
-        ]
+        concepts = table_concepts(summary, self.n_concepts, float(self.m), self.robust, self.method)
         reference = np.asfortranarray(summary.sample.rows())
         self.schema_ = summary.schema.given_to(self)
         self.concepts_: list[Concepts] = concepts
@@ -318,13 +305,16 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         """
         return self._scores_of(self._codes(X))
 
-    def reasons(self, X: Any) -> list[str]:
+    def reasons(self, X: Any, noise: np.ndarray | bool | None = None) -> list[str]:
         """Say what makes each row strange.
 
         Parameters
         ----------
         X : {DataFrame, array-like, sparse matrix} of shape (n_samples, n_features)
             Rows with the fitted columns.
+        noise : bool or ndarray of shape (n_samples,), default=None
+            Which rows have the role of noise, and so get a cause however low they score. None
+            takes the default of `roles`.
 
         Returns
         -------
@@ -338,7 +328,11 @@ class MembershipMap(TransformerMixin, BaseEstimator):
         'length 50 is far above its highest group (about 7.1)'
         """
         codes = self._codes(X)
-        return wording.strangeness_reasons(self.schema_.names, self.outliers_, codes)
+        scores = by_block(codes, self.outliers_.score)[0]
+        if noise is None:
+            noise = scores > find_cutoffs(self.reference_scores_).noise
+        plain = (scores < wording.LEAST_NOTABLE_SCORE) & ~np.asarray(noise, dtype=bool)
+        return wording.strangeness_reasons(self.schema_.names, self.outliers_, codes, plain)
 
     def explain(self, X: Any, row: int = 0) -> pd.DataFrame:
         """Give the numbers behind one row's outlier score.

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from mapcore import progress
 from mapcore.errors import InputError, check_count, quoted
 from mapcore.membership import fcm
-from mapcore.membership.concepts import KINDS, NumericConcepts
+from mapcore.membership.concepts import KINDS, CategoryConcepts, Concepts, NumericConcepts
 from mapcore.membership.summary.bins import Bins
 from mapcore.membership.summary.far_out import far_out
+from mapcore.membership.summary.mergeable import Summary
 
 ConceptCounts = int | str | Mapping[str | int, int | str]
 
@@ -18,6 +20,7 @@ METHODS = ("fcm", "histogram")
 MOST_CUTS = 160
 MOST_NATURAL = 8
 CLEAR_GROUPS = 0.7
+N_QUANTILES = 101
 _LEAST_WIDTH = 1e-305  # The inverse of a much smaller one is infinite.
 
 _ORDINAL_NAMES = {
@@ -26,6 +29,41 @@ _ORDINAL_NAMES = {
     4: ("very low", "low", "high", "very high"),
     5: ("very low", "low", "medium", "high", "very high"),
 }
+
+
+def table_concepts(
+    summary: Summary,
+    n_concepts: ConceptCounts = 3,
+    m: float = 2.0,
+    robust: bool = True,
+    method: str = "fcm",
+) -> list[Concepts]:
+    """Each column's sub-concepts, with the counts that a later table is compared with."""
+    counts = counts_per_column(n_concepts, summary.schema.names)
+    columns = list(zip(summary.schema.columns, summary.columns, counts, strict=True))
+    found: list[Concepts] = []
+    for column, values, count in progress.track(columns):
+        concepts: Concepts
+        if isinstance(values, Bins):
+            quantiles, n_up_to = _quantiles(values)
+            concepts = numeric_concepts(values, count, m, robust, method)
+            concepts = replace(
+                concepts, is_date=column.is_date, quantiles=quantiles, n_up_to=n_up_to
+            )
+        else:
+            concepts = CategoryConcepts(column.categories or (), values / values.sum())
+        n_filled = int((values.count if isinstance(values, Bins) else values).sum())
+        found.append(replace(concepts, n_rows=summary.n_rows, n_missing=summary.n_rows - n_filled))
+    return found
+
+
+def _quantiles(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+    """Values from the least to the greatest, and the number of cells up to each."""
+    values, n_up_to = np.maximum.accumulate(bins.high), np.cumsum(bins.count)
+    if len(bins) <= N_QUANTILES:
+        return values, n_up_to
+    kept = np.unique(n_up_to.searchsorted(np.linspace(0, n_up_to[-1], N_QUANTILES)))
+    return np.append(bins.low.min(), values[kept[1:]]), n_up_to[kept]
 
 
 def numeric_concepts(

@@ -80,10 +80,10 @@ def picture_figure(png: bytes, names: Sequence[str] = ()) -> go.Figure:
         go.Scatter(
             x=[None],
             mode="markers",
-            name=style.plain(name, 24),
+            name=name,
             marker={"color": color, "size": 12, "symbol": "square"},
         )
-        for name, color in zip(names, colors, strict=False)
+        for name, color in zip(style.short_names(names, 24), colors, strict=False)
     ]
     source = f"data:image/png;base64,{b64encode(png).decode()}"
     picture = go.Image(source=source, zsmooth="fast", hoverinfo="skip")
@@ -94,8 +94,9 @@ def picture_figure(png: bytes, names: Sequence[str] = ()) -> go.Figure:
 def _described(column: Concepts) -> str:
     shares, names = column.usual["crisp"], list(column.names)
     if isinstance(column, NumericConcepts):
-        pairs = zip(names, column.centers, strict=True)
-        names = [f"{name} ≈ {center:.5g}" if name[0].isalpha() else name for name, center in pairs]
+        for k, center in enumerate(column.centers):
+            about = column.written_center(k) if column.is_date else f"{center:.5g}"
+            names[k] = f"{names[k]} ≈ {about}" if names[k][0].isalpha() else column.title(k)
     shown = np.sort(np.argsort(-shares, kind="stable")[:MOST_CONCEPTS])
     parts = [f"{names[k][:40]} ({shares[k]:.0%})" for k in shown]
     if len(names) > len(shown):

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from mapcore.membership import ROLES, Roles, Scores
 from mapcore.membership.concepts import Concepts, NumericConcepts
 from mapcore.plots import style
-from mapcore.plots.explore.concepts import drawn_range
+from mapcore.plots.explore.concepts import date_ticks, drawn_range
 from mapcore.schema import Column
 
 MOST_SVG_POINTS = 4_000
@@ -29,6 +29,7 @@ class Axis:
     title: str
     positions: np.ndarray
     categories: tuple[str, ...] | None = None
+    is_date: bool = False
 
     @classmethod
     def of_column(cls, column: Column, concepts: Concepts, cells: np.ndarray, seed: int) -> "Axis":
@@ -40,15 +41,19 @@ class Axis:
             low, high = drawn_range(concepts, cells[~np.isnan(cells)])
             pinned = cells.clip(low - 0.08 * (high - low), high + 0.08 * (high - low))
             if not np.array_equal(pinned, cells, equal_nan=True):
-                return cls(f"{column.name} (far-out values at the edge)", pinned)
-        return cls(column.name, cells, column.categories)
+                return cls(
+                    f"{column.name} (far-out values at the edge)", pinned, None, column.is_date
+                )
+        return cls(column.name, cells, column.categories, column.is_date)
 
     @property
     def layout(self) -> dict[str, Any]:
         layout: dict[str, Any] = {"title": style.plain(self.title, 60)}
         if self.categories is not None and len(self.categories) <= MOST_TICKS:
             layout["tickvals"] = list(range(len(self.categories)))
-            layout["ticktext"] = [style.plain(name, 18) for name in self.categories]
+            layout["ticktext"] = style.short_names(self.categories, 18)
+        if self.is_date:
+            layout |= date_ticks(np.nanmin(self.positions), np.nanmax(self.positions))
         return layout
 
 

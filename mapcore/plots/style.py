@@ -5,7 +5,9 @@ they read on light and dark pages. Figures leave text and background colours to 
 """
 
 import html
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from typing import Any
 
 import plotly.graph_objects as go
@@ -80,7 +82,39 @@ def plain(text: object, most: int | None = None) -> str:
     >>> plain("<b>%{x}</b> $a$")
     '&lt;b&gt;&#37;{x}&lt;/b&gt; &#36;a&#36;'
     """
-    text = str(text)
-    if most and len(text) > most:
-        text = text[: most - 1] + "…"
+    text = _shortened([str(text)], most)[0] if most else str(text)
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def short_names(names: Iterable[object], most: int) -> list[str]:
+    """`plain` for names that are shown together: those that differ still do when cut short.
+
+    >>> short_names(["How happy are you with the price?", "How happy are you with the staff?"], 16)
+    ['How h…the price?', 'How h…the staff?']
+    """
+    return [plain(name) for name in _shortened(list(map(str, names)), most)]
+
+
+def _shortened(names: list[str], most: int) -> list[str]:
+    def cut(text: str, room: int) -> str:
+        return text if len(text) <= room else text[: room - 1] + "…"
+
+    short = {name: cut(name, most) for name in names}
+    head, room = most // 3, most - most // 3 - 1
+    # Show where the names part. Those that stay alike part further on.
+    for _ in range(3):
+        alike = defaultdict(list)
+        for name, shown in short.items():
+            alike[shown].append(name)
+        for group in (group for group in alike.values() if len(group) > 1):
+            shared = commonprefix(group)  # noqa: RUF071 (these are no paths)
+            start = max(shared.rfind(" ") + 1, len(shared) - room // 2)
+            for name in (name for name in group if len(name) > most):
+                short[name] = f"{name[:head]}…{cut(name[min(start, len(name) - room) :], room)}"
+    n_alike, seen = Counter(short.values()), Counter[str]()
+    for name, shown in short.items():
+        if n_alike[shown] > 1:
+            seen[shown] += 1
+            number = f" ({seen[shown]})"
+            short[name] = cut(shown, most - len(number)) + number
+    return [short[name] for name in names]

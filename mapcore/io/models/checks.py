@@ -31,6 +31,9 @@ def schema(columns: Schema) -> None:
 def numeric_concepts(column: NumericConcepts) -> None:
     for array in (column.centers, column.widths, *(column.usual[kind] for kind in KINDS)):
         numbers("a column's groups", array, len(column.names))
+    for array in (column.quantiles, column.n_up_to):
+        numbers("a column's quantiles", array, len(column.quantiles))
+    require(0 <= column.n_missing <= column.n_rows, "a column's counts do not add up")
     if is_informative(column):
         scales = np.append(column.widths, [column.deviation, column.m - 1])
         require((scales > 0).all(), "a column's widths are not positive")
@@ -38,6 +41,7 @@ def numeric_concepts(column: NumericConcepts) -> None:
 
 def category_concepts(column: CategoryConcepts) -> None:
     numbers("a column's categories", column.shares, len(column.names))
+    require(0 <= column.n_missing <= column.n_rows, "a column's counts do not add up")
 
 
 def outlier_model(model: OutlierModel) -> None:

@@ -38,6 +38,14 @@ class Space:
                 start += n_axes
         return points
 
+    def own_axes(self, codes: np.ndarray) -> np.ndarray:
+        """Rows × columns: the axis of each cell's column or, for a category, of that category."""
+        axes = np.tile(self.owner.searchsorted(np.arange(len(self.concepts))), (len(codes), 1))
+        for j, column in enumerate(self.concepts):
+            if not isinstance(column, NumericConcepts) and is_informative(column):
+                axes[:, j] += _category_axes(column.shares)[column.nearest(codes[:, j])]
+        return axes.clip(max=len(self.owner) - 1)
+
     def by_column(self, per_axis: np.ndarray) -> np.ndarray:
         """Add up axes × rows into columns × rows."""
         totals = np.zeros((len(self.concepts), per_axis.shape[1]))
@@ -53,14 +61,17 @@ def _n_axes(column: Concepts) -> int:
     return 1 if isinstance(column, NumericConcepts) else min(len(column.names), MOST_CATEGORIES)
 
 
+def _category_axes(shares: np.ndarray) -> np.ndarray:
+    return np.minimum(np.argsort(np.argsort(-shares, kind="stable")), MOST_CATEGORIES - 1)
+
+
 def _positions(column: Concepts, cells: np.ndarray) -> np.ndarray:
     if isinstance(column, NumericConcepts):
         with np.errstate(over="ignore"):
             standard = ((cells - column.mean) / column.deviation).clip(-_FARTHEST, _FARTHEST)
         # One wild cell should not drown what the row's other cells say.
         return standard / np.sqrt(np.sqrt(1 + np.square(standard) / _LINEAR_REACH**2))
-    rank = np.argsort(np.argsort(-column.shares, kind="stable"))
-    axis_of = np.minimum(rank, MOST_CATEGORIES - 1)
+    axis_of = _category_axes(column.shares)
     axes = np.where(cells >= 0, axis_of[np.nan_to_num(cells).astype(int)], -1)
     indicators = np.arange(_n_axes(column))[:, None] == axes
     points = indicators - np.bincount(axis_of, column.shares)[:, None]

@@ -20,21 +20,16 @@ ORDINARY_SHARE = 0.9
 _SOFTNESS = 2.0
 _WORST_CELL_HANDICAP = 4.0  # a maximum is noisy, so it counts only when it is extreme
 _MOST_SPREAD = 3.0  # median absolute deviations
-_RELATED = 0.15  # partial correlation
 _PLAIN_EXCESS = 0.5  # of rarity, below which a value is nothing special by itself
 _LEAST_SPREAD = 0.05  # keeps a part on which all training rows agree from dividing by zero
 
 
 @dataclass(frozen=True)
 class Blame:
-    """Columns × rows: how much of a row's score is owed to a value alone, and to its company.
-
-    ``related`` marks the pairs of columns that vary together in ordinary rows.
-    """
+    """Columns × rows: how much of a row's score is owed to a value alone, and to its company."""
 
     alone: np.ndarray
     combined: np.ndarray
-    related: np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -93,15 +88,7 @@ class OutlierModel:
         apart[np.isnan(codes.T)] = 0
         # A value that is rare by itself would set the row apart in any company.
         combined = apart * np.exp(-(excess - _PLAIN_EXCESS).clip(0))
-        return Blame(alone + apart - combined, combined, self._related())
-
-    def _related(self) -> np.ndarray | None:
-        if not self.correlation:
-            return None
-        precision = self.correlation.whitening @ self.correlation.whitening
-        scale = np.sqrt(np.diag(precision))
-        linked = (np.abs(precision) > _RELATED * np.outer(scale, scale)).astype(float)
-        return self.space.by_column(self.space.by_column(linked).T) > 0
+        return Blame(alone + apart - combined, combined)
 
     def _points(self, codes: np.ndarray) -> np.ndarray:
         points = self.space.points(codes)

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mapcore.membership.concepts import Concepts, NumericConcepts, is_informative
+from mapcore.membership.outliers.evidence import NO_CLASH, WAYS, Evidence
 from mapcore.membership.outliers.model import OutlierModel
 from mapcore.membership.scores import row_blocks, typicality
 from mapcore.schema import UNSEEN, Schema
@@ -16,31 +17,56 @@ from mapcore.schema import UNSEEN, Schema
 FAR_WIDTHS = 4.0
 """A value this many η from every centre is remarkable by itself."""
 WELL_WIDTHS = 3.0
+GAP_WIDTHS = 1.5
 RARE_SHARE = 0.02
+UNCOMMON_SHARE = 0.15
+EXTREME_SHARE = 0.04
+OUTER_SHARE = 0.15
 MOST_NAMED = 3
 LEAST_NOTABLE_SCORE = 0.75
+_LEAST_BLAME = 0.15  # of the leading column's
 
 
-def strangeness_reasons(names: Sequence[str], model: OutlierModel, codes: np.ndarray) -> list[str]:
-    """A sentence for each row: its remarkable values, or the columns that go oddly together."""
-    return [line for _, block in row_blocks(codes) for line in _sentences(names, model, block)]
+class _Cell(NamedTuple):
+    """A value, with the shares of the training rows that are at least and at most as high."""
+
+    name: str
+    column: Concepts
+    value: float
+    at_least: float = 1.0
+    at_most: float = 1.0
 
 
-def _sentences(names: Sequence[str], model: OutlierModel, codes: np.ndarray) -> list[str]:
-    concepts, blame, scores = model.space.concepts, model.blame(codes), model.score(codes)
+def strangeness_reasons(
+    names: Sequence[str], model: OutlierModel, codes: np.ndarray, plain: np.ndarray | None = None
+) -> list[str]:
+    """A sentence for each row: its remarkable values, or the columns that go oddly together.
+
+    Only a row in the mask ``plain`` may be told that nothing stands out.
+    """
+    plain = np.zeros(len(codes), dtype=bool) if plain is None else plain
+    blocks = row_blocks(codes)
+    return [line for rows, block in blocks for line in _sentences(names, model, block, plain[rows])]
+
+
+def _sentences(
+    names: Sequence[str], model: OutlierModel, codes: np.ndarray, plain: np.ndarray
+) -> list[str]:
+    concepts, blame = model.space.concepts, model.blame(codes)
     total = (blame.alone + blame.combined).T
     leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
     weights = np.take_along_axis(total, leading, axis=1)
-    # A column that varies with the leader counts sooner: the two make a combination.
-    related = False if blame.related is None else blame.related[leading[:, :1], leading]
-    least = np.where(related, [0, 0.15, 0.5][: leading.shape[1]], 0.6)
-    notable = weights > weights[:, :1] * least
-    cells = np.take_along_axis(codes, leading, axis=1)
-    rows = zip(leading.tolist(), cells.tolist(), notable.tolist(), scores.tolist(), strict=True)
-    return [
-        _sentence([(names[j], concepts[j], x) for j, x, ok in zip(*row, strict=True) if ok], score)
-        for *row, score in rows
-    ]
+    n_blamed = (weights > _LEAST_BLAME * weights[:, :1]).sum(axis=1).tolist()
+    found = Evidence.of(model, codes, leading)
+    values = np.take_along_axis(codes, leading, axis=1)
+    facts = (part.tolist() for part in (leading, values, found.at_least, found.at_most))
+    lines = []
+    for n, is_plain, clashes, *row in zip(
+        n_blamed, plain.tolist(), found.clashes.tolist(), *facts, strict=True
+    ):
+        cells = [_Cell(names[j], concepts[j], *rest) for j, *rest in zip(*row, strict=True)]
+        lines.append(_sentence(cells[:n], clashes, is_plain))
+    return lines
 
 
 def boundary_reasons(
@@ -81,24 +107,57 @@ def blame_table(schema: Schema, model: OutlierModel, row: Any) -> pd.DataFrame:
 def concept_of(column: Concepts, cell: float) -> str:
     """The name of the cell's nearest sub-concept; empty if it has none."""
     nearest = _nearest(column, cell)
-    return column.names[nearest] if column.names and nearest >= 0 else ""
+    return column.title(nearest) if column.names and nearest >= 0 else ""
 
 
-def _sentence(cells: list[tuple[str, Concepts, float]], score: float) -> str:
-    if cells and (leading := _remark(*cells[0])):
-        return "; ".join(filter(None, [leading, *(_remark(*cell) for cell in cells[1:])]))
-    if score < LEAST_NOTABLE_SCORE or not cells:
+def _sentence(cells: list[_Cell], clashes: list[int], plain: bool) -> str:
+    """The strongest statement that holds, about the cells with the most blame."""
+    if cells and (leading := _remark(*cells[0][:3])):
+        return "; ".join(filter(None, [leading, *(_remark(*cell[:3]) for cell in cells[1:])]))
+    if plain:
         return "nothing stands out"
-    first, *others = (_described(*cell) for cell in cells)
-    if not others:
-        return _lone(*cells[0])
-    return f"unusual combination: {first} with {' and '.join(others)}"
+    if not cells:
+        return "it scores no higher than other rows"
+    first = cells[0]
+    pairs = [(cell, way) for cell, way in zip(cells[1:], clashes, strict=False) if way != NO_CLASH]
+    if opposed := [_described(cell) for cell, way in pairs if _look_opposed(first, cell, way)]:
+        return f"unusual combination: {_described(first)} with {' and '.join(opposed)}"
+    if pairs:
+        other, way = pairs[0]
+        side = "high" if WAYS[way][0] else "low"
+        return f"{_named(first)} is {side} for {_named(other)}"
+    if remarks := [line for cell in cells if (line := _remark(*cell[:3]) or _mild_remark(cell))]:
+        return "; ".join(remarks)
+    return f"no single cause: its score owes most to {' and '.join(map(_described, cells))}"
 
 
-def _lone(name: str, column: Concepts, cell: float) -> str:
-    if isinstance(column, NumericConcepts) and not column.centers[0] <= cell <= column.centers[-1]:
-        return f"{name} {_value(cell)} is unusually {'low' if cell < column.centers[0] else 'high'}"
-    return f"{_described(name, column, cell)} is uncommon"
+def _look_opposed(first: _Cell, other: _Cell, way: int) -> bool:
+    """Whether two values that clash would also read so. Tall with fairly heavy would not."""
+    ours, theirs = first.column, other.column
+    if not (isinstance(ours, NumericConcepts) and isinstance(theirs, NumericConcepts)):
+        return True
+    leanings = []
+    for cell, is_high in zip((first, other), WAYS[way], strict=True):
+        height = 2 * _nearest(cell.column, cell.value) - (len(cell.column.names) - 1)
+        if is_high != (cell.at_least < cell.at_most):
+            return False
+        leanings.append(height if is_high else -height)
+    return min(leanings) >= 0 and max(leanings) > 0
+
+
+def _mild_remark(cell: _Cell) -> str | None:
+    column = cell.column
+    if not isinstance(column, NumericConcepts):
+        share = column.shares[int(cell.value)]
+        scarce = share < min(UNCOMMON_SHARE, 0.5 / len(column.names))
+        return f"{_named(cell)} is uncommon ({_percent(share)} of rows)" if scarce else None
+    tail = min(cell.at_least, cell.at_most)
+    if tail <= OUTER_SHARE:
+        sides = ("early", "late") if column.is_date else ("low", "high")
+        degree = "unusually " if tail <= EXTREME_SHARE else ""
+        return f"{_named(cell)} is {degree}{sides[cell.at_least < cell.at_most]}"
+    inside = column.centers[0] < cell.value < column.centers[-1]
+    return _between(*cell[:3]) if inside and _widths(column, cell.value) >= GAP_WIDTHS else None
 
 
 def _remark(name: str, column: Concepts, cell: float) -> str | None:
@@ -106,26 +165,24 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
     if not isinstance(column, NumericConcepts):
         if cell == UNSEEN:
             return f"{name} has a category that was never seen before"
-        share = column.shares[int(cell)]
+        share, subject = column.shares[int(cell)], f"{name} '{column.names[int(cell)]}'"
         rare = share < min(RARE_SHARE, column.shares.max() / 5) or share < column.shares.max() / 20
-        subject = f"{name} '{column.names[int(cell)]}'"
         return f"{subject} is rare ({_percent(share)} of rows)" if rare else None
-    centers, nearest = column.centers.tolist(), _nearest(column, cell)
-    widths = min(abs(cell - c) / w for c, w in zip(centers, column.widths.tolist(), strict=True))
-    share = column.usual["crisp"][nearest]
-    if widths < WELL_WIDTHS and share >= RARE_SHARE:
+    nearest, widths, shares = _nearest(column, cell), _widths(column, cell), column.usual["crisp"]
+    rare = shares[nearest] < RARE_SHARE and shares[nearest] < shares.max() / 5
+    if widths < WELL_WIDTHS and not rare:
         return None
-    subject, about = f"{name} {_value(cell)}", f"(about {_rounded(centers[nearest], column)})"
+    subject, about = f"{name} {column.written(cell)}", f"(about {column.written_center(nearest)})"
     far = "far" if widths >= FAR_WIDTHS else "well"
-    if widths >= WELL_WIDTHS and cell > centers[-1]:
-        return f"{subject} is {far} above its highest group {about}"
-    if widths >= WELL_WIDTHS and cell < centers[0]:
-        return f"{subject} is {far} below its lowest group {about}"
+    if widths >= WELL_WIDTHS and cell > column.centers[-1]:
+        side = "after its latest" if column.is_date else "above its highest"
+        return f"{subject} is {far} {side} group {about}"
+    if widths >= WELL_WIDTHS and cell < column.centers[0]:
+        side = "before its earliest" if column.is_date else "below its lowest"
+        return f"{subject} is {far} {side} group {about}"
     if widths >= FAR_WIDTHS:
         return _between(name, column, cell)
-    if share < RARE_SHARE:
-        return f"{subject} is in a rare group ({_percent(share)} of rows)"
-    return None
+    return f"{subject} is in a rare group ({_percent(shares[nearest])} of rows)" if rare else None
 
 
 def _between(name: str, column: Concepts, cell: float) -> str:
@@ -133,21 +190,31 @@ def _between(name: str, column: Concepts, cell: float) -> str:
         return ""
     if not isinstance(column, NumericConcepts):
         return _remark(name, column, cell) or ""
-    above = int(column.centers.searchsorted(cell))
+    subject, above = f"{name} {column.written(cell)}", int(column.centers.searchsorted(cell))
     if not 0 < above < len(column.centers):
-        return f"{name} {_value(cell)} lies {'above' if above else 'below'} all of its groups"
+        return f"{subject} lies {'above' if above else 'below'} all of its groups"
     low, high = (
-        f"{column.names[k]} (about {_rounded(column.centers[k], column)})"
-        for k in (above - 1, above)
+        f"{column.title(k)} (about {column.written_center(k)})" for k in (above - 1, above)
     )
-    return f"{name} {_value(cell)} lies between {low} and {high}"
+    return f"{subject} lies between {low} and {high}"
 
 
-def _described(name: str, column: Concepts, cell: float) -> str:
-    group = concept_of(column, cell)
-    if not isinstance(column, NumericConcepts):
-        return f"{name} '{group}'" if group else f"a new {name}"
-    return f"{name} {_value(cell)}" + (f" ({group})" if group[0].isalpha() else "")
+def _named(cell: _Cell) -> str:
+    if isinstance(cell.column, NumericConcepts):
+        return f"{cell.name} {cell.column.written(cell.value)}"
+    group = concept_of(cell.column, cell.value)
+    return f"{cell.name} '{group}'" if group else f"a new {cell.name}"
+
+
+def _described(cell: _Cell) -> str:
+    group = concept_of(cell.column, cell.value) if isinstance(cell.column, NumericConcepts) else ""
+    return _named(cell) + (f" ({group})" if group[:1].isalpha() else "")
+
+
+def _widths(column: NumericConcepts, cell: float) -> float:
+    """The distance to the nearest centre, in units of its η."""
+    pairs = zip(column.centers.tolist(), column.widths.tolist(), strict=True)
+    return min(abs(cell - center) / width for center, width in pairs)
 
 
 def _nearest(column: Concepts, cell: float) -> int:
@@ -155,15 +222,6 @@ def _nearest(column: Concepts, cell: float) -> int:
     if not isinstance(column, NumericConcepts) or math.isnan(cell):
         return int(column.nearest(np.array(cell)))
     return sum(low + (high - low) / 2 < cell for low, high in pairwise(column.centers.tolist()))
-
-
-def _value(number: float) -> str:
-    return f"{number:.10g}" if abs(number) >= 1e5 else f"{number:.6g}"
-
-
-def _rounded(center: float, column: NumericConcepts) -> str:
-    """A centre, with no more digits than its group's width warrants."""
-    return _value(round(float(center), -math.floor(math.log10(min(column.widths.tolist())))) + 0.0)
 
 
 def _percent(share: float) -> str:

@@ -99,7 +99,7 @@ class Summary:
 def _joined(ours: Column, theirs: Column) -> Column:
     names = {*(ours.categories or ()), *(theirs.categories or ())}
     limits.check_categories(ours.name, len(names))
-    return Column(ours.name, tuple(sorted(names)) or None)
+    return Column(ours.name, tuple(sorted(names)) or None, is_date=ours.is_date or theirs.is_date)
 
 
 def _positions(cells: np.ndarray) -> np.ndarray:

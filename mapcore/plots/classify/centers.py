@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from mapcore.errors import counted
 from mapcore.multilabel.atom.features import NO_LABEL
 from mapcore.multilabel.inspection.centers import CenterMap
-from mapcore.plots.style import GREY, SERIES, faded, figure, plain, steady_colors
+from mapcore.plots.style import GREY, SERIES, faded, figure, plain, short_names, steady_colors
 
 MOST_BARS = 30
 _HIDDEN_AXIS = {"showticklabels": False, "showgrid": False, "showline": True, "mirror": True}
@@ -27,13 +27,15 @@ def centers_before_and_after(layout: CenterMap, commonest: Sequence[str]) -> go.
     chart.set_subplots(1, 2, subplot_titles=titles, horizontal_spacing=0.04)
     chart.update_annotations(yshift=6, font_size=14)
     colors = _group_colors(layout, commonest)
+    labels = centers.label.unique()
+    names = dict(zip(labels, short_names(labels, 24), strict=True))
     size = 10 if len(centers) <= 300 else 6
     for panel, shown in enumerate([centers, kept], start=1):
         traces = [_row_dots(layout.rows)]
         if panel == 2:
             traces.append(_fusion_lines(centers))
         for color, group in shown.groupby(shown.group.map(colors).fillna(GREY), sort=False):
-            name = "other labels" if color == GREY else plain(group.label.iloc[0], 24)
+            name = "other labels" if color == GREY else names[group.label.iloc[0]]
             traces.append(_center_dots(group, name, str(color), size, in_legend=panel == 1))
         chart.add_traces(traces, rows=1, cols=panel)
     frame = {**_HIDDEN_AXIS, "linecolor": faded(GREY, 0.4)}
@@ -57,7 +59,7 @@ def centers_per_label(layout: CenterMap, commonest: Sequence[str]) -> go.Figure:
         )
         for name, (values, opacity) in parts.items()
     ]
-    names = [plain(label, 24) for label in counts.label]
+    names = short_names(counts.label, 24)
     return figure(
         *bars,
         height=60 + 32 * len(counts),
@@ -85,7 +87,7 @@ def decision_graph(layout: CenterMap, cutoff: float) -> go.Figure:
             mode="markers",
             name=styles[bool(kept)][0],
             marker={"size": size, **styles[bool(kept)][1]},
-            hovertext=[plain(name, 40) for name in group["name"]],
+            hovertext=short_names(group["name"], 40),
             hoverinfo="text+x",
         )
         for kept, group in centers.groupby("kept")

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mapcore.errors import counted
-from mapcore.plots.style import SCORE_SCALE, SERIES, figure, plain
+from mapcore.plots.style import SCORE_SCALE, SERIES, figure, plain, short_names
 
 MOST_LABELS = 25
 MOST_CELL_NUMBERS = 8
@@ -24,7 +24,7 @@ def label_frequencies(counts: pd.Series, n_rows: int) -> go.Figure:
         text=[f"{count:,} ({count / n_rows:.0%})" for count in counts],
         textposition="outside",
         cliponaxis=False,
-        hovertext=[plain(label, 80) for label in counts.index],
+        hovertext=short_names(counts.index, 80),
         hoverinfo="text",
     )
     return figure(
@@ -53,7 +53,7 @@ def frequency_tail(counts: pd.Series) -> go.Figure:
 def co_occurrence_map(shares: pd.DataFrame) -> go.Figure:
     """`label_statistics.co_occurrence`, without its diagonal, which is always one."""
     values = np.where(np.eye(len(shares), dtype=bool), np.nan, shares)
-    names = [plain(label, 40) for label in shares.index]
+    names = short_names(shares.index, 40)
     numbers = [["" if np.isnan(share) else f"{share:.0%}" for share in line] for line in values]
     cells = go.Heatmap(
         z=values,
@@ -99,7 +99,7 @@ def feature_matrix(table: pd.DataFrame, title: str) -> go.Figure:
 
 def _named_axis(labels: Iterable[object], **more: Any) -> dict[str, Any]:
     """Positions with names, since two labels can be the same once they are cut short."""
-    names = [plain(label, 18) for label in labels]
+    names = short_names(labels, 18)
     return {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False, **more}
 
 

@@ -14,8 +14,8 @@ from mapcore.plots.style import (
     SERIES,
     faded,
     figure,
-    plain,
     series_color,
+    short_names,
     steady_colors,
 )
 
@@ -83,8 +83,9 @@ def precision_recall(
 ) -> go.Figure:
     """Each label's curve, with a dot where its yes/no answers lie."""
     traces, colors = [], steady_colors(curves, commonest)
+    names = short_names(curves, 18)
     for i, (label, curve) in enumerate(curves.items()):
-        shared = {"name": plain(label, 18), "legendgroup": str(i)}
+        shared = {"name": names[i], "legendgroup": str(i)}
         traces += [
             go.Scatter(
                 x=curve["recall"],

@@ -1,11 +1,12 @@
 """Pictures of a column's sub-concepts and of the maps."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from mapcore.membership.concepts import CategoryConcepts, Concepts, NumericConcepts
+from mapcore.membership.concepts import CategoryConcepts, Concepts, NumericConcepts, written_date
 from mapcore.plots import style
 
 MOST_CATEGORIES_DRAWN = 20
@@ -41,9 +42,24 @@ def column_figure(
         xaxis_title=f"{beyond:,} far out, not drawn" if beyond else None,
         yaxis={"range": [0, 1.04], "title": "membership", "tickvals": [0, 0.5, 1]},
     )
+    if concepts.is_date:
+        figure.update_xaxes(date_ticks(low, high))
+        figure.update_traces(
+            hovertext=[written_date(round(x) if high - low > 50 else x) for x in bars.x],
+            hovertemplate="%{customdata:,} rows near %{hovertext}<extra></extra>",
+            selector={"type": "bar"},
+        )
     if marked is not None:
-        _mark(figure, marked, edges[0], edges[-1])
+        _mark(figure, concepts, marked, edges[0], edges[-1])
     return figure
+
+
+def date_ticks(low: float, high: float) -> dict[str, list[Any]]:
+    """Ticks that show dates on an axis of days since 1970, on whole days or minutes."""
+    per_day = 1 if high - low >= 3 else 24 * 60
+    days = np.unique(np.round((low + (high - low) * np.array([0.12, 0.5, 0.88])) * per_day))
+    days = days[~np.isnan(days)] / per_day
+    return {"tickvals": days.tolist(), "ticktext": [written_date(day) for day in days]}
 
 
 def drawn_range(concepts: NumericConcepts, cells: np.ndarray) -> tuple[float, float]:
@@ -68,7 +84,7 @@ def map_figure(memberships: np.ndarray, names: Sequence[str], rows: np.ndarray) 
         colorbar={"thickness": 12, "title": "membership", "title_side": "right"},
         hovertemplate="row %{x}<br>%{y}: %{z:.2f}<extra></extra>",
     )
-    labels = {style.plain(name): style.plain(name, 36) for name in names}
+    labels = dict(zip(map(style.plain, names), style.short_names(names, 36), strict=True))
     return style.figure(
         heatmap,
         height=90 + 17 * len(names),
@@ -78,7 +94,9 @@ def map_figure(memberships: np.ndarray, names: Sequence[str], rows: np.ndarray) 
     )
 
 
-def _mark(figure: go.Figure, cell: float, low: float, high: float) -> None:
+def _mark(
+    figure: go.Figure, concepts: NumericConcepts, cell: float, low: float, high: float
+) -> None:
     """A line at the row's value, or at the edge beyond which it lies."""
     if np.isnan(cell):
         figure.update_layout(xaxis_title="this row has no value")
@@ -92,7 +110,8 @@ def _mark(figure: go.Figure, cell: float, low: float, high: float) -> None:
         hoverinfo="skip",
     )
     beyond = ", off the left" if cell < low else ", off the right" if cell > high else ""
-    figure.add_trace(line).update_layout(xaxis_title=f"this row (dotted): {cell:.6g}{beyond}")
+    title = f"this row (dotted): {concepts.written(cell)}{beyond}"
+    figure.add_trace(line).update_layout(xaxis_title=title)
 
 
 def _edges(cells: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -106,7 +125,8 @@ def _edges(cells: np.ndarray, low: float, high: float) -> np.ndarray:
 
 def _curves(concepts: NumericConcepts, kind: str, low: float, high: float) -> list[go.Scatter]:
     grid = np.union1d(np.linspace(low, high, 300), concepts.centers)
-    curves = zip(concepts.names, concepts.centers, concepts.labels(grid, kind), strict=True)
+    names = map(concepts.title, range(len(concepts.names)))
+    curves = zip(names, concepts.labels(grid, kind), strict=True)
     return [
         go.Scatter(
             x=grid,
@@ -114,9 +134,9 @@ def _curves(concepts: NumericConcepts, kind: str, low: float, high: float) -> li
             mode="lines",
             name=name,
             line={"color": style.series_color(k), "width": 2.5},
-            hovertemplate=f"{name} (about {center:.4g}): %{{y:.2f}}<extra></extra>",
+            hovertemplate=f"{name} (about {concepts.written_center(k)}): %{{y:.2f}}<extra></extra>",
         )
-        for k, (name, center, labels) in enumerate(curves)
+        for k, (name, labels) in enumerate(curves)
     ]
 
 
@@ -139,7 +159,7 @@ def _category_shares(concepts: CategoryConcepts, marked: float | None) -> go.Fig
         height=250,
         xaxis={
             "tickvals": list(range(len(names))),
-            "ticktext": [style.plain(name, 16) for name in names],
+            "ticktext": style.short_names(names, 16),
             "title": title,
         },
         yaxis={"tickformat": ".0%", "title": "share of filled cells", "nticks": 4},

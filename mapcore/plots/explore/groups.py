@@ -23,7 +23,7 @@ def group_scatter(
     rows = np.arange(len(x)) if rows is None else rows
     drawn = np.random.default_rng(0).permutation(len(x))[:MOST_POINTS]
     traces = []
-    for k, name in enumerate(names):
+    for k, name in enumerate(style.short_names(names, 24)):
         mine = drawn[groups[drawn] == k]
         symbol = _SYMBOLS[k // len(style.SERIES) % len(_SYMBOLS)]
         traces.append(
@@ -31,7 +31,7 @@ def group_scatter(
                 x=x[mine],
                 y=y[mine],
                 customdata=rows[mine] + 1,
-                name=style.plain(name, 24),
+                name=name,
                 mode="markers",
                 marker={"color": style.series_color(k), "symbol": symbol, "opacity": 0.75},
                 hovertemplate="row %{customdata}",
