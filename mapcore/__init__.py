@@ -22,6 +22,7 @@ from mapcore.multilabel.peers import LIFTClassifier, MLkNNClassifier
 from mapcore.multilabel.splits import make_splits
 from mapcore.old_paths import OldPaths
 from mapcore.quality.checker import check
+from mapcore.quality.comparison import compare_tables
 from mapcore.quality.result import CheckResult
 
 sys.meta_path.append(OldPaths())
@@ -41,6 +42,7 @@ __all__ = [
     "build_tree",
     "check",
     "compare_classifiers",
+    "compare_tables",
     "load",
     "make_splits",
     "measure_regions",

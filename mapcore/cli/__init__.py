@@ -17,6 +17,7 @@ import click
 
 from mapcore.cli import console
 from mapcore.cli.app import app
+from mapcore.cli.compare import compare
 from mapcore.cli.evaluate import evaluate
 from mapcore.cli.predict import predict
 from mapcore.cli.score import score
@@ -71,7 +72,7 @@ def _exit_on_signals() -> Iterator[None]:
 
 @click.group(
     cls=_Commands,
-    commands=[app, score, segment, evaluate, train, predict],
+    commands=[app, score, compare, segment, evaluate, train, predict],
     invoke_without_command=True,
 )
 @click.version_option(package_name="mapcore")

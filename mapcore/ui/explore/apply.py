@@ -1,4 +1,4 @@
-"""Score a new table with the page's map, or with a saved one."""
+"""Another file on the page's map or a saved one: what changed, and its rows' scores."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,10 +7,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mapcore.errors import counted
-from mapcore.io import Table, export, models
+from mapcore.errors import counted, quoted
+from mapcore.io import ReadOptions, Table, export, models, read_table
+from mapcore.io.source import Source
 from mapcore.io.tables.matching import read_for
 from mapcore.membership import MembershipMap, Roles, Scores, find_cutoffs
+from mapcore.plots import style
+from mapcore.plots.explore.changes import paired_bars
+from mapcore.quality import comparison
+from mapcore.quality.changes.baseline import Baseline, read_alike
+from mapcore.quality.comparison import Change
+from mapcore.schema import Schema
 from mapcore.ui import jobs, widgets
 from mapcore.ui.data import second_table
 from mapcore.ui.data.second_table import SecondTable
@@ -19,9 +26,10 @@ from mapcore.ui.download_limits import format_choice, one_button
 from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.downloads import N_FINDINGS
-from mapcore.ui.text import literal
+from mapcore.ui.text import literal, show_error
 
 MOST_ROWS = 10
+MOST_PICTURES = 6
 _SLOT = "explore-apply"
 
 
@@ -38,9 +46,9 @@ class _Scored:
 
 
 def show(analysis: Analysis, marks: Marks) -> None:
-    st.caption("Score new rows against a fitted map, with no refit. Columns are matched by name.")
+    st.caption("See what changed in another file, and score its rows. Columns are matched by name.")
     maps = {"current": "This page's map", "saved": "A saved map"}
-    use_saved = widgets.choice("Score with", maps, f"{_SLOT}-with") == "saved"
+    use_saved = widgets.choice("Compare with", maps, f"{_SLOT}-with") == "saved"
     left, right = st.columns(2)
     with left:
         upload = choose_file("New table", "explore-new-table")
@@ -56,14 +64,58 @@ def show(analysis: Analysis, marks: Marks) -> None:
     if model is None:
         return
     map_key = saved.key if saved else (analysis.key, analysis.settings)
-    reader = partial(read_for, model.schema_)
+    reader = partial(_read, model.schema_)
     new = second_table.read(f"{_SLOT}-read", "new table", upload, reader, map_key)
     if new is None:
+        return
+    compare = partial(_compare, new.table, model, None if saved else analysis.table)
+    if found := jobs.run(f"{_SLOT}-compare", new.key, compare, "Comparing the tables"):
+        _changes(found)
+    lacking = [name for name in model.schema_.names if name not in new.X.columns]
+    if lacking and model.schema_.named:
+        show_error(
+            f"{new.table.name} lacks {quoted(lacking)}, so its rows cannot be scored. "
+            "Add or rename those columns, or leave them out of the map."
+        )
         return
     if scored := jobs.run(_SLOT, new.key, partial(_score, new, model), "Scoring the new table"):
         cutoffs = find_cutoffs(scored.model.reference_scores_) if saved else marks.cutoffs
         rule = "5% of the map's own rows in each role" if saved else "those of this page"
         _result(scored, cutoffs.apply(scored.scores), rule)
+
+
+def _read(schema: Schema, file: Source, options: ReadOptions) -> tuple[Table, pd.DataFrame]:
+    def read(columns: Schema | None) -> tuple[Table, pd.DataFrame]:
+        if columns:
+            return read_for(columns, file, options)
+        table = read_table(file, options=options)
+        return table, table.frame
+
+    return read_alike(schema, read, lambda plain: plain[0].frame)
+
+
+def _compare(table: Table, model: MembershipMap, first: Table | None) -> list[Change]:
+    baseline = Baseline.of_table(first, model) if first else Baseline.of_map(model)
+    return comparison.changes(baseline, baseline.tally(table.frame), comparison.set_aside(table))
+
+
+def _changes(found: list[Change]) -> None:
+    st.markdown(f"**{literal(comparison.verdict(found))}**")
+    notable = [change for change in found if change.notable]
+    if notable:
+        with st.container(horizontal=True, key="cards-changes"):
+            for k, change in enumerate(notable[:MOST_PICTURES]):
+                with st.container(border=True, gap="xsmall"):
+                    said = change.sentence.removeprefix(f"{change.column}:")
+                    st.markdown(f"**{literal(change.column)}**: {literal(said)}")
+                    if change.shares:
+                        widgets.chart(paired_bars(change.shares), f"{_SLOT}-change-{k}")
+    with st.expander(f"All {counted(len(found), 'column')}, most changed first", type="compact"):
+        bar = st.column_config.ProgressColumn(
+            format="%.2f", min_value=0, max_value=1, color=style.INDIGO
+        )
+        widgets.table(comparison.as_frame(found), hide_index=True, column_config={"change": bar})
+        st.caption("A notable change is beyond chance, and large enough to matter.")
 
 
 def _score(new: SecondTable, model: MembershipMap) -> _Scored:

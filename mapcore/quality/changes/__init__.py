@@ -1,0 +1,5 @@
+"""The parts of `comparison`.
+
+`baseline` holds what is known of the first table, and `tallies` counts the second on its map.
+`numbers` and `categories` turn the two into sentences, each with the test of `evidence`.
+"""
