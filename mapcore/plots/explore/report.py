@@ -96,7 +96,7 @@ def _strangest(report: Report) -> str:
     if not len(rows):
         return "<h2>The strangest rows</h2><p>No row counts as strange with these settings.</p>"
     cells = report.frame.iloc[rows, :MOST_CELLS_IN_A_ROW]
-    reasons = report.model.reasons(report.X.iloc[rows])
+    reasons = report.model.reasons(report.X.iloc[rows], noise=True)
     lines = [
         [row + 1, f"{score[row]:.1f}", reason, "dropped" if report.dropped[row] else "kept"]
         + [_cell(value) for value in values]

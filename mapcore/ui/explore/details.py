@@ -73,7 +73,8 @@ def _differences(analysis: Analysis, marks: Marks) -> None:
 
 def _card(analysis: Analysis, marks: Marks, row: int) -> None:
     model, scores, line = analysis.model, analysis.scores, analysis.X.iloc[[row]]
-    sentences = [f"**Strangeness:** {literal(model.reasons(line)[0])}."]
+    reason = model.reasons(line, marks.roles.noise[[row]])[0]
+    sentences = [f"**Strangeness:** {literal(reason)}."]
     if marks.roles.boundary[row] and not marks.roles.noise[row]:
         between = boundary_reasons(analysis.columns, model.concepts_, analysis.codes[[row]])[0]
         sentences += [f"**In between:** {literal(between)}."] if between else []
