@@ -12,6 +12,7 @@ from mapcore.quality.checks.likeness import (
     coded,
     cut,
     differ_in_number,
+    explained,
     folded,
     words_in,
 )
@@ -85,17 +86,6 @@ def _is_misspelt(value: str, usual: str) -> bool:
     return a == b or (OSA.distance(a, b) <= 0.6 * len(b) and not differ_in_number(a, b))
 
 
-def _unexplained(lines: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
-    """Without the exceptions that fill a group of another column, which then has a say as well."""
-    for name in others:
-        cells = others[name].iloc[lines["position"]]
-        shared = cells.value_counts().loc[lambda counts: counts >= _LARGE_GROUP - 2]
-        if len(shared):
-            sizes = others[name].value_counts().loc[shared.index]
-            lines = lines[~cells.isin(shared.index[shared > sizes / 2]).to_numpy()]
-    return lines
-
-
 @dataclass(frozen=True)
 class DependencyCheck:
     """For each column of words, the few columns that fix it best, among the ``grouping`` ones."""
@@ -129,9 +119,9 @@ class DependencyCheck:
             against = lines.groupby("position")["key"].transform("size")
             lines["votes"] = against - np.sum(agrees, axis=0)[lines["position"]]
             lines = lines[lines["votes"] > 0].sort_values(["strict", "count"], ascending=False)
-            if len(lines):
-                others = rows.frame[[other for other in self.grouping if other != name]]
-                accused.append(_unexplained(lines.drop_duplicates("position"), others))
+            lines = lines.drop_duplicates("position")
+            odd_rows = rows.frame.index[lines["position"]]
+            accused.append(lines[~explained(rows.frame[self.grouping], name, odd_rows)])
         if not accused or (found := pd.concat(accused, ignore_index=True)).empty:
             return
         pairs = zip(found["value"], found["usual"], strict=True)
@@ -145,7 +135,8 @@ class DependencyCheck:
         sure &= ~found["key"].isin(rows.named("number"))
         found["kind"] = np.where(misspelt, "spelling", "dependency")
         found["verdict"] = np.where(misspelt | sure, ERROR, UNUSUAL)
-        found = found[misspelt | (large & (lead >= 0))]
+        lone = found["size"] - found["count"] <= np.maximum(2, _MOST_EXCEPTIONS * found["size"])
+        found = found[misspelt | (large & lone & (lead >= 0))]
         for (column, kind, verdict), part in found.groupby(["column", "kind", "verdict"]):
             yield _findings(rows, str(column), str(kind), str(verdict), part)
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 _MOST_PAIRS = 3000
 _LEAST_PAIRS = 8
+_SEVERAL = 3
 
 
 def folded(text: str) -> str:
@@ -65,6 +66,23 @@ def agreement(codes: pd.DataFrame, key: str) -> pd.DataFrame:
         agreed = (known & (first == other)).sum(axis=0)
         shares[name] = agreed / np.where(count >= _LEAST_PAIRS, count, np.nan)
     return pd.DataFrame(shares, codes.columns).drop(index=key)
+
+
+def explained(frame: pd.DataFrame, name: str, odd: pd.Index) -> np.ndarray:
+    """Which rows with odd cells in a column fill a group of another column, with several values.
+
+    Slips are scattered. Odd values that all come from one state or one site are that group's own.
+    """
+    found = np.zeros(len(odd), bool)
+    if len(odd) < _SEVERAL:
+        return found
+    lines = frame.loc[odd]
+    for other in frame.columns.drop(name, errors="ignore"):
+        groups = lines[name].groupby(lines[other])
+        if len(shared := groups.size()[groups.nunique() >= _SEVERAL]):
+            sizes = frame[other].value_counts().loc[shared.index]
+            found |= lines[other].isin(shared.index[shared > sizes / 2]).to_numpy()
+    return found
 
 
 def words_in(frame: pd.DataFrame, names: list[str]) -> list[str]:

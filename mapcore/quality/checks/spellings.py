@@ -20,6 +20,7 @@ from mapcore.quality.checks.likeness import (
     coded,
     cut,
     differ_in_number,
+    explained,
     folded,
     words_in,
 )
@@ -158,6 +159,7 @@ class Vocabulary:
             differs = theirs.notna() & ours.notna() & (theirs.astype(object) != ours.astype(object))
             own = differs.groupby(found["value"]).transform("mean") > 0.5
             found = found[~own | (found["kind"] == "form")]
+        found = found[~explained(frame, name, found.index) | (found["kind"] == "form")]
         for verdict, part in found.groupby(np.where(found["doubt"] <= _SURE, ERROR, UNUSUAL)):
             lines = zip(part["value"], part["usual"], part["count"], strict=True)
             yield problems(
@@ -203,4 +205,5 @@ class SpellingCheck:
 
     def find(self, rows: Rows) -> Iterator[pd.DataFrame]:
         for name, words in self.columns.items():
-            yield from words.find(rows.frame, name)
+            names = dict.fromkeys([name, *words.witnesses, *list(self.columns)[:_MOST_COLUMNS]])
+            yield from words.find(rows.frame[list(names)], name)

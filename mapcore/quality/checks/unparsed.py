@@ -27,7 +27,8 @@ def likely_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     >>> likely_numbers(pd.Series(["5O.2", "3..5", "12 kg", "1,5", "9x"]), ".").tolist()
     [50.2, 3.5, 12.0, 1.5, nan]
     """
-    tidy = cells.map(lambda cell: re.sub(_UNIT, "", cell.strip("'\"`´=;_ ")))
+    tidy = cells.map(lambda cell: "".join(filter(str.isprintable, " ".join(cell.split()))))
+    tidy = tidy.map(lambda cell: re.sub(_UNIT, "", cell.strip("'\"`´=;_ ")))
     tidy = tidy.map(lambda cell: re.sub(r"\s*([.,-])[.,\s]*(?:\1)*", r"\1", cell).rstrip(".,"))
     tidy = tidy.str.translate(LOOK_ALIKES).where(cells.str.contains(r"\d"), "")
     numbers = _numbers(tidy, decimal)
