@@ -7,6 +7,7 @@ import pandas as pd
 
 from mapcore import progress
 from mapcore.io import Table, read_table
+from mapcore.quality.checks.dates import DateCheck
 from mapcore.quality.checks.dependencies import DependencyCheck
 from mapcore.quality.checks.patterns import PatternCheck
 from mapcore.quality.checks.repeats import RepeatCheck
@@ -20,6 +21,7 @@ from mapcore.quality.rows import Rows
 CHECKS: dict[str, Callable[[Rows], Check]] = {
     "numbers": NumberCheck.learn,
     "unparsed cells": UnparsedCheck.learn,
+    "dates": DateCheck.learn,
     "dependencies": DependencyCheck.learn,
     "spellings": SpellingCheck.learn,
     "patterns": PatternCheck.learn,

@@ -29,7 +29,7 @@ from mapcore.quality.rows import Rows
 
 _MOST_USUAL, _MOST_COMPARISONS, _MOST_VALUES = 1000, 3_000_000, 100_000
 _PEERS = 200  # Common values whose distances show how crowded a column is.
-_LEAST_USUAL = 3
+_LEAST_USUAL, _LEAST_AMONG_MANY, _MANY_VALUES = 3, 5, 500
 _LETTERS_PER_EDIT = 5
 _SHORT, _LONG = 3, 7
 _SAMPLE_ROWS, _MOST_WITNESSES, _MOST_COLUMNS = 10_000, 3, 40
@@ -160,7 +160,10 @@ class Vocabulary:
             own = differs.groupby(found["value"]).transform("mean") > 0.5
             found = found[~own | (found["kind"] == "form")]
         found = found[~explained(frame, name, found.index) | (found["kind"] == "form")]
-        for verdict, part in found.groupby(np.where(found["doubt"] <= _SURE, ERROR, UNUSUAL)):
+        # Among hundreds of names, Newcastle and New Castle may be two places.
+        thin = (found["count"] < _LEAST_AMONG_MANY) & (len(self.counts) > _MANY_VALUES)
+        sure = (found["doubt"] <= _SURE) & ~thin
+        for verdict, part in found.groupby(np.where(sure, ERROR, UNUSUAL)):
             lines = zip(part["value"], part["usual"], part["count"], strict=True)
             yield problems(
                 part.index,
