@@ -33,7 +33,20 @@ def find_start(rows: list[Row], gaps: Collection[int] = ()) -> tuple[int, bool]:
         fits = len(last) == len(first) > 1 and count_filled(last) >= count_filled(first)
         if fits and (skipped == 1 or (named is False and not any(map(is_value, last)))):
             return skipped - 1, True
+    first = rows[skipped + start]
+    if (
+        start
+        and not gaps
+        and all(_is_sibling(row, first) for row in rows[skipped : skipped + start])
+    ):
+        return skipped, False
     return skipped + start, named is not False
+
+
+def _is_sibling(row: Row, below: Row) -> bool:
+    """Whether a row is data with empty cells, and no title: its code is built like the next's."""
+    shapes = {re.sub(r"\d+", "0", cells[0]) for cells in (row, below)}
+    return len(row) == len(below) and len(shapes) == 1 and "0" in shapes.pop()
 
 
 def _below_titles(rows: list[Row], gaps: Collection[int]) -> tuple[int, bool | None]:

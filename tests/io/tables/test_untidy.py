@@ -134,3 +134,8 @@ def test_one_extreme_pixel_leaves_the_contrast(kind, odd):
     values = (ramp * 10).astype(kind)[..., None]
     values[0, 9] = odd
     assert (np.asarray(eight_bit("", values, None, []))[1:] == ramp[1:]).all()
+
+
+def test_a_first_row_with_only_its_code_is_data_and_no_title():
+    table = read_table(b"P1,,\nP2,0.5,3\nP3,0.7,4\n")
+    assert table.frame["column 1"].tolist() == ["P1", "P2", "P3"]
