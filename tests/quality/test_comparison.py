@@ -64,7 +64,7 @@ def every(n, cells, other):
         ("wait", lambda c: c + 1.5, "values are higher: the median went from"),
         ("wait", lambda c: 10 + (c - 10) * 2, "more spread out"),
         ("wait", lambda c: 10 + (c - 10) / 2, "less spread out"),
-        ("wait", lambda c: every(25, c, -99), "below the old least of 4.2, as far as -99"),
+        ("wait", lambda c: every(25, c, -99), "below the old minimum of 4.2, as far as -99"),
         ("wait", lambda c: c * 0, "every value is now 0"),
         ("wait", lambda c: every(5, c, np.nan), "missing cells went from 0% to 20%"),
         ("wait", lambda c: c * np.nan, "missing cells went from 0% to 100%"),

@@ -41,7 +41,7 @@ class Evidence:
         space, panels = model.space, model.plain
         shares = np.ones((2, *columns.shape))
         clashes = np.full((len(codes), columns.shape[1] - 1), NO_CLASH)
-        if not len(space.owner):
+        if not (len(space.owner) and len(codes)):
             return cls(shares[0], shares[1], clashes)
         members = np.ascontiguousarray(panels.members.reshape(-1, len(space.owner)).T)
         axes = np.take_along_axis(space.own_axes(codes), columns, axis=1)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -33,8 +34,9 @@ class _Cell(NamedTuple):
     name: str
     column: Concepts
     value: float
-    at_least: float = 1.0
-    at_most: float = 1.0
+    remark: str | None
+    at_least: float
+    at_most: float
 
 
 def strangeness_reasons(
@@ -57,16 +59,21 @@ def _sentences(
     leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
     weights = np.take_along_axis(total, leading, axis=1)
     n_blamed = (weights > _LEAST_BLAME * weights[:, :1]).sum(axis=1).tolist()
-    found = Evidence.of(model, codes, leading)
-    values = np.take_along_axis(codes, leading, axis=1)
-    facts = (part.tolist() for part in (leading, values, found.at_least, found.at_most))
-    lines = []
-    for n, is_plain, clashes, *row in zip(
-        n_blamed, plain.tolist(), found.clashes.tolist(), *facts, strict=True
-    ):
-        cells = [_Cell(names[j], concepts[j], *rest) for j, *rest in zip(*row, strict=True)]
-        lines.append(_sentence(cells[:n], clashes, is_plain))
-    return lines
+    picks, values = leading.tolist(), np.take_along_axis(codes, leading, axis=1).tolist()
+    remark = cache(lambda j, value: _remark(names[j], concepts[j], value))
+    lines = [
+        "; ".join(filter(None, map(remark, js[:n], xs))) if n and remark(js[0], xs[0]) else ""
+        for n, js, xs in zip(n_blamed, picks, values, strict=True)
+    ]
+    # Where the leading value is not remarkable by itself, the training rows must show what is.
+    rest = [row for row, line in enumerate(lines) if not (line or plain[row])]
+    found = Evidence.of(model, codes[rest], leading[rest])
+    facts = (part.tolist() for part in (found.clashes, found.at_least, found.at_most))
+    for row, clashes, *shares in zip(rest, *facts, strict=True):
+        own = zip(picks[row][: n_blamed[row]], values[row], *shares, strict=False)
+        cells = [_Cell(names[j], concepts[j], x, remark(j, x), *tails) for j, x, *tails in own]
+        lines[row] = _sentence(cells, clashes)
+    return [line or "nothing stands out" for line in lines]
 
 
 def boundary_reasons(
@@ -79,10 +86,8 @@ def boundary_reasons(
             purity[j] = np.nan_to_num(column.best_label(codes[:, j], "soft"), nan=1)
     weakest = purity.argmin(axis=0)
     cells = codes[np.arange(len(codes)), weakest]
-    return [
-        _between(names[j], concepts[j], x)
-        for j, x in zip(weakest.tolist(), cells.tolist(), strict=True)
-    ]
+    between = cache(lambda j, value: _between(names[j], concepts[j], value))
+    return list(map(between, weakest.tolist(), cells.tolist()))
 
 
 def blame_table(schema: Schema, model: OutlierModel, row: Any) -> pd.DataFrame:
@@ -110,12 +115,8 @@ def concept_of(column: Concepts, cell: float) -> str:
     return column.title(nearest) if column.names and nearest >= 0 else ""
 
 
-def _sentence(cells: list[_Cell], clashes: list[int], plain: bool) -> str:
+def _sentence(cells: list[_Cell], clashes: list[int]) -> str:
     """The strongest statement that holds, about the cells with the most blame."""
-    if cells and (leading := _remark(*cells[0][:3])):
-        return "; ".join(filter(None, [leading, *(_remark(*cell[:3]) for cell in cells[1:])]))
-    if plain:
-        return "nothing stands out"
     if not cells:
         return "it scores no higher than other rows"
     first = cells[0]
@@ -126,7 +127,7 @@ def _sentence(cells: list[_Cell], clashes: list[int], plain: bool) -> str:
         other, way = pairs[0]
         side = "high" if WAYS[way][0] else "low"
         return f"{_named(first)} is {side} for {_named(other)}"
-    if remarks := [line for cell in cells if (line := _remark(*cell[:3]) or _mild_remark(cell))]:
+    if remarks := [line for cell in cells if (line := cell.remark or _mild_remark(cell))]:
         return "; ".join(remarks)
     return f"no single cause: its score owes most to {' and '.join(map(_described, cells))}"
 
@@ -147,17 +148,32 @@ def _look_opposed(first: _Cell, other: _Cell, way: int) -> bool:
 
 def _mild_remark(cell: _Cell) -> str | None:
     column = cell.column
-    if not isinstance(column, NumericConcepts):
-        share = column.shares[int(cell.value)]
+    if not isinstance(column, NumericConcepts) or _is_code(column, cell.value):
+        share = column.usual["crisp"][_nearest(column, cell.value)]
         scarce = share < min(UNCOMMON_SHARE, 0.5 / len(column.names))
         return f"{_named(cell)} is uncommon ({_percent(share)} of rows)" if scarce else None
-    tail = min(cell.at_least, cell.at_most)
-    if tail <= OUTER_SHARE:
+    at_least, at_most = _tails(cell, column)
+    if (tail := min(at_least, at_most)) <= OUTER_SHARE:
         sides = ("early", "late") if column.is_date else ("low", "high")
         degree = "unusually " if tail <= EXTREME_SHARE else ""
-        return f"{_named(cell)} is {degree}{sides[cell.at_least < cell.at_most]}"
+        return f"{_named(cell)} is {degree}{sides[at_least < at_most]}"
     inside = column.centers[0] < cell.value < column.centers[-1]
     return _between(*cell[:3]) if inside and _widths(column, cell.value) >= GAP_WIDTHS else None
+
+
+def _is_code(column: NumericConcepts, cell: float) -> bool:
+    """Whether the value is a sub-concept of its own, as a flag's 0 and 1 are."""
+    return not column.names[0][0].isalpha() and cell in column.centers
+
+
+def _tails(cell: _Cell, column: NumericConcepts) -> tuple[float, float]:
+    """Bounds from the quantiles, which unlike the panels hold no guesses for missing cells."""
+    if not len(column.quantiles):
+        return cell.at_least, cell.at_most
+    k, n_up_to = int(column.quantiles.searchsorted(cell.value)), column.n_up_to
+    n_filled = n_up_to.item(-1)
+    below, up_to = n_up_to.item(k - 1) if k else 0, n_up_to.item(min(k, len(n_up_to) - 1))
+    return 1 - below / n_filled, up_to / n_filled
 
 
 def _remark(name: str, column: Concepts, cell: float) -> str | None:

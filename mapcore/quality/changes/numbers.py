@@ -48,7 +48,7 @@ def compare(column: NumericConcepts, tally: Tally, level: float) -> Difference:
     else:
         if shifted:
             clauses.insert(0, _shape(column, tally, gaps, lower, higher))
-        sides = (("below the old least", least), ("above the old greatest", most))
+        sides = (("below the old minimum", least), ("above the old maximum", most))
         clauses += [
             f"{percent(outside[k] / n_after)} of the values lie {sides[k][0]} of {ends[k]}, "
             f"as far as {column.written(sides[k][1])}"

@@ -26,7 +26,7 @@ from mapcore.ui.download_limits import format_choice, one_button
 from mapcore.ui.explore import listing
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.downloads import N_FINDINGS
-from mapcore.ui.text import literal, show_error
+from mapcore.ui.text import literal, note_list, show_error
 
 MOST_ROWS = 10
 MOST_PICTURES = 6
@@ -46,13 +46,14 @@ class _Scored:
 
 
 def show(analysis: Analysis, marks: Marks) -> None:
-    st.caption("See what changed in another file, and score its rows. Columns are matched by name.")
-    maps = {"current": "This page's map", "saved": "A saved map"}
-    use_saved = widgets.choice("Compare with", maps, f"{_SLOT}-with") == "saved"
+    headline = st.empty()
+    headline.caption("See what changed in another file, and score its rows.")
     left, right = st.columns(2)
     with left:
         upload = choose_file("New table", "explore-new-table")
     with right:
+        maps = {"current": "This page's map", "saved": "A saved map"}
+        use_saved = widgets.choice("Compare with", maps, f"{_SLOT}-with") == "saved"
         saved = choose_file("Saved map (.mapcore)", "explore-new-map") if use_saved else None
     if not upload or (use_saved and not saved):
         return
@@ -70,6 +71,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
         return
     compare = partial(_compare, new.table, model, None if saved else analysis.table)
     if found := jobs.run(f"{_SLOT}-compare", new.key, compare, "Comparing the tables"):
+        headline.markdown(f"**{literal(comparison.verdict(found))}**")
         _changes(found)
     lacking = [name for name in model.schema_.names if name not in new.X.columns]
     if lacking and model.schema_.named:
@@ -100,16 +102,16 @@ def _compare(table: Table, model: MembershipMap, first: Table | None) -> list[Ch
 
 
 def _changes(found: list[Change]) -> None:
-    st.markdown(f"**{literal(comparison.verdict(found))}**")
     notable = [change for change in found if change.notable]
-    if notable:
+    drawn = [change for change in notable if change.shares][:MOST_PICTURES]
+    note_list([change.sentence for change in notable if not change.shares][:MOST_ROWS])
+    if drawn:
         with st.container(horizontal=True, key="cards-changes"):
-            for k, change in enumerate(notable[:MOST_PICTURES]):
+            for k, change in enumerate(drawn):
                 with st.container(border=True, gap="xsmall"):
                     said = change.sentence.removeprefix(f"{change.column}:")
                     st.markdown(f"**{literal(change.column)}**: {literal(said)}")
-                    if change.shares:
-                        widgets.chart(paired_bars(change.shares), f"{_SLOT}-change-{k}")
+                    widgets.chart(paired_bars(change.shares), f"{_SLOT}-change-{k}")
     with st.expander(f"All {counted(len(found), 'column')}, most changed first", type="compact"):
         bar = st.column_config.ProgressColumn(
             format="%.2f", min_value=0, max_value=1, color=style.INDIGO

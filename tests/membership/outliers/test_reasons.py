@@ -32,9 +32,9 @@ def untrue(table, row, clause):
     if clause.startswith("unusual combination") or re.search(" is (high|low) for ", clause):
         sides = own[:1] if " is high for " in clause else own[-1:] if " for c" in clause else own
         return not all(any_clash(table, row, first, sides, other) for other in others)
-    if found := re.search(r"' is (rare|uncommon) \((.*)% of rows", clause):
+    if found := re.search(r" is (rare|uncommon) \((.*)% of rows", clause):
         shares, stated = table[first].value_counts(normalize=True), float(found[2]) / 100
-        actual = share(table, first, own[0])
+        actual = share(table, first, table[first] == table[first].iloc[row])
         return abs(actual / stated - 1) > 0.06 or actual > min(0.15, shares.max() / 2)
     if found := re.search(r"is (unusually )?(high|low)$", clause):
         return share(table, first, own[found[2] == "low"]) > (0.1 if found[1] else 0.25)
