@@ -42,12 +42,13 @@ def compare(column: NumericConcepts, tally: Tally, level: float) -> Difference:
     least, most = tally.bins.low.min(), tally.bins.high.max()
     if least == most and (shifted or groups or beyond):
         was = ends[0] if ends[0] == ends[1] else f"from {ends[0]} to {ends[1]}"
-        clauses = [f"every value is now {column.written(least)}, where they were {was}"]
+        clauses = [f"every value is now {column.written(least)}, and used to be {was}"]
     elif shifted and (unit := _unit(column, tally, max(lower, higher), scale)):
         clauses = [unit]
     else:
-        if shifted:
-            clauses.insert(0, _shape(column, tally, gaps, lower, higher))
+        # For a flag or a code, the groups say it all. Beyond the old range, they say little.
+        if shifted and (column.names[0][0].isalpha() or not groups):
+            clauses = [_shape(column, tally, gaps, lower, higher), *([] if beyond else clauses)]
         sides = (("below the old minimum", least), ("above the old maximum", most))
         clauses += [
             f"{percent(outside[k] / n_after)} of the values lie {sides[k][0]} of {ends[k]}, "

@@ -115,16 +115,27 @@ def test_rereading_a_sample_keeps_the_upload(open_page):
 
 def test_new_rows_are_read_as_the_first_file_was(open_page):
     page = open_page("explore")
-    page.session_state["explore-tab"] = "New rows"
+    page.session_state["explore-tab"] = "Another file"
     upload(upload(page, "weights.csv"), "weights-new.csv", label="New table")
     first, new = (page.session_state["jobs"][slot].result for slot in ("explore", "explore-apply"))
     assert new.X["weight"].tolist() == [1.734, 1.065, 1.519, 1.671]
     np.testing.assert_allclose(new.scores.typicality, first.scores.typicality[:4])
 
 
+def test_another_file_says_what_changed_though_it_lacks_a_column(open_page):
+    page = open_page("explore")
+    page.session_state["explore-tab"] = "Another file"
+    upload(page, "t.csv", b"fare,tip,paid\n" + b"7.5,1.5,card\n9.5,0.5,cash\n" * 30)
+    upload(page, "new.csv", b"fare,paid\n" + b"7.5,cash\n9.5,cash\n" * 30, "New table")
+    said = " ".join(text.value for text in page.markdown).replace("\\", "")
+    assert said.index("2 of 3 columns changed") < said.index("tip: the column is gone")
+    assert "every row is now 'cash', up from 50%" in said
+    assert "cannot be scored" in page.error[0].value
+
+
 def test_new_rows_that_do_not_fit_get_the_panel(open_page):
     page = open_page("explore")
-    page.session_state["explore-tab"] = "New rows"
+    page.session_state["explore-tab"] = "Another file"
     upload(page, "t.csv", TABLE)
     upload(page, "new.csv", b"w,x,y,z\n1,2,3,4\n" + TABLE, "New table")
     assert "lacks" in page.error[0].value
