@@ -67,3 +67,8 @@ def test_an_end_before_its_start():
 def test_dates_that_come_in_either_order():
     late = pd.to_timedelta(np.random.default_rng(0).integers(-3, 9, 700), "D")
     assert found_in(due=DAYS, paid=DAYS + late).empty
+
+
+def test_years_of_two_digits_are_not_far_off():
+    days = pd.date_range("1968-11-01", periods=90, freq="MS")
+    assert found_in(month=days.strftime("%b-%y"), day=days.strftime("%d/%m/%y")).empty

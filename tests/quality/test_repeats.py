@@ -65,3 +65,8 @@ def test_copies_are_found_across_blocks_and_on_a_second_reading():
         blocks = (replace(rows, frame=rows.frame.iloc[i : i + 70]) for i in range(0, 301, 70))
         found = pd.concat(part for block in blocks for part in learned.find(block))
         assert found[["row", "verdict"]].values.tolist() == [[300, "error"]]
+
+
+def test_two_events_on_one_day_are_no_error():
+    days = pd.date_range("1990-01-01", periods=300, freq="17D")
+    assert check(with_copy(pd.DataFrame({"day": days, "fatal": ["yes", "no"] * 150}))).errors.empty

@@ -103,3 +103,7 @@ def test_a_cell_that_breaks_the_form_of_its_column():
     found = findings(size=sizes + [f"{n} patients" for n in range(30, 400)]).set_index("row")
     assert found["verdict"].to_dict() == {0: "error", 1: "error", 2: "error"}
     assert found["suggestion"].dropna().to_dict() == {1: "19 patients", 2: "20 patients"}
+
+
+def test_a_small_letter_among_codes_in_capitals():
+    assert errors(grade=["q", "T", *"ABC" * 40]) == [[0, "grade", None]]

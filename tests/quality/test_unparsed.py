@@ -32,3 +32,7 @@ def test_a_recurring_word_is_one_item_and_no_error(word):
 
 def test_usual_spellings_of_missing_and_bounds_are_no_findings():
     assert checked("", "NA", "n/a", "-", "<45.0").problems.empty
+
+
+def test_an_abbreviation_for_missing_need_not_recur():
+    assert checked("n.b.", "n.d.").problems["verdict"].tolist() == ["unusual"] * 2

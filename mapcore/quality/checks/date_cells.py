@@ -6,6 +6,7 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 _TRIED_CELLS, _GUESSED_CELLS, _MOST_RETRIED = 1000, 8, 5000
+_SHORT_YEARS = ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%b-%y", "%b %y")
 
 
 def as_times(cells: pd.Series) -> pd.Series:
@@ -24,7 +25,7 @@ def as_times(cells: pd.Series) -> pd.Series:
             for cell in tried.iloc[:: max(1, len(tried) // _GUESSED_CELLS)]
             for day_first in (False, True)
         ]
-        styles = dict.fromkeys(["ISO8601", *filter(None, guesses), "%m/%d/%y", "%d/%m/%y"])
+        styles = dict.fromkeys(["ISO8601", *filter(None, guesses), *_SHORT_YEARS])
         style = max(styles, key=lambda style: _parsed(tried, style).count())
         times = _parsed(text, style)
         rest = text[times.isna() & text.str.contains(r"\d\W+\w+\W+\d|^[A-Za-z]{3,}\W+\d")]

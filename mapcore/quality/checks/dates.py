@@ -104,7 +104,10 @@ class Period:
             repair="blank",
             strength=10,
         )
-        if not (far := outside & ~codes & (beyond > span)).any():
+        far = outside & ~codes & (beyond > span)
+        # A year of two digits leaves the century to the parser's guess.
+        far &= cells[far].astype("str").str.contains(r"\d{3}").reindex(far.index, fill_value=False)
+        if not far.any():
             return
         neighbours = seconds.mask(outside | codes).ffill().bfill()[far]
         lines = zip(cells[far], seconds[far], neighbours, strict=True)

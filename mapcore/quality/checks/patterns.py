@@ -73,20 +73,52 @@ class Form:
         return "".join(a + b for a, b in zip(self.texts, [*numbers, ""], strict=True))
 
 
+def _width_of_capitals(cells: pd.Series) -> int:
+    """The longest of a few short codes in capitals that make up nearly all cells, or else 0."""
+    codes = cells.value_counts().loc[lambda counts: counts >= _LEAST_VALUES]
+    if codes.empty or codes.sum() < _FORM_SHARE * len(cells):
+        return 0
+    capitals = codes.index.str.fullmatch(f"[A-Z][A-Z0-9]{{0,{_LEAST_WIDTH}}}").all()
+    return int(codes.index.str.len().max()) if capitals else 0
+
+
+def _small_letters(cells: pd.Series, name: str, width: int) -> pd.DataFrame:
+    counts = cells.value_counts()
+    rare = counts.index[counts <= max(1, len(cells) / 1000)].astype("str")
+    small = rare[rare.str.contains("[a-z]") & (rare.str.len() <= width)]
+    odd = cells[cells.isin(small[~small.str.lower().isin(MISSING_NUMBER)])]
+    return problems(
+        odd.index,
+        name,
+        "pattern",
+        ERROR,
+        value=odd,
+        reason=[f"{name} is {cut(value)}, but its codes are in capitals." for value in odd],
+        cause=f"{name} is none of its codes",
+        strength=4,
+    )
+
+
 @dataclass(frozen=True)
 class PatternCheck:
-    """The form of each column of words or codes that has one."""
+    """The form of each column that has one, and the width of those with codes in ``capitals``."""
 
     forms: dict[str, Form]
+    capitals: dict[str, int]
 
     @classmethod
     def learn(cls, rows: Rows) -> "PatternCheck":
         frame = rows.sample(_SAMPLE_ROWS).frame
         names = words_in(frame, rows.named("category", "text", "identifier"))
-        forms = {name: Form.learn(frame[name].dropna().astype("str")) for name in names}
-        return cls({name: form for name, form in forms.items() if form})
+        columns = {name: frame[name].dropna().astype("str") for name in names}
+        return cls(
+            {name: form for name in names if (form := Form.learn(columns[name]))},
+            {name: width for name in names if (width := _width_of_capitals(columns[name]))},
+        )
 
     def find(self, rows: Rows) -> Iterator[pd.DataFrame]:
+        for name, width in self.capitals.items():
+            yield _small_letters(rows.frame[name], name, width)
         for name, form in self.forms.items():
             cells = rows.frame[name].dropna().astype("str")
             odd = cells[~cells.str.fullmatch(form.pattern())]

@@ -22,9 +22,12 @@ _SURE, _POSSIBLE = 1e-4, 0.02  # Twins that a table of rows like this one would 
 def _hashes(cells: pd.Series, kind: str) -> np.ndarray:
     if kind == "number":  # Whole numbers in one block may be decimals in the next.
         return pd.util.hash_array(cells.to_numpy(float, na_value=np.nan) + 0.0)
-    codes, values = cells.factorize()
-    hashes = pd.util.hash_array(np.asarray(values.astype("str"), object), categorize=False)
-    return np.append(hashes, np.uint64(0))[codes]
+    if cells.dtype.kind == "M":
+        return pd.util.hash_array(cells.dt.tz_localize(None).to_numpy())
+    codes, values = cells.factorize() if kind == "category" else (np.arange(len(cells)), cells)
+    # Python's own hash is several times as fast as pandas', and holds for as long as the process.
+    texts = values.astype("str").to_numpy(object, na_value="")
+    return np.append(np.fromiter(map(hash, texts), np.int64, len(texts)), 0)[codes].view(np.uint64)
 
 
 @dataclass
@@ -63,7 +66,7 @@ def _near_twins(codes: pd.DataFrame) -> int:
 class RepeatCheck:
     """The ``keys`` that tell rows apart, and the verdict on a repeat of each of ``identifiers``.
 
-    A table is ``crowded`` if rows that are nearly the same are about as common as exact twins.
+    A table is ``crowded`` if rows that are nearly the same are not far rarer than exact twins.
     """
 
     sample: pd.DataFrame
@@ -96,7 +99,7 @@ class RepeatCheck:
                 numbered = name == sample.columns[0] and cells.str.contains("[0-9]").all()
                 identifiers[name] = ERROR if named or numbered else UNUSUAL
         twins = len(sample) - len(codes)
-        return cls(sample, keys, identifiers, _near_twins(codes) > twins / 2)
+        return cls(sample, keys, identifiers, _near_twins(codes) > twins / 10)
 
     def find(self, rows: Rows) -> Iterator[pd.DataFrame]:
         frame = rows.frame
@@ -137,13 +140,18 @@ class RepeatCheck:
         keyed = np.zeros(len(twins), bool)
         for name in self.keys:
             keyed |= twins.index.isin(filled(copies[name]).index)
-        chance = np.full(len(twins), 2 * np.log(self.last_row + 1))
+        shares = {}  # The logarithm of the share of other rows that have each cell's value.
         for name in self.sample:
             counts = self.sample[name].value_counts(dropna=False)
             others = counts.reindex(copies[name]).fillna(0).to_numpy(float) - 2
-            chance += np.log(np.maximum(others, 1) / len(self.sample))
+            shares[name] = np.log(np.maximum(others, 1) / len(self.sample))
+        chance = 2 * np.log(self.last_row + 1) + sum(shares.values())
+        if ERROR not in self.identifiers.values():
+            # Two events may share a day, so the other cells must be unlikely to agree as well.
+            keyed &= sum(shares[name] for name in shares if name not in self.keys) < np.log(0.1)
         few = len(twins) <= max(1, _MANY_TWINS * len(frame))
-        sure = keyed | ((chance < np.log(_SURE)) & (few and not self.crowded))
+        sure = keyed & (few or twins.is_unique)
+        sure |= (chance < np.log(_SURE)) & (few and not self.crowded)
         possible = ~sure & (chance < np.log(_POSSIBLE)) & (few or twins.is_unique)
         for verdict, chosen, why in [
             (ERROR, sure, "which chance does not explain"),

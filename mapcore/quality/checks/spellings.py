@@ -201,8 +201,11 @@ class SpellingCheck:
             if name in codes:
                 shares = agreement(codes, name).query("within >= 0.9 and chance <= 0.6")
                 for other in shares["chance"].nsmallest(_MOST_WITNESSES).index:
-                    pairs = sample[[name, other]].value_counts().index.to_frame(index=False)
-                    witnesses[other] = pairs.drop_duplicates(name).set_index(name)[other]
+                    pairs = sample[[name, other]].value_counts()
+                    fixed = pairs[pairs >= 0.8 * pairs.groupby(level=0).transform("sum")].index
+                    witnesses[other] = pd.Series(
+                        fixed.get_level_values(1), fixed.get_level_values(0)
+                    )
             columns[name] = Vocabulary.learn(rows.frame[name].value_counts(), witnesses)
         return cls(columns)
 

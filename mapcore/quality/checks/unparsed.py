@@ -18,6 +18,9 @@ from mapcore.spellings import MISSING_NUMBER
 
 LOOK_ALIKES = str.maketrans("OoIl|SBZ", "00111582")
 _UNIT = r"(?:\s+[^\W\d]\D{0,11}|\s*(?:°[CF]?|[kmcµ]?[gm]|ml|lbs?|oz|ft|in|km/h|mph|ms|min|yrs?))$"
+_NO_VALUE = (
+    rf"{WITHHELD}|(?i:^(?:\pL{{1,3}}[./] ?\pL{{1,3}}\.?|n[dr]|tb[acd]|pending|empty|blank)$)"
+)
 _RECURRING_SHARE = 0.01
 
 
@@ -48,7 +51,7 @@ def filled(cells: pd.Series) -> pd.Series:
 
 def stand_ins(cells: pd.Series, name: str, noun: str) -> tuple[pd.Series, pd.DataFrame]:
     """The cells that are no word or mark for a missing value, and the findings for the others."""
-    marks = pc.match_substring_regex(pa.array(cells.tolist(), pa.string()), WITHHELD)
+    marks = pc.match_substring_regex(pa.array(cells.tolist(), pa.string()), _NO_VALUE)
     recurring = cells.str.lower().duplicated(keep=False) & ~cells.str.contains(r"\d")
     missing = recurring | marks.to_numpy(zero_copy_only=False)
     words = cells[missing]
