@@ -21,9 +21,11 @@ _SAMPLE_ROWS, _LEAST_ROWS, _MOST_ORDERED = 20_000, 10, 12
 _DAY, _YEAR = 86_400, 365 * 86_400
 _FAR = 3  # Times the span of the other dates.
 _MOST_REVERSED = 0.03
-_CODES = ("0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01")
-_CODES += ("1901-01-01", "1904-01-01", "1969-12-31", "1970-01-01", "2099-12-31", "2999-12-31")
-_CODES += ("9999-01-01", "9999-09-09", "9999-12-31")
+_CODES = (
+    *("0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31"),
+    *("1900-01-01", "1901-01-01", "1904-01-01", "1969-12-31", "1970-01-01"),
+    *("2099-12-31", "2999-12-31", "9999-01-01", "9999-09-09", "9999-12-31"),
+)
 _CODE_DAYS = np.array(_CODES, "datetime64[D]").astype(float)
 _START = re.compile(r"\b(?:start|begin|from|pick|birth|born|dob|admi|order|open|creat|hire|issue)")
 _END = re.compile(r"\b(?:end|stop|finish|to\b|until|drop|death|died|disch|ship|deliv|clos|expir)")

@@ -99,7 +99,8 @@ class RepeatCheck:
                 numbered = name == sample.columns[0] and cells.str.contains("[0-9]").all()
                 identifiers[name] = ERROR if named or numbered else UNUSUAL
         twins = len(sample) - len(codes)
-        return cls(sample, keys, identifiers, _near_twins(codes) > twins / 10)
+        crowded = _near_twins(codes) > min(twins / 2, 3 + twins / 10)
+        return cls(sample, keys, identifiers, crowded)
 
     def find(self, rows: Rows) -> Iterator[pd.DataFrame]:
         frame = rows.frame
