@@ -17,6 +17,8 @@ import click
 
 from mapcore.cli import console
 from mapcore.cli.app import app
+from mapcore.cli.check import check
+from mapcore.cli.clean import clean
 from mapcore.cli.compare import compare
 from mapcore.cli.evaluate import evaluate
 from mapcore.cli.predict import predict
@@ -72,7 +74,7 @@ def _exit_on_signals() -> Iterator[None]:
 
 @click.group(
     cls=_Commands,
-    commands=[app, score, compare, segment, evaluate, train, predict],
+    commands=[app, check, clean, score, compare, segment, evaluate, train, predict],
     invoke_without_command=True,
 )
 @click.version_option(package_name="mapcore")

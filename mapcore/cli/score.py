@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 from mapcore import workers
-from mapcore.cli import files, tables
+from mapcore.cli import console, files, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, check_count, check_number
 from mapcore.io import ReadOptions, models
 from mapcore.io.atomic import atomic_write
-from mapcore.io.blocks import BLOCK_MB, read_blocks, scoring
+from mapcore.io.blocks import read_blocks, scoring
 from mapcore.membership import MembershipMap, find_cutoffs
+from mapcore.quality.streaming import Losses, without_noise
 
 _FILE = files.UserPath()
 
@@ -40,13 +41,7 @@ def _share_flag(role: str, meaning: str) -> Callable[..., Any]:
     help="Write only the strange rows, or only the others without scores.",
 )
 @click.option("--sample", type=int, metavar="N", help="Write only N rows that stand for all.")
-@click.option(
-    "--block-mb",
-    type=click.FloatRange(0.01, 1000),
-    default=BLOCK_MB,
-    metavar="MB",
-    help=f"How much of the table to read at a time.  [default: {BLOCK_MB}]",
-)
+@tables.block_flag
 @tables.scheduler_flag
 @tables.reading_flags
 def score(
@@ -98,14 +93,21 @@ def score(
         if files.is_dash(output) or output.is_fifo():
             saving.close()  # The reader of a pipe may leave early.
         tables.print_notes(notes)
+        losses = Losses()
         with progress_bar("Scoring", wanted=not tables.goes_to_screen(output)):
             if sample is None:
                 cutoffs = find_cutoffs(model.reference_scores_, **shares)
-                tables.write_blocks(
-                    scoring.scored(model, blocks, cutoffs, only, run), output, layout
-                )
+                if only == "cleaned":
+                    frames = without_noise(model, blocks, cutoffs, losses, run)
+                else:
+                    frames = scoring.scored(model, blocks, cutoffs, only, run)
+                tables.write_blocks(frames, output, layout)
             else:
                 tables.write(scoring.sample(model, blocks, sample, run), output, layout)
+    for warning in losses.warnings:
+        console.tell(f"Warning: {warning}")
+    if losses.warnings:
+        console.tell("Strange rows are often right. `mapcore clean` repairs only the errors.")
 
 
 def _check_flags(

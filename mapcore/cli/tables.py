@@ -16,6 +16,7 @@ from mapcore import progress
 from mapcore.cli import console, files
 from mapcore.errors import InputError
 from mapcore.io import ReadOptions, atomic, export
+from mapcore.io.blocks import BLOCK_MB
 from mapcore.io.tables.options import TYPES
 from mapcore.io.tables.written import Layout
 
@@ -69,6 +70,13 @@ as_written_flag = click.option(
     "--as-written",
     is_flag=True,
     help="Keep the table's own cells, header, separator, decimal mark and encoding.",
+)
+block_flag = click.option(
+    "--block-mb",
+    type=click.FloatRange(0.01, 1000),
+    default=BLOCK_MB,
+    metavar="MB",
+    help=f"How much of the table to read at a time.  [default: {BLOCK_MB}]",
 )
 scheduler_flag = click.option(
     "--scheduler", metavar="ADDRESS", help="Send the work to this Dask cluster."

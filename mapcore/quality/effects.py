@@ -1,7 +1,7 @@
-"""What leaving out rows costs a table's categories and totals."""
+"""What repairs do to a table's categories and totals."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -59,3 +59,22 @@ def gutted(before: Totals, after: Totals) -> list[str]:
                 (share * before.n_rows, f"This removes {share:.0%} of the total of {name}.")
             )
     return [sentence for _, sentence in sorted(losses, reverse=True)[:_MOST_WARNINGS]]
+
+
+def measured(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """A line for each of these columns of numbers, with what `effect_of` needs."""
+    numbers = {name: frame[name].astype(float) for name in names}
+    lines = [(cells.sum(), cells.count(), cells.min(), cells.max()) for cells in numbers.values()]
+    return pd.DataFrame(lines, list(numbers), ["total", "count", "lowest", "highest"], float)
+
+
+def effect_of(before: Iterable[pd.DataFrame], after: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Each total, mean, lowest and highest value that differs, from `measured` blocks."""
+    sides = {}
+    for side, blocks in {"before": before, "after": after}.items():
+        adding = {"total": "sum", "count": "sum", "lowest": "min", "highest": "max"}
+        whole = pd.concat(blocks).groupby(level=0, sort=False).agg(adding)
+        whole["mean"] = whole["total"] / whole["count"]
+        sides[side] = whole[["total", "mean", "lowest", "highest"]].stack()
+    effect = pd.DataFrame(sides).rename_axis(["column", "measure"]).dropna(how="all")
+    return effect[effect["before"] != effect["after"]].reset_index()

@@ -1,26 +1,26 @@
 """Apply chosen repairs to a table's values and to its cells as written, and log each change."""
 
 import os
-import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mapcore.errors import InputError, check_choice, quoted
+from mapcore.errors import InputError, check_choice, counted, quoted
 from mapcore.io import Table, export
-from mapcore.io.tables.columns.values import parse_numbers
+from mapcore.io.export.as_written import as_text
 from mapcore.io.tables.table import check_known
-from mapcore.io.tables.written import Layout, number_text
-from mapcore.quality.effects import Totals, gutted
+from mapcore.io.tables.written import Layout
+from mapcore.quality.dress import dressed, typed_number
+from mapcore.quality.effects import Totals, effect_of, gutted, measured
 
 ACTIONS = ("set", "blank", "drop", "keep")
 REPAIR_COLUMNS = ["row", "column", "repair", "suggestion", "reason"]
 LOG_COLUMNS = ["row", "column", "change", "before", "after", "reason"]
-_DECORATED = re.compile(r"([^\d.,+-]*)([-+]?[\d.,]*\d)(\D*)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,49 +51,82 @@ class Repaired:
     @cached_property
     def effect(self) -> pd.DataFrame:
         """For each column of numbers that changes, its total, mean and range before and after."""
-        changed = set(self.log["column"]) if len(self.frame) == len(self.original) else self.types
-        names = [name for name, kind in self.types.items() if kind == "number" and name in changed]
-        lines = [
-            (name, word, getattr(self.original[name], how)(), getattr(self.frame[name], how)())
-            for name in names
-            for word, how in {
-                "total": "sum",
-                "mean": "mean",
-                "lowest": "min",
-                "highest": "max",
-            }.items()
-        ]
-        effect = pd.DataFrame(lines, columns=["column", "measure", "before", "after"])
-        return effect[effect["before"] != effect["after"]].reset_index(drop=True)
+        return effect_of(*([side] for side in self.measures))
+
+    @cached_property
+    def measures(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The columns of numbers, `measured` before and after."""
+        names = [name for name, kind in self.types.items() if kind == "number"]
+        return measured(self.original, names), measured(self.frame, names)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as it was written, but for the repairs."""
         export.write_table(self.written, path, self.layout)
 
 
+def summary(log: pd.DataFrame, n_rows: int) -> str:
+    """What a log did to a table of this many rows, in two sentences."""
+    counts = log["change"].value_counts()
+    words = {"set": ("corrected", "cell"), "blank": ("blanked", "cell"), "drop": ("dropped", "row")}
+    done = [
+        f"{verb} {counted(counts[c], noun)}" for c, (verb, noun) in words.items() if c in counts
+    ]
+    kept = f"{n_rows - counts.get('drop', 0):,} of {counted(n_rows, 'row')}"
+    return f"{', '.join(done).capitalize() or 'Changed nothing'}. The repaired table keeps {kept}."
+
+
+def numbered(lines: pd.DataFrame, decimal: str = ".") -> pd.DataFrame:
+    """Findings or a log for a file: ``row_number`` counts from 1, and cells are text."""
+    texts = {
+        name: lines[name].map(partial(as_text, decimal=decimal), na_action="ignore").astype("str")
+        for name in ("value", "suggestion", "before", "after")
+        if name in lines
+    }
+    return lines.assign(row=lines["row"] + 1, **texts).rename(columns={"row": "row_number"})
+
+
 def accepted(lines: pd.DataFrame) -> pd.DataFrame:
-    """The repairs that stand among findings or a user's lines: the last for each cell or row."""
+    """The repairs that stand in findings, a log or a user's lines: the last for a cell or row."""
+    if "repair" not in lines:
+        lines = lines.rename(columns={"change": "repair", "after": "suggestion"})
+    counted_from = int("row" not in lines and "row_number" in lines)
+    lines = lines.rename(columns={"row_number": "row"} if counted_from else {})
     if lacking := [name for name in ("row", "repair") if name not in lines]:
         raise InputError(
-            f"The repairs lack {quoted(lacking)}. Give lines of the result's problems."
+            f"The repairs lack {quoted(lacking)}. Give lines of the findings or a log."
         )
-    lines = lines.reindex(columns=REPAIR_COLUMNS).dropna(subset="repair").astype({"column": object})
+    lines = lines.reindex(columns=REPAIR_COLUMNS).dropna(subset="repair").reset_index(drop=True)
     for action in lines["repair"].unique():
         check_choice("repair", action, ACTIONS)
-    lines = lines.assign(column=lines["column"].where(lines["repair"] != "drop"))
+    rows = pd.to_numeric(lines["row"].astype(object), errors="coerce")
+    if len(odd := lines["row"][~(rows.between(counted_from, 2**53) & (rows % 1 == 0))]):
+        raise InputError(f"There is no row {odd.iloc[0]}. Count the rows from {counted_from}.")
     lines = lines.assign(
-        column=lines["column"].astype("str"), reason=lines["reason"].fillna("By hand")
+        row=rows.astype(int) - counted_from,
+        column=lines["column"].astype("str").where(lines["repair"] != "drop"),
+        suggestion=lines["suggestion"].astype(object),
+        reason=lines["reason"].astype("str").fillna("By hand"),
     )
     lines = lines.drop_duplicates(["row", "column"], keep="last")
     return lines[lines["repair"] != "keep"]
 
 
+def check_fit(repairs: pd.DataFrame, name: str, columns: list[str], n_rows: int) -> None:
+    """Refuse repairs of rows or columns that the table lacks."""
+    named = repairs.loc[repairs["repair"] != "drop", "column"]
+    if named.isna().any():
+        raise InputError("A repair that sets or blanks a cell names no column. Give its column.")
+    check_known(name, named.unique(), columns)
+    if (repairs["row"] >= n_rows).any():
+        raise InputError(
+            f"{name} has {counted(n_rows, 'row')}, and a repair lies beyond them. "
+            "Give repairs that were made for this table."
+        )
+
+
 def repair(table: Table, repairs: pd.DataFrame) -> Repaired:
     """The table after `accepted` repairs."""
-    check_known(table.name, repairs.loc[repairs["repair"] != "drop", "column"], list(table.frame))
-    if len(strangers := repairs.loc[~repairs["row"].isin(table.frame.index), "row"]):
-        last = len(table.frame) - 1
-        raise InputError(f"There is no row {strangers.iloc[0]}. Give positions from 0 to {last:,}.")
+    check_fit(repairs, table.name, list(table.frame), len(table.frame))
     types = {column.name: column.type for column in table.columns}
     return repair_rows(table.frame, table.written, table.layout, types, repairs)
 
@@ -109,70 +142,59 @@ def repair_rows(
     drops = repairs[repairs["repair"] == "drop"]
     logs = [drops.assign(change="drop", before=None, after=None)]
     values, cells = frame.copy(deep=False), written.copy(deep=False)
-    for name, lines in repairs[~repairs["row"].isin(drops["row"])].groupby("column", sort=False):
-        rows, new = lines["row"].to_numpy(), lines["suggestion"].where(lines["repair"] == "set")
-        new = [None if pd.isna(value) or value == "" else value for value in new]
-        texts = new
-        if types[name] == "number":
-            new = [value if value is None else typed_number(name, value, layout) for value in new]
-            texts = _number_cells(new, rows, frame[name], written[name], layout)
-            if layout.numbers.get(name) == "int64" and any(value and value % 1 for value in new):
-                layout = replace(layout, numbers={**layout.numbers, name: "float64"})
+    for key, lines in repairs[~repairs["row"].isin(drops["row"])].groupby("column", sort=False):
+        name, rows = str(key), lines["row"].to_numpy()
+        given = lines["suggestion"].astype(object).where(lines["repair"] == "set")
+        new = [None if pd.isna(value) or value == "" else value for value in given]
+        new, texts = dressed(new, rows, frame[name], written[name], types[name], layout)
         values[name], cells[name] = _with(frame[name], rows, new), _with(written[name], rows, texts)
-        before, after = (
-            side[name].loc[rows].astype(object).to_numpy() for side in (written, cells)
-        )
+        if values[name].dtype == "Int64" and frame[name].dtype != "Int64":
+            values[name] = values[name].astype(
+                float
+            )  # As the reader gives whole numbers with gaps.
+        before, after = (side[name].loc[rows].to_numpy(object) for side in (written, cells))
         change = ["blank" if value is None else "set" for value in new]
-        logs.append(lines.assign(change=change, before=before, after=after))
+        sides = {"before": before, "after": after}
+        held = {side: pd.Series(own, lines.index, object) for side, own in sides.items()}
+        logs.append(lines.assign(change=change, **held))
     log = pd.concat(logs).sort_values("row", kind="stable")[LOG_COLUMNS].reset_index(drop=True)
-    gone = drops["row"].to_numpy()
+    gone, layout = drops["row"].to_numpy(), widened(layout, with_fractions(repairs, types, layout))
     return Repaired(values.drop(index=gone), cells.drop(index=gone), layout, log, frame, types)
 
 
-def typed_number(column: str, value: Any, layout: Layout) -> float:
-    """A number, or the one that a user typed, with the table's decimal mark or else the other."""
-    if not isinstance(value, str):
-        return float(value)
-    for mark in dict.fromkeys([layout.decimal, ".", ","]):
-        number = parse_numbers(pa.chunked_array([[value]]), mark)[0][0]
-        if np.isfinite(number):
-            return float(number)
-    raise InputError(
-        f"'{column}' holds numbers, and '{value}' is none. Type a number, or blank it."
-    )
+def with_fractions(repairs: pd.DataFrame, types: dict[str, str], layout: Layout) -> list[str]:
+    """The columns of numbers that get a value that is not whole."""
+    lines = repairs[(repairs["repair"] == "set") & (repairs["suggestion"] != "")]
+    return [
+        str(name)
+        for name, values in lines.dropna(subset="suggestion").groupby("column")["suggestion"]
+        if types[str(name)] == "number"
+        and any(typed_number(str(name), value, layout) % 1 for value in values)
+    ]
 
 
-def _number_cells(
-    new: list[Any], rows: np.ndarray, values: pd.Series, cells: pd.Series, layout: Layout
-) -> list[Any]:
-    """New numbers in the dress of the cells that they replace, such as a percent sign."""
-    usual = values.first_valid_index()
-    dressed: list[Any] = []
-    for row, value in zip(rows, new, strict=True):
-        like = row if usual is None or pd.notna(values.at[row]) else usual
-        if value is None or not isinstance(cell := cells.at[like], str):
-            dressed.append(int(value) if value is not None and value.is_integer() else value)
-            continue
-        parts = _DECORATED.fullmatch(cell)
-        # A sign that changes the value, as in 174K or <0.6, must not be carried over.
-        plain = parts and not re.search(r"[<>≤≥(−-]|^\s*(?:[kKMB]|bn)\b", parts[1] + parts[3])
-        before, after = (parts[1], parts[3]) if parts and plain else ("", "")
-        dressed.append(before + number_text(value, layout.decimal) + after)
-    return dressed
+def widened(layout: Layout, names: list[str]) -> Layout:
+    """The layout in which these columns may hold fractions."""
+    wider = {name: "float64" for name in names if layout.numbers.get(name) == "int64"}
+    return replace(layout, numbers={**layout.numbers, **wider})
 
 
 def _with(cells: pd.Series, rows: np.ndarray, new: list[Any]) -> pd.Series:
-    """A copy with new cells, in the narrowest of these types that holds them all."""
-    numeric = cells.dtype.kind in "iuf"
-    for dtype in (cells.dtype, *(["float64"] if numeric else [])):
-        try:
-            incoming = pd.Series(new, rows, dtype=object).astype(dtype)
-            if not numeric or incoming.astype(float).equals(pd.Series(new, rows, dtype=float)):
-                changed = cells.astype(dtype)
-                changed.loc[rows] = incoming
+    """A copy with new cells, in the first of these types that changes neither them nor the rest."""
+    incoming = pd.Series(new, rows, dtype=object)
+    wider = ["Int64", "float64"] if cells.dtype.kind in "iu" else []
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        cells = cells.cat.add_categories(
+            incoming[~incoming.isin(cells.cat.categories)].dropna().unique()
+        )
+    for dtype in (cells.dtype, *wider):
+        with suppress(TypeError, ValueError, OverflowError, pa.ArrowException):
+            cast, changed = incoming.astype(dtype), cells.astype(dtype)
+            same = (cast.dropna().astype(object) == incoming.dropna()).all()
+            exact = dtype != "float64" or not wider or not (cells.abs() > 2**53).any()
+            if cast.isna().equals(incoming.isna()) and (same or cells.dtype.kind == "f") and exact:
+                changed.loc[rows] = cast
                 return changed
-        except (TypeError, ValueError, pa.ArrowException):
-            continue
     changed = cells.astype(object)
-    changed.loc[rows] = pd.Series(new, rows, dtype=object)
+    changed.loc[rows] = incoming
     return changed

@@ -61,10 +61,7 @@ class CheckResult:
 
     @property
     def verdict(self) -> str:
-        n_unusual = len(self.problems) - len(self.errors)
-        return verdict(
-            len(self.table.frame), len(self.errors), self.errors["row"].nunique(), n_unusual
-        )
+        return verdict_of(self.problems, len(self.table.frame))
 
     def repair(self, chosen: pd.DataFrame | None = None) -> Repaired:
         """Apply repairs to a copy of the table.
@@ -89,6 +86,12 @@ class CheckResult:
     def _repr_html_(self) -> str:
         items = self.items[["verdict", "title", "reason"]].to_html(index=False, max_rows=30)
         return f"<p>{html.escape(self.verdict)}</p>{items if len(self.items) else ''}"
+
+
+def verdict_of(problems: pd.DataFrame, n_rows: int) -> str:
+    """The `verdict` on a table with these problems."""
+    wrong = problems.loc[problems["verdict"] == ERROR, "row"]
+    return verdict(n_rows, len(wrong), wrong.nunique(), len(problems) - len(wrong))
 
 
 def verdict(n_rows: int, n_errors: int, n_wrong_rows: int, n_unusual: int) -> str:

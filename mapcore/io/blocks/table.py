@@ -22,7 +22,7 @@ from mapcore.io.tables import matching, written
 from mapcore.io.tables.assemble import ColumnPlan, check_numbers_found, plan_columns
 from mapcore.io.tables.columns.convert import Strays
 from mapcore.io.tables.columns.values import is_parsed
-from mapcore.io.tables.options import ReadOptions
+from mapcore.io.tables.options import ColumnInfo, Detected, ReadOptions
 from mapcore.io.tables.raw import RawTable
 from mapcore.io.tables.read import read_table
 from mapcore.io.tables.table import Table, column_notes, count_gaps
@@ -39,11 +39,15 @@ BLOCK_MB = 16
 
 @dataclass(frozen=True)
 class Block:
-    """Some rows: every column, those to learn from, and the number of rows before them."""
+    """Some rows: every column, those to learn from, and the number of rows before them.
+
+    In `Blocks.with_written`, ``read_written`` gives the same cells as the file has them.
+    """
 
     frame: pd.DataFrame
     features: pd.DataFrame
     start: int = 0
+    read_written: Callable[[], pd.DataFrame] = field(default=pd.DataFrame, repr=False)
 
 
 class Blocks(ABC):
@@ -56,6 +60,8 @@ class Blocks(ABC):
     ----------
     n_rows : int
         The number of rows in all the blocks.
+    name, columns, detected
+        As a `Table` has them.
 
     Examples
     --------
@@ -66,6 +72,9 @@ class Blocks(ABC):
     """
 
     n_rows: int
+    name: str
+    columns: tuple[ColumnInfo, ...]
+    detected: Detected
 
     def __iter__(self) -> Iterator[Block]:
         return self.map(lambda block: block)
@@ -119,6 +128,16 @@ class Blocks(ABC):
         -------
         Blocks
             With the same features.
+        """
+
+    @abstractmethod
+    def with_written(self) -> "Blocks":
+        """Give the same blocks, each able to read its cells as the file has them.
+
+        Returns
+        -------
+        Blocks
+            Whose blocks have ``read_written``.
         """
 
     @abstractmethod
@@ -238,6 +257,7 @@ def _common(early: Any, late: Any) -> Any:
 class _OneBlock(Blocks):
     def __init__(self, block: Block, table: Table) -> None:
         self._block, self._table, self.n_rows = block, table, len(block.frame)
+        self.name, self.columns, self.detected = table.name, table.columns, table.detected
 
     def map(self, work: Callable[[Block], T], run: workers.Runner = workers.serial) -> Iterator[T]:
         return run([partial(work, self._block)])
@@ -249,19 +269,24 @@ class _OneBlock(Blocks):
         cells = self._table.written if as_written else self._table.exact
         return _OneBlock(replace(self._block, frame=cells), self._table)
 
+    def with_written(self) -> Blocks:
+        return _OneBlock(
+            replace(self._block, read_written=lambda: self._table.written), self._table
+        )
+
     def layout(self, typed: bool = False, run: workers.Runner = workers.serial) -> Layout:
         return self._table.layout
 
 
 class _ManyBlocks(Blocks):
     def __init__(self, root: Path, options: ReadOptions, schema: Schema | None, size: int) -> None:
-        self._name, self._set_types = root.name or str(root), options.types or {}
+        self.name, self._set_types = root.name or str(root), options.types or {}
         self._pieces = partial(pieces, root, files_in(root), options, size)
-        raw, header, self._sizes = survey(self._name, self._pieces(), options)
-        plan = plan_columns(self._name, raw, options)
+        raw, header, self._sizes = survey(self.name, self._pieces(), options)
+        plan = plan_columns(self.name, raw, options)
         if schema:
-            options = matching.fitted_options(schema, self._name, plan.columns, options)
-            plan = plan_columns(self._name, raw, options)
+            options = matching.fitted_options(schema, self.name, plan.columns, options)
+            plan = plan_columns(self.name, raw, options)
         # A column with a set type stays text until its rule applies, whatever one piece looks like.
         rules = zip(plan.positions, plan.rules, strict=True)
         types = {raw.names[j]: r.type for j, r in rules if (r.type, r.decimal) != ("number", ".")}
@@ -269,7 +294,7 @@ class _ManyBlocks(Blocks):
         self._reader = _Reader(plan, header, options, schema)
         names = dict(zip(plan.positions, (column.name for column in plan.columns), strict=True))
         self._layout = written.layout_of(written.stored_cells(raw), names, plan.detected)
-        self.n_rows = sum(self._sizes)
+        self.n_rows, self.columns, self.detected = sum(self._sizes), plan.columns, plan.detected
         self._tally: _Tally | None = None
 
     def map(self, work: Callable[[Block], T], run: workers.Runner = workers.serial) -> Iterator[T]:
@@ -303,6 +328,11 @@ class _ManyBlocks(Blocks):
         cells = _written if as_written else partial(_exact, sorted(long))
         return self._showing(cells) if as_written or long else self
 
+    def with_written(self) -> Blocks:
+        other = copy(self)
+        other._reader = replace(self._reader, with_written=True)
+        return other
+
     def layout(self, typed: bool = False, run: workers.Runner = workers.serial) -> Layout:
         numbers: dict[str, str] = {}
         kinds = partial(_number_kinds, self._layout.decimal)
@@ -320,7 +350,7 @@ class _ManyBlocks(Blocks):
         start = 0
         for piece, size in zip_longest(self._pieces(), self._sizes):
             if piece is None or size is None:
-                raise _changed(self._name)
+                raise _changed(self.name)
             if size:
                 yield partial(apply, piece, range(start, start + size))
             start += size
@@ -336,6 +366,7 @@ class _Reader:
     schema: Schema | None
     dtypes: dict[str, Any] | None = None
     cells: _Cells | None = None
+    with_written: bool = False
 
     def apply(self, work: Callable[[Block], T], piece: Piece, rows: range) -> tuple[T, _Tally]:
         raw = piece.raw(self.options)
@@ -355,7 +386,10 @@ class _Reader:
             own = self._as_written(piece, raw, frame)
             tally.long = {name for name in large if written.long_wholes(own[name]).count()}
             frame = self.cells(frame, own) if self.cells else frame
-        return work(Block(frame, features, rows.start)), tally
+        block = Block(frame, features, rows.start)
+        if self.with_written:
+            block = replace(block, read_written=partial(self._as_written, piece, raw, frame))
+        return work(block), tally
 
     def _as_written(self, piece: Piece, raw: RawTable, frame: pd.DataFrame) -> pd.DataFrame:
         if any(map(is_parsed, raw.columns)):
