@@ -11,10 +11,9 @@ from mapcore.cli.progress import progress_bar
 from mapcore.errors import counted
 from mapcore.io import ReadOptions
 from mapcore.io.blocks import Blocks, read_blocks
-from mapcore.io.tables.written import Layout
 from mapcore.quality import streaming
 from mapcore.quality.problems import ERROR, UNUSUAL, items_of
-from mapcore.quality.repairs import numbered
+from mapcore.quality.repairs import lines_layout, numbered
 from mapcore.quality.result import verdict_of
 
 _MOST_ITEMS, _MOST_ROWS = {ERROR: 20, UNUSUAL: 5}, 6
@@ -91,8 +90,7 @@ def problems_in(
 def write_lines(lines: pd.DataFrame, output: Path, blocks: Blocks) -> None:
     """Write findings or a log. Numbers have the table's decimal mark, so they read back alike."""
     decimal = blocks.detected.decimal or "."
-    layout = Layout(separator=";", decimal=decimal) if decimal == "," else None
-    tables.write(numbered(lines, decimal), output, layout)
+    tables.write(numbered(lines, decimal), output, lines_layout(decimal))
 
 
 def _listing(found: pd.DataFrame) -> Iterator[str]:

@@ -85,6 +85,11 @@ def numbered(lines: pd.DataFrame, decimal: str = ".") -> pd.DataFrame:
     return lines.assign(row=lines["row"] + 1, **texts).rename(columns={"row": "row_number"})
 
 
+def lines_layout(decimal: str) -> Layout | None:
+    """How to write `numbered` lines, so that they open like the table that they are about."""
+    return Layout(separator=";", decimal=decimal) if decimal == "," else None
+
+
 def accepted(lines: pd.DataFrame) -> pd.DataFrame:
     """The repairs that stand in findings, a log or a user's lines: the last for a cell or row."""
     if "repair" not in lines:

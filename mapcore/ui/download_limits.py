@@ -8,7 +8,7 @@ import streamlit as st
 
 from mapcore import limits
 from mapcore.io import Table, export
-from mapcore.io.tables.written import ending_of
+from mapcore.io.tables.written import Layout, ending_of
 from mapcore.ui import widgets
 
 MOST_EXCEL_COLUMNS = 16_384
@@ -61,7 +61,12 @@ class TableButtons:
         self._refusals: list[str] = []
 
     def add(
-        self, label: str, what: str, shape: tuple[int, int], make: Callable[[], pd.DataFrame]
+        self,
+        label: str,
+        what: str,
+        shape: tuple[int, int],
+        make: Callable[[], pd.DataFrame],
+        layout: Callable[[], Layout] | None = None,
     ) -> None:
         if reason := obstacle(*shape, self.ending, self._longest):
             self._refusals.append(f"{label} would have {reason}")
@@ -72,7 +77,10 @@ class TableButtons:
             table, ending = self._table, self.ending
             name = f"{what}.{file_ending(table, ending)}"
             widgets.download(
-                label, lambda: export.to_bytes(make(), table.layout, ending), table.name, name
+                label,
+                lambda: export.to_bytes(make(), layout() if layout else table.layout, ending),
+                table.name,
+                name,
             )
 
     def explain(self) -> None:

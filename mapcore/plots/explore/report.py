@@ -16,6 +16,7 @@ from mapcore.plots.explore import concepts
 
 MOST_ROWS = 25
 MOST_COLUMNS = 24
+MOST_CHANGES = 200
 MOST_CELLS_IN_A_ROW = 2  # enough to recognise the row; its reason gives the values that matter
 
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
@@ -41,6 +42,17 @@ th { color: var(--soft) } .reasons td:nth-child(3) { min-width: 18rem }
 
 
 @dataclass(frozen=True)
+class Checking:
+    """The check's ``verdict`` and ``items``, and the ``summary`` and ``log`` of the repairs."""
+
+    verdict: str
+    items: pd.DataFrame
+    summary: str
+    warnings: Sequence[str]
+    log: pd.DataFrame
+
+
+@dataclass(frozen=True)
 class Report:
     """What a report tells of. ``frame`` has the table's every column, and ``X`` the mapped ones."""
 
@@ -53,6 +65,7 @@ class Report:
     dropped: np.ndarray
     notes: Sequence[str]
     settings: Mapping[str, object]
+    checking: Checking
 
 
 def to_html(report: Report) -> bytes:
@@ -66,8 +79,10 @@ def to_html(report: Report) -> bytes:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}: mapcore report</title><style>{_CSS}</style>",
         f"<script>{get_plotlyjs()}</script></head><body><h1>{title}</h1>",
-        f"<p>{counted(n_rows, 'row')} and {counted(codes.shape[1], 'mapped column')}. The cleaned "
-        f"table leaves out {counted(int(report.dropped.sum()), 'row')}.</p>",
+        f"<p>{counted(n_rows, 'row')} and {counted(codes.shape[1], 'mapped column')}.</p>",
+        _checking(report.checking),
+        "<h2>Typical and strange rows</h2><p>Each role is a share of the rows, before any repair. "
+        "A strange row need not be wrong.</p>",
         _counts(report.roles),
         _strangest(report),
         _overview(report),
@@ -78,6 +93,27 @@ def to_html(report: Report) -> bytes:
         "</body></html>",
     ]
     return "\n".join(parts).encode(errors="backslashreplace")
+
+
+def _checking(checking: Checking) -> str:
+    items, log, parts = checking.items, checking.log, []
+    if checking.verdict:
+        parts.append(f"<h2>What is wrong</h2><p><b>{escape(checking.verdict)}</b></p>")
+    if len(items):
+        lines = items[["verdict", "title", "reason"]].head(MOST_ROWS).to_numpy()
+        parts += [_table(["Verdict", "Finding", "For example"], lines), _first(MOST_ROWS, items)]
+    parts.append(f"<h2>What was changed</h2><p>{escape(checking.summary)}</p>")
+    parts += [f"<p><b>Warning:</b> {escape(warning)}</p>" for warning in checking.warnings]
+    if len(log):
+        changes = [[*map(_cell, line[:-1]), line[-1]] for line in log.head(MOST_CHANGES).to_numpy()]
+        table = _table(["Row", "Column", "Change", "Before", "After", "Reason"], changes)
+        parts.append(f"<details{' open' * (len(log) <= MOST_ROWS)}><summary>Each change</summary>")
+        parts += [table, _first(MOST_CHANGES, log), "</details>"]
+    return "".join(parts)
+
+
+def _first(most: int, lines: pd.DataFrame) -> str:
+    return f"<p>The first {most} of {len(lines):,}.</p>" if len(lines) > most else ""
 
 
 def _counts(roles: Roles) -> str:
@@ -105,7 +141,7 @@ def _strangest(report: Report) -> str:
     which = f"The first {len(rows)} of {len(noise):,}. " if len(rows) < len(noise) else ""
     return (
         f"<h2>The strangest rows</h2><p>{which}An ordinary row has an outlier score near 0.</p>"
-        + _table(["Row", "Score", "Reason", "Cleaning", *cells.columns], lines, "reasons")
+        + _table(["Row", "Score", "Reason", "Row is", *cells.columns], lines, "reasons")
     )
 
 

@@ -1,7 +1,6 @@
 """Cluster the table in several ways, and compare the results."""
 
 import hashlib
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,12 +23,12 @@ _BASES = {
     "possibilistic": "Possibilistic map",
     "crisp": "Crisp map",
 }
-_STRATEGIES = {"all": "All rows", "seeds": "Seeds only", "cleaned": "After cleaning"}
+_STRATEGIES = {"all": "Kept rows", "seeds": "Seeds only", "cleaned": "No noise or boundary"}
 _COMPARED_ROWS = 20_000
 
 
 def show(analysis: Analysis, marks: Marks) -> None:
-    roles = replace(marks.roles, noise=marks.dropped)
+    kept, roles = ~marks.dropped, marks.roles
     result = st.container()
     with st.container(horizontal=True):
         n_clusters = st.number_input(
@@ -55,23 +54,28 @@ def show(analysis: Analysis, marks: Marks) -> None:
             st.info("Choose what to cluster on, below.")
         elif found := jobs.run(
             "explore-clusters",
-            (analysis.key, analysis.settings, n_clusters, tuple(bases), _digest(roles)),
-            partial(_cluster, analysis, roles, n_clusters, tuple(bases)),
+            (analysis.key, analysis.settings, n_clusters, tuple(bases), _digest(roles, kept)),
+            partial(_cluster, analysis, roles, kept, n_clusters, tuple(bases)),
             "Clustering",
             shared=analysis.is_sample,
         ):
-            _draw(analysis, *found, classes)
+            _draw(analysis, kept, *found, classes)
 
 
 def _cluster(
-    analysis: Analysis, roles: Roles, n_clusters: int, bases: tuple[str, ...]
+    analysis: Analysis, roles: Roles, kept: np.ndarray, n_clusters: int, bases: tuple[str, ...]
 ) -> tuple[list[RowClusters], np.ndarray]:
-    results = list(cluster_rows(analysis.model, analysis.X, roles, n_clusters, bases))
-    return results, project(analysis.model, analysis.X).points.T
+    X, roles = analysis.X[kept], Roles(roles.seed[kept], roles.noise[kept], roles.boundary[kept])
+    results = list(cluster_rows(analysis.model, X, roles, n_clusters, bases))
+    return results, project(analysis.model, X).points.T
 
 
 def _draw(
-    analysis: Analysis, results: list[RowClusters], flat: np.ndarray, classes: str | None
+    analysis: Analysis,
+    kept: np.ndarray,
+    results: list[RowClusters],
+    flat: np.ndarray,
+    classes: str | None,
 ) -> None:
     titles = [f"{_BASES[r.basis]}, {_STRATEGIES[r.strategy].lower()}" for r in results]
     table = pd.DataFrame(
@@ -84,7 +88,7 @@ def _draw(
         index=pd.Index(titles, name="way"),
     )
     rows = np.random.default_rng(0).permutation(len(flat))[:_COMPARED_ROWS]
-    other = analysis.table.frame[classes].iloc[rows] if classes else results[0].labels[rows]
+    other = analysis.table.frame[classes][kept].iloc[rows] if classes else results[0].labels[rows]
     table["agreement"] = [agreement(r.labels[rows], other) for r in results]
     two_digits = st.column_config.NumberColumn(format="%.2f")
     picked = widgets.table(
@@ -112,12 +116,12 @@ def _draw(
         analysis.table,
         "Table with clusters",
         "clusters",
-        (len(frame), frame.shape[1] + len(added)),
-        lambda: export.with_columns(analysis.table.written, pd.DataFrame(added)),
+        (len(flat), frame.shape[1] + len(added)),
+        lambda: export.with_columns(analysis.table.written[kept], pd.DataFrame(added)),
     )
 
 
-def _digest(roles: Roles) -> str:
+def _digest(roles: Roles, kept: np.ndarray) -> str:
     return hashlib.sha256(
-        bytes(np.packbits([roles.seed, roles.noise | roles.boundary]))
+        bytes(np.packbits([kept, roles.seed, roles.noise | roles.boundary]))
     ).hexdigest()

@@ -5,40 +5,77 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mapcore.io import export, models
+from mapcore.io import Table, export, models
 from mapcore.membership import KINDS
 from mapcore.membership.inspection.sampling import representative_sample
-from mapcore.plots.explore.report import Report, to_html
+from mapcore.plots.explore.report import Checking, Report, to_html
+from mapcore.quality.repairs import lines_layout, numbered, repair, summary
+from mapcore.quality.result import CheckResult
 from mapcore.ui import widgets
 from mapcore.ui.download_limits import TableButtons, format_choice
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.explore.script import python_lines
+from mapcore.ui.explore.script import python_lines, repair_lines
 
 N_FINDINGS = 5
 """The columns that `MembershipMap.findings` adds."""
 
 
-def show(analysis: Analysis, marks: Marks) -> None:
-    name, frame = analysis.table.name, analysis.table.frame
+def show(analysis: Analysis, marks: Marks, result: CheckResult | None = None) -> None:
+    table, name = analysis.table, analysis.table.name
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Download**", width="stretch")
-            format_choice(analysis.table, len(frame))
-        buttons = TableButtons(analysis.table)
+            format_choice(table, len(table.frame))
+        buttons = TableButtons(table)
         with st.container(horizontal=True):
-            _rows(analysis, marks, buttons)
-        with st.container(horizontal=True):
-            _maps(analysis, buttons)
-            script = partial(python_lines, analysis, marks, buttons.ending)
-            widgets.download("Report", partial(report, analysis, marks), name, "report.html")
-            widgets.download("Python lines", lambda: script().encode(), name, "explore.py")
-            saved = partial(models.to_bytes, analysis.model)
-            widgets.download("Fitted map", saved, name, "map.mapcore")
+            _repairs(analysis, marks, buttons)
+            widgets.download(
+                "Report", partial(report, analysis, marks, result), name, "report.html"
+            )
         buttons.explain()
-        st.caption(
-            "The sample spreads over the kinds of row. The fitted map scores new files, and "
-            "holds a few hundred of these rows in a transformed form."
+        with st.expander("Scores, samples and maps", type="compact"):
+            _from_the_map(analysis, marks)
+
+
+def log_file(table: Table, repairs: pd.DataFrame, ending: str) -> bytes:
+    """Each change, with its row counted from 1."""
+    log = numbered(repair(table, repairs).log, table.layout.decimal)
+    return export.to_bytes(log, lines_layout(table.layout.decimal), ending)
+
+
+def _repairs(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
+    table, repairs, ending = analysis.table, marks.repairs, buttons.ending
+    shape = (int((~marks.dropped).sum()), table.frame.shape[1])
+    buttons.add(
+        "Repaired table",
+        "repaired",
+        shape,
+        lambda: repair(table, repairs).written,
+        lambda: repair(table, repairs).layout,
+    )
+    log = partial(log_file, table, repairs, ending)
+    widgets.download("Log of changes", log, table.name, f"changes.{ending}")
+    script = partial(repair_lines, analysis, marks, ending)
+    widgets.download("Python for the repairs", lambda: script().encode(), table.name, "repair.py")
+
+
+def _from_the_map(analysis: Analysis, marks: Marks) -> None:
+    name, buttons = analysis.table.name, TableButtons(analysis.table)
+    with st.container(horizontal=True):
+        _rows(analysis, marks, buttons)
+    with st.container(horizontal=True):
+        _maps(analysis, buttons)
+        script = partial(python_lines, analysis, marks, buttons.ending)
+        widgets.download("Python lines", lambda: script().encode(), name, "explore.py")
+        widgets.download(
+            "Fitted map", partial(models.to_bytes, analysis.model), name, "map.mapcore"
         )
+    buttons.explain()
+    st.caption(
+        "These are made from the table before its repairs. The sample spreads over the kinds of "
+        "row. The fitted map scores new files, and holds a few hundred of these rows in a "
+        "transformed form."
+    )
 
 
 def scored_table(analysis: Analysis, marks: Marks) -> pd.DataFrame:
@@ -53,7 +90,7 @@ def map_table(analysis: Analysis, kind: str) -> pd.DataFrame:
     return export.with_columns(analysis.table.written.drop(columns=analysis.columns), named)
 
 
-def report(analysis: Analysis, marks: Marks) -> bytes:
+def report(analysis: Analysis, marks: Marks, result: CheckResult | None = None) -> bytes:
     table, chosen, cutoffs = analysis.table, analysis.settings, marks.cutoffs
     side = "above" if cutoffs.noise_score == "outlier_score" else "below"
     own = "".join(f"; {name}: {count}" for name, count in chosen.own_counts)
@@ -62,8 +99,6 @@ def report(analysis: Analysis, marks: Marks) -> bytes:
         "Typical (seed)": f"typicality from {cutoffs.seed:.3g}",
         "In between (boundary)": f"purity below {cutoffs.boundary:.3g}",
         "Strange (noise)": f"{cutoffs.noise_score.replace('_', ' ')} {side} {cutoffs.noise:.3g}",
-        "Rows kept by hand": f"{(marks.roles.noise & ~marks.dropped).sum():,}",
-        "Rows dropped by hand": f"{(marks.dropped & ~marks.roles.noise).sum():,}",
         "Groups per column": f"{chosen.n_concepts}{own}",
         "Groups found by": "fuzzy c-means" if chosen.method == "fcm" else "histogram thresholding",
         "Fuzziness (m)": f"{chosen.m:g}",
@@ -71,15 +106,24 @@ def report(analysis: Analysis, marks: Marks) -> bytes:
         "Columns not mapped": ", ".join(left_out) or "none",
     }
     results = (analysis.model, analysis.scores, marks.roles, marks.dropped)
-    return to_html(Report(table.name, table.frame, analysis.X, *results, table.notes, settings))
+    repaired = repair(table, marks.repairs)
+    checking = Checking(
+        result.verdict if result else "",
+        result.items if result else pd.DataFrame(),
+        summary(repaired.log, len(table.frame)),
+        repaired.warnings,
+        numbered(repaired.log, table.layout.decimal),
+    )
+    return to_html(
+        Report(table.name, table.frame, analysis.X, *results, table.notes, settings, checking)
+    )
 
 
 def _rows(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
-    table, kept, selected = analysis.table, ~marks.dropped, marks.selected
+    table, selected = analysis.table, marks.selected
     n_rows, width = table.frame.shape
     scored = partial(scored_table, analysis, marks)
     buttons.add("Scored table", "scores", (n_rows, width + N_FINDINGS), scored)
-    buttons.add("Cleaned table", "cleaned", (int(kept.sum()), width), lambda: table.written[kept])
     shape = (int(selected.sum()), width + N_FINDINGS)
     buttons.add("Selection", "selection", shape, lambda: scored()[selected])
     with st.container(horizontal=True, vertical_alignment="center", width="content"):

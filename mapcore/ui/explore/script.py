@@ -4,27 +4,57 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pprint import pformat
 from textwrap import indent
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from mapcore.io.export.as_written import as_text
 from mapcore.paths import APP_ROOT
 from mapcore.ui.download_limits import file_ending
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.widgets import file_name
 
 
-def python_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = None) -> str:
-    """A script that leaves the scored and the cleaned table in ``scored`` and ``cleaned``."""
-    noise, name = marks.roles.noise, analysis.table.name
-    ending = file_ending(analysis.table, chosen_format)
-    by_hand = [
-        f"dropped[{_literal(np.flatnonzero(rows).tolist())}] = {value}  # {verb} by hand, from 0"
-        for rows, value, verb in (
-            (noise & ~marks.dropped, False, "kept"),
-            (marks.dropped & ~noise, True, "dropped"),
-        )
-        if rows.any()
+def repair_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = None) -> str:
+    """A script that writes the repaired table. It lists the repairs, so it runs no check."""
+    names = ["row", "column", "repair", "suggestion"]
+    saved = file_name(analysis.table.name, f"repaired.{file_ending(analysis.table, chosen_format)}")
+    lines = [
+        "import pandas as pd",
+        "",
+        "from mapcore import read_table",
+        "from mapcore.io import ReadOptions",
+        *(["from mapcore.paths import APP_ROOT"] if analysis.is_sample else []),
+        "from mapcore.quality.repairs import accepted, repair",
+        "",
+        *_reading(analysis),
+        "",
+        "# Rows are counted from 1, as on the page.",
+        "changes = [",
+        *(
+            f"    {(row + 1, *map(_plain, rest))!r},"
+            for row, *rest in marks.repairs[names].sort_values("row").to_numpy(object)
+        ),
+        "]",
+        f"columns = {['row_number', *names[1:]]!r}",
+        "repaired = repair(table, accepted(pd.DataFrame(changes, columns=columns, dtype=object)))",
+        f"repaired.save({saved!r})",
     ]
+    return "\n".join(lines) + "\n"
+
+
+def _plain(value: Any) -> str | float | None:
+    """A value whose ``repr`` needs no import."""
+    if pd.isna(value):
+        return None
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    return value if isinstance(value, int | float) else as_text(value)
+
+
+def python_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = None) -> str:
+    """A script that writes the scored table, and leaves it in ``scored``."""
+    name, ending = analysis.table.name, file_ending(analysis.table, chosen_format)
     lines = [
         "from mapcore import MembershipMap, read_table",
         "from mapcore.io import ReadOptions, export",
@@ -40,12 +70,7 @@ def python_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = N
         "roles = cutoffs.apply(scores)",
         "scored = export.with_columns(table.written, model.findings(X, roles, scores))",
         "",
-        "dropped = roles.noise.copy()",
-        *by_hand,
-        "cleaned = table.written[~dropped]",
-        "",
         f"export.write_table(scored, {file_name(name, f'scores.{ending}')!r}, table.layout)",
-        f"export.write_table(cleaned, {file_name(name, f'cleaned.{ending}')!r}, table.layout)",
     ]
     return "\n".join(lines) + "\n"
 

@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,13 @@ from streamlit.testing.v1 import AppTest
 from mapcore.io import ReadOptions, export
 from mapcore.io.source import Source
 from mapcore.membership import find_cutoffs
+from mapcore.quality.checker import check
+from mapcore.quality.repairs import accepted, repair
 from mapcore.ui import download_limits
 from mapcore.ui.data import sources, uploads
 from mapcore.ui.explore import downloads
 from mapcore.ui.explore.analysis import Analysis, MapSettings, Marks
-from mapcore.ui.explore.script import python_lines
+from mapcore.ui.explore.script import python_lines, repair_lines
 
 TYPO = Path(__file__).parents[2] / "data" / "tables" / "plants-typo.csv"
 MARKUP = "<img src=x>'\"</script>"
@@ -25,8 +28,11 @@ def explored(loaded, seed=0.1):
     scores, codes = model.scores(X), model.schema_.codes(X)
     cutoffs = find_cutoffs(scores, seed, 0.2, 0.1)
     roles = cutoffs.apply(scores)
-    dropped = roles.noise.copy()
-    dropped[[roles.noise.argmax(), roles.noise.argmin()]] = False, True
+    dropped, number = np.arange(len(X)) == 4, X.select_dtypes("number").columns[0]
+    word = loaded.data.frame.select_dtypes("str").columns[-1]
+    lines = [(4, None, "drop", None), (1, number, "set", np.float64(7.25))]
+    lines += [(2, number, "blank", None), (3, word, "set", MARKUP)]
+    repairs = accepted(pd.DataFrame(lines, columns=["row", "column", "repair", "suggestion"]))
     return (
         Analysis(
             loaded.key,
@@ -39,7 +45,7 @@ def explored(loaded, seed=0.1):
             loaded.is_sample,
             loaded.request,
         ),
-        Marks(cutoffs, roles, dropped, np.zeros(len(X), bool)),
+        Marks(cutoffs, roles, dropped, np.zeros(len(X), bool), repairs),
     )
 
 
@@ -58,16 +64,26 @@ def test_the_python_lines_write_what_the_page_offers(tmp_path, monkeypatch, make
     if not loaded.is_sample:
         Path(loaded.data.name).write_bytes(loaded.request.files[0].data)
     exec(python_lines(analysis, marks), {})
+    exec(repair_lines(analysis, marks), {})
     table = loaded.data
-    [scored], [cleaned] = tmp_path.glob("*-scores.csv"), tmp_path.glob("*-cleaned.csv")
+    [scored], [cleaned] = tmp_path.glob("*-scores.csv"), tmp_path.glob("*-repaired.csv")
     assert scored.read_bytes() == export.to_bytes(
         downloads.scored_table(analysis, marks), table.layout
     )
-    assert cleaned.read_bytes() == export.to_bytes(table.written[~marks.dropped], table.layout)
+    assert cleaned.read_bytes() == export.to_bytes(
+        repair(table, marks.repairs).written, table.layout
+    )
+    assert b"7.25" in cleaned.read_bytes()
+    log = pd.read_csv(io.BytesIO(downloads.log_file(table, marks.repairs, "csv")))
+    assert log["row_number"].tolist() == [2, 3, 4, 5]
 
 
 def test_the_report_gives_reasons_and_keeps_text_as_text():
-    page = downloads.report(*explored(upload())).decode()
+    loaded = upload()
+    result, n_rows = check(loaded.data), len(loaded.data.frame)
+    page = downloads.report(*explored(loaded), result).decode()
+    assert result.verdict in page
+    assert f"dropped 1 row. The repaired table keeps {n_rows - 1} of {n_rows} rows" in page
     body = page[page.index("</head>") :]
     assert "&lt;img src=x&gt;&#x27;&quot;&lt;/script&gt; 50 is far above" in body
     assert "<img" not in body
