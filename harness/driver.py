@@ -162,6 +162,10 @@ class App:
     def download(self, name: str) -> Path:
         """Press the download button whose label contains ``name``, and return the saved file."""
         buttons = self.page.get_by_test_id("stDownloadButton").get_by_role("button", name=name)
+        label = self.page.get_by_test_id("stDownloadButton").filter(has_text=name)
+        folded = self.page.locator("details:not([open])").filter(has=label)
+        if folded.count():
+            folded.first.locator("summary").first.click()
         with self.page.expect_download() as started:
             buttons.first.click()
         path = Path(tempfile.mkdtemp(dir=self._downloads)) / started.value.suggested_filename

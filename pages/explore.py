@@ -8,11 +8,12 @@ from mapcore.ui.explore import apply, mapped, typical, views
 from mapcore.ui.explore.checking import changes, findings, verdict
 from mapcore.ui.explore.checking.edits import edits_of
 
-loaded = sources.choose_table("Explore", "Find a table's errors, and repair them.", "penguins")
+loaded = sources.choose_table("Explore", "Find a table's errors, and repair them.", "diabetes")
 edits = edits_of(loaded.key)
 result = verdict.show(loaded, edits)
 
-plain, with_map = partial(mapped.above_downloads, loaded), partial(mapped.with_settings, loaded)
+plain = partial(mapped.above_downloads, loaded, result)
+with_map = partial(mapped.with_settings, loaded, result)
 widgets.tabs(
     "explore-tab",
     {

@@ -85,7 +85,8 @@ def clean(
 
 def _read_repairs(path: Path) -> pd.DataFrame:
     lines = read_table(path, options=ReadOptions(header_row=1, skip_below_header=0, skip_at_end=0))
-    return accepted(lines.written.replace("", None))
+    # An export puts an apostrophe before what a spreadsheet would take for a formula.
+    return accepted(lines.written.replace("", None).replace(r"^'([-+=@])", r"\1", regex=True))
 
 
 def _of_kinds(errors: pd.DataFrame, kinds: tuple[str, ...]) -> pd.DataFrame:

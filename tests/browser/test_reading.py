@@ -78,7 +78,7 @@ def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
     app.settle()
 
     def cleaned():
-        return app.download("Cleaned table").read_text(encoding="utf-8-sig").splitlines()
+        return app.download("Repaired table").read_text(encoding="utf-8-sig").splitlines()
 
     for y in (52, 87):
         page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": y}, delay=100)

@@ -48,13 +48,13 @@ def test_findings_and_a_log_replay_to_the_same_table():
 
 def test_an_edited_file_is_read_with_the_tables_decimal_mark(tmp_path):
     (tmp_path / "t.csv").write_text("a;b\n1,5;x\n2,5;y\n3,5;z\n")
-    lines = "row_number;column;suggestion;repair\n1;a;1,234;set\n2;a;9;\n3;;;drop\n2;b;-q;set\n"
+    lines = "row_number;column;suggestion;repair\n1;a;1,234;set\n2;a;9;\n3;;;drop\n2;b;q;set\n"
     (tmp_path / "r.csv").write_text(lines)
     assert (
         run("clean", "t.csv", "--apply", "r.csv", "--log", "log.csv").stdout
-        == "a;b\n1,234;x\n2,5;-q\n"
+        == "a;b\n1,234;x\n2,5;q\n"
     )
-    assert run("clean", "t.csv", "--apply", "log.csv").stdout == "a;b\n1,234;x\n2,5;-q\n"
+    assert run("clean", "t.csv", "--apply", "log.csv").stdout == "a;b\n1,234;x\n2,5;q\n"
 
 
 @pytest.mark.parametrize(

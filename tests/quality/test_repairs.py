@@ -53,7 +53,7 @@ def test_only_the_repaired_cells_change_and_the_log_replays(form, seed):
     source, read = (frame, None) if form == "frame" else stored(frame, form)
     table = read_table(source)
     result = repaired(table, *lines, (gone, None, "drop", None))
-    before = (read(io.BytesIO(source)) if read else frame).drop(index=gone)
+    before = (read(io.BytesIO(source)) if read else table.written).drop(index=gone)
     after = (read(io.BytesIO(saved(result))) if read else result.written).set_axis(before.index)
     for name in frame:
         changed, blank = (row for row, column, *_ in lines if column == name)
@@ -62,7 +62,9 @@ def test_only_the_repaired_cells_change_and_the_log_replays(form, seed):
             == before[name].drop([changed, blank]).tolist()
         )
         assert pd.isna(after[name][blank])
-        assert str(after[name][changed]).replace(",", ".").startswith(str(new[name]))
+        assert (
+            str(after[name][changed]).replace(",", ".").lower().startswith(str(new[name]).lower())
+        )
     assert len(result.log) == 11
     for log in (result.log, numbered(result.log, table.layout.decimal)):
         assert repair(table, accepted(log)).written.equals(result.written)

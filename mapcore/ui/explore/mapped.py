@@ -6,6 +6,7 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.io import Table
+from mapcore.quality.result import CheckResult
 from mapcore.ui import jobs, widgets
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.explore import downloads, settings
@@ -19,12 +20,14 @@ from mapcore.ui.text import guarded
 View = Callable[[Analysis, Marks], object]
 
 
-def with_settings(loaded: Loaded[Table], view: View) -> None:
+def with_settings(loaded: Loaded[Table], checked: CheckResult | None, view: View) -> None:
     """A view of the map, beside its settings."""
-    _show(loaded, view, *widgets.result_and_settings())
+    _show(loaded, checked, view, *widgets.result_and_settings())
 
 
-def above_downloads(loaded: Loaded[Table], view: Callable[[], object]) -> None:
+def above_downloads(
+    loaded: Loaded[Table], checked: CheckResult | None, view: Callable[[], object]
+) -> None:
     """A view that needs no map. The map is fitted for the downloads, once the check has ended."""
     with guarded():
         view()
@@ -33,10 +36,16 @@ def above_downloads(loaded: Loaded[Table], view: Callable[[], object]) -> None:
         with folded:
             settings.ask(loaded)
     else:
-        _show(loaded, None, result, folded)
+        _show(loaded, checked, None, result, folded)
 
 
-def _show(loaded: Loaded[Table], view: View | None, result: Container, panel: Container) -> None:
+def _show(
+    loaded: Loaded[Table],
+    checked: CheckResult | None,
+    view: View | None,
+    result: Container,
+    panel: Container,
+) -> None:
     with panel:
         map_settings, role_settings = settings.ask(loaded)
     with result:
@@ -51,4 +60,4 @@ def _show(loaded: Loaded[Table], view: View | None, result: Container, panel: Co
         st.markdown(
             f"The cleaned table keeps {(~dropped).sum():,} of {counted(len(dropped), 'row')}."
         )
-        downloads.show(analysis, marks)
+        downloads.show(analysis, marks, checked)
