@@ -28,7 +28,7 @@ def stored(frame, form):
         return file.getvalue(), lambda f: pd.read_csv(f, sep=";", dtype=str)
     if form == "xlsx":
         frame.to_excel(file, index=False)
-        return file.getvalue(), lambda f: pd.read_excel(f, dtype=object)
+        return file.getvalue(), lambda f: pd.read_excel(f, dtype=object, engine="calamine")
     frame.to_parquet(file)
     return file.getvalue(), lambda f: pd.read_parquet(f, dtype_backend="pyarrow")
 
