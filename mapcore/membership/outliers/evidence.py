@@ -16,7 +16,7 @@ WAYS = tuple(product((True, False), repeat=2))
 NO_CLASH = -1
 
 _LEAST_TAIL = 0.25  # two narrower tails would share too few rows even by chance
-_LEAST_EXPECTED = 4  # rows
+_LEAST_EXPECTED = 4  # rows, where none is found
 _MOST_OF_EXPECTED = 0.25
 _MOST_JOINT_SHARE = 0.02
 _MOST_COVERED = 0.85  # the two tails of values that agree in rank cover all rows between them
@@ -88,5 +88,7 @@ def _clashes(
             _MOST_OF_EXPECTED * expected, max(_MOST_JOINT_SHARE * n_members, repeats)
         )
         apart = ~ranked | (n_ours[:, :1] + n_theirs[:, 1:] <= _MOST_COVERED * n_members)
-        found[rare & apart & (expected >= _LEAST_EXPECTED * repeats)] = way
+        # The root of a count varies by about a half, whatever its mean.
+        beyond_chance = np.sqrt(expected) - np.sqrt(joint) >= np.sqrt(_LEAST_EXPECTED * repeats)
+        found[rare & apart & beyond_chance] = way
     return found

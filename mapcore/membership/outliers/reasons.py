@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -86,8 +86,18 @@ def boundary_reasons(
             purity[j] = np.nan_to_num(column.best_label(codes[:, j], "soft"), nan=1)
     weakest = purity.argmin(axis=0)
     cells = codes[np.arange(len(codes)), weakest]
-    between = cache(lambda j, value: _between(names[j], concepts[j], value))
-    return list(map(between, weakest.tolist(), cells.tolist()))
+    lines = np.empty(len(codes), dtype=object)
+    for j in np.unique(weakest).tolist():
+        name, column, own = names[j], concepts[j], cells[weakest == j]
+        if isinstance(column, NumericConcepts) and is_informative(column):
+            place = cache(partial(_place, column))
+            pairs = zip(own.tolist(), column.centers.searchsorted(own).tolist(), strict=True)
+            lines[weakest == j] = [
+                "" if math.isnan(x) else f"{name} {column.written(x)} {place(k)}" for x, k in pairs
+            ]
+        else:
+            lines[weakest == j] = [_between(name, column, x) for x in own.tolist()]
+    return lines.tolist()
 
 
 def blame_table(schema: Schema, model: OutlierModel, row: Any) -> pd.DataFrame:
@@ -185,7 +195,7 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
         rare = share < min(RARE_SHARE, column.shares.max() / 5) or share < column.shares.max() / 20
         return f"{subject} is rare ({_percent(share)} of rows)" if rare else None
     nearest, widths, shares = _nearest(column, cell), _widths(column, cell), column.usual["crisp"]
-    rare = shares[nearest] < RARE_SHARE and shares[nearest] < shares.max() / 5
+    rare = shares.item(nearest) < RARE_SHARE and shares[nearest] < shares.max() / 5
     if widths < WELL_WIDTHS and not rare:
         return None
     subject, about = f"{name} {column.written(cell)}", f"(about {column.written_center(nearest)})"
@@ -206,13 +216,17 @@ def _between(name: str, column: Concepts, cell: float) -> str:
         return ""
     if not isinstance(column, NumericConcepts):
         return _remark(name, column, cell) or ""
-    subject, above = f"{name} {column.written(cell)}", int(column.centers.searchsorted(cell))
+    return f"{name} {column.written(cell)} {_place(column, int(column.centers.searchsorted(cell)))}"
+
+
+def _place(column: NumericConcepts, above: int) -> str:
+    """Where a value lies, given the position of the first centre that is not below it."""
     if not 0 < above < len(column.centers):
-        return f"{subject} lies {'above' if above else 'below'} all of its groups"
+        return f"lies {'above' if above else 'below'} all of its groups"
     low, high = (
         f"{column.title(k)} (about {column.written_center(k)})" for k in (above - 1, above)
     )
-    return f"{subject} lies between {low} and {high}"
+    return f"lies between {low} and {high}"
 
 
 def _named(cell: _Cell) -> str:
