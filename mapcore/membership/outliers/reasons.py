@@ -25,7 +25,8 @@ EXTREME_SHARE = 0.04
 OUTER_SHARE = 0.15
 MOST_NAMED = 3
 LEAST_NOTABLE_SCORE = 0.75
-_LEAST_BLAME = 0.15  # of the leading column's
+_LEAST_BLAME = 0.15  # of the leading column's, for one that may clash with it
+_NAMED_BLAME = 0.5  # the same, for one that is named by itself
 
 
 class _Cell(NamedTuple):
@@ -34,7 +35,6 @@ class _Cell(NamedTuple):
     name: str
     column: Concepts
     value: float
-    remark: str | None
     at_least: float
     at_most: float
 
@@ -58,12 +58,15 @@ def _sentences(
     total = (blame.alone + blame.combined).T
     leading = np.argsort(-total, axis=1, kind="stable")[:, :MOST_NAMED]
     weights = np.take_along_axis(total, leading, axis=1)
-    n_blamed = (weights > _LEAST_BLAME * weights[:, :1]).sum(axis=1).tolist()
+    n_blamed, n_named = (
+        (weights > least * weights[:, :1]).sum(axis=1).tolist()
+        for least in (_LEAST_BLAME, _NAMED_BLAME)
+    )
     picks, values = leading.tolist(), np.take_along_axis(codes, leading, axis=1).tolist()
     remark = cache(lambda j, value: _remark(names[j], concepts[j], value))
     lines = [
         "; ".join(filter(None, map(remark, js[:n], xs))) if n and remark(js[0], xs[0]) else ""
-        for n, js, xs in zip(n_blamed, picks, values, strict=True)
+        for n, js, xs in zip(n_named, picks, values, strict=True)
     ]
     # Where the leading value is not remarkable by itself, the training rows must show what is.
     rest = [row for row, line in enumerate(lines) if not (line or plain[row])]
@@ -71,8 +74,8 @@ def _sentences(
     facts = (part.tolist() for part in (found.clashes, found.at_least, found.at_most))
     for row, clashes, *shares in zip(rest, *facts, strict=True):
         own = zip(picks[row][: n_blamed[row]], values[row], *shares, strict=False)
-        cells = [_Cell(names[j], concepts[j], x, remark(j, x), *tails) for j, x, *tails in own]
-        lines[row] = _sentence(cells, clashes)
+        cells = [_Cell(names[j], concepts[j], x, *tails) for j, x, *tails in own]
+        lines[row] = _sentence(cells, clashes, n_named[row])
     return [line or "nothing stands out" for line in lines]
 
 
@@ -125,7 +128,7 @@ def concept_of(column: Concepts, cell: float) -> str:
     return column.title(nearest) if column.names and nearest >= 0 else ""
 
 
-def _sentence(cells: list[_Cell], clashes: list[int]) -> str:
+def _sentence(cells: list[_Cell], clashes: list[int], n_named: int) -> str:
     """The strongest statement that holds, about the cells with the most blame."""
     if not cells:
         return "it scores no higher than other rows"
@@ -137,7 +140,8 @@ def _sentence(cells: list[_Cell], clashes: list[int]) -> str:
         other, way = pairs[0]
         side = "high" if WAYS[way][0] else "low"
         return f"{_named(first)} is {side} for {_named(other)}"
-    if remarks := [line for cell in cells if (line := cell.remark or _mild_remark(cell))]:
+    own = [_mild_remark(first), *(_remark(*c[:3]) or _mild_remark(c) for c in cells[1:n_named])]
+    if remarks := list(filter(None, own)):
         return "; ".join(remarks)
     return f"no single cause: its score owes most to {' and '.join(map(_described, cells))}"
 
