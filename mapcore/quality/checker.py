@@ -9,6 +9,7 @@ from mapcore import progress
 from mapcore.io import Table, read_table
 from mapcore.quality.checks.dates import DateCheck
 from mapcore.quality.checks.dependencies import DependencyCheck
+from mapcore.quality.checks.in_context import ContextCheck
 from mapcore.quality.checks.patterns import PatternCheck
 from mapcore.quality.checks.repeats import RepeatCheck
 from mapcore.quality.checks.spellings import SpellingCheck
@@ -19,6 +20,7 @@ from mapcore.quality.result import CheckResult
 from mapcore.quality.rows import Rows
 
 CHECKS: dict[str, Callable[[Rows], Check]] = {
+    "context": ContextCheck.learn,
     "numbers": NumberCheck.learn,
     "unparsed cells": UnparsedCheck.learn,
     "dates": DateCheck.learn,

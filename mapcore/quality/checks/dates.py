@@ -11,11 +11,11 @@ import pandas as pd
 from rapidfuzz.distance import OSA
 
 from mapcore.io.tables.columns.codes import words_of
-from mapcore.quality.checks.date_cells import as_times
 from mapcore.quality.checks.likeness import cut
 from mapcore.quality.checks.unparsed import LOOK_ALIKES, filled, stand_ins
 from mapcore.quality.problems import ERROR, UNUSUAL, problems
 from mapcore.quality.rows import Rows
+from mapcore.quality.times import as_times
 
 _SAMPLE_ROWS, _LEAST_ROWS, _MOST_ORDERED = 20_000, 10, 12
 _DAY, _YEAR = 86_400, 365 * 86_400

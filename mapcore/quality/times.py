@@ -2,8 +2,11 @@
 
 import warnings
 
+import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
+
+from mapcore.errors import InputError
 
 _TRIED_CELLS, _GUESSED_CELLS, _MOST_RETRIED = 1000, 8, 5000
 _SHORT_YEARS = ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%b-%y", "%b %y")
@@ -39,3 +42,41 @@ def _parsed(text: pd.Series, style: str, day_first: bool = False) -> pd.Series:
         text, format=style, dayfirst=day_first, errors="coerce", utc=True, cache=False
     )
     return times.dt.tz_localize(None).dt.as_unit("us")
+
+
+def time_axis(cells: pd.Series) -> pd.Series:
+    """`as_times`, where numbers are years (2019, or 2019.5 for July) or days (20190701).
+
+    >>> time_axis(pd.Series([1999, 2019.5])).dt.strftime("%Y-%m").tolist()
+    ['1999-01', '2019-07']
+    """
+    if cells.dtype.kind not in "iuf":
+        return as_times(cells)
+    numbers = cells.astype(float)
+    if numbers.median() > 1e7:
+        days = numbers.where(numbers.between(1e7, 1e8)).round().astype("Int64")
+        return _parsed(days.astype("str"), "%Y%m%d")
+    months = ((numbers.where(numbers.between(1000, 2500)) - 1970) * 12).round()
+    times = months.fillna(0).to_numpy(int).astype("datetime64[M]").astype("datetime64[us]")
+    return pd.Series(times, cells.index, name=cells.name).where(months.notna())
+
+
+def require_times(cells: pd.Series) -> pd.Series:
+    """`time_axis`, of a column that the user chose for it."""
+    times = time_axis(cells)
+    if times.count() <= cells.count() / 2:
+        raise InputError(
+            f"'{cells.name}' holds no dates, or too few, to judge rows against time. "
+            "Choose a column of years or of dates such as 2024-03-31, or group by this one instead."
+        )
+    return times
+
+
+def time_style(times: pd.Series) -> str:
+    """A template for ``format(time)`` that shows no more than these times tell."""
+    parts = times.dropna().dt
+    if (parts.normalize() != times.dropna()).any():
+        return "{0.day} {0:%b} {0.year} {0:%H:%M}"
+    if np.any(parts.day != 1):
+        return "{0.day} {0:%b} {0.year}"
+    return "{0:%b} {0.year}" if np.any(parts.month != 1) else "{0.year}"
