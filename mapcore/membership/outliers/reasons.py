@@ -163,7 +163,7 @@ def _look_opposed(first: _Cell, other: _Cell, way: int) -> bool:
 def _mild_remark(cell: _Cell) -> str | None:
     column = cell.column
     if not isinstance(column, NumericConcepts) or _is_code(column, cell.value):
-        share = column.usual["crisp"][_nearest(column, cell.value)]
+        share = column.usual["crisp"].item(_nearest(column, cell.value))
         scarce = share < min(UNCOMMON_SHARE, 0.5 / len(column.names))
         return f"{_named(cell)} is uncommon ({_percent(share)} of rows)" if scarce else None
     at_least, at_most = _tails(cell, column)
@@ -171,7 +171,7 @@ def _mild_remark(cell: _Cell) -> str | None:
         sides = ("early", "late") if column.is_date else ("low", "high")
         degree = "unusually " if tail <= EXTREME_SHARE else ""
         return f"{_named(cell)} is {degree}{sides[at_least < at_most]}"
-    inside = column.centers[0] < cell.value < column.centers[-1]
+    inside = column.centers.item(0) < cell.value < column.centers.item(-1)
     return _between(*cell[:3]) if inside and _widths(column, cell.value) >= GAP_WIDTHS else None
 
 
@@ -195,8 +195,9 @@ def _remark(name: str, column: Concepts, cell: float) -> str | None:
     if not isinstance(column, NumericConcepts):
         if cell == UNSEEN:
             return f"{name} has a category that was never seen before"
-        share, subject = column.shares[int(cell)], f"{name} '{column.names[int(cell)]}'"
-        rare = share < min(RARE_SHARE, column.shares.max() / 5) or share < column.shares.max() / 20
+        share, most = column.shares.item(int(cell)), column.shares.item(column.shares.argmax())
+        subject = f"{name} '{column.names[int(cell)]}'"
+        rare = share < min(RARE_SHARE, most / 5) or share < most / 20
         return f"{subject} is rare ({_percent(share)} of rows)" if rare else None
     nearest, widths, shares = _nearest(column, cell), _widths(column, cell), column.usual["crisp"]
     rare = shares.item(nearest) < RARE_SHARE and shares[nearest] < shares.max() / 5
@@ -253,8 +254,10 @@ def _widths(column: NumericConcepts, cell: float) -> float:
 
 def _nearest(column: Concepts, cell: float) -> int:
     """`Concepts.nearest` for one cell. Arrays would take most of a large table's scoring time."""
-    if not isinstance(column, NumericConcepts) or math.isnan(cell):
-        return int(column.nearest(np.array(cell)))
+    if math.isnan(cell):
+        return -1
+    if not isinstance(column, NumericConcepts):
+        return int(cell)
     return sum(low + (high - low) / 2 < cell for low, high in pairwise(column.centers.tolist()))
 
 
