@@ -47,7 +47,7 @@ def gutted(before: Totals, after: Totals) -> list[str]:
     ["This removes 4 of the 5 rows where cut is 'fair' (80%)."]
     """
     in_step = _TIMES_THE_ROWS * (1 - after.n_rows / max(before.n_rows, 1))
-    losses = []
+    losses: list[tuple[float, str]] = []
     for (name, value), count in before.counts.items():
         lost = count - after.counts[name, value]
         if count >= _LEAST_CATEGORY_ROWS and lost / count > max(_CATEGORY_SHARE, min(in_step, 0.9)):

@@ -141,7 +141,7 @@ def _strangest(report: Report) -> str:
     which = f"The first {len(rows)} of {len(noise):,}. " if len(rows) < len(noise) else ""
     return (
         f"<h2>The strangest rows</h2><p>{which}An ordinary row has an outlier score near 0.</p>"
-        + _table(["Row", "Score", "Reason", "Row is", *cells.columns], lines, "reasons")
+        + _table(["Row", "Score", "Reason", "Status", *cells.columns], lines, "reasons")
     )
 
 

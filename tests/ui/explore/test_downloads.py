@@ -106,3 +106,21 @@ def test_a_workbook_that_is_too_large_says_so_beforehand(monkeypatch):
     app.session_state["table-format"] = "xlsx"
     assert {button.label: button.disabled for button in app.run().button}["Soft map"]
     assert any("Soft map would have" in caption.value for caption in app.caption)
+
+
+def test_cluster_counts_the_rows_that_the_repairs_keep():
+    def page():
+        import streamlit as st
+
+        from mapcore.ui.explore import clusters
+
+        analysis, marks = st.session_state["explored"]
+        kept = ~marks.dropped
+        clusters._draw(
+            analysis, kept, *clusters._cluster(analysis, marks.roles, kept, 2, ("raw",)), "sex"
+        )
+
+    app = AppTest.from_function(page, default_timeout=60)
+    app.session_state["explored"] = explored(sources.sample_table("penguins"))
+    assert not app.run().exception
+    assert app.dataframe[0].value["rows used"].iloc[0] == 343
