@@ -13,7 +13,7 @@ FOLDER = APP_ROOT / "sample_data"
 # Rows, features and labels.
 SIZES = {
     "penguins": (344, 8, 0),
-    "diabetes": (768, 9),
+    "diabetes": (768, 9, 0),
     "iris": (150, 5, 0),
     "clusters": (660, 2, 0),
     "films": (300, 8, 6),

@@ -41,7 +41,7 @@ def _heading(analysis: Analysis, rows: np.ndarray, marks: Marks, selection: Sele
     else:
         title, fate = f"{len(rows):,} rows selected", f"{n_dropped:,} dropped from"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{title}** &nbsp; :gray[{fate} the cleaned table]", width="stretch")
+        st.markdown(f"**{title}** &nbsp; :gray[{fate} the repaired table]", width="stretch")
         offer = partial(edits_of(analysis.key).offer, analysis.table)
         for action, icon in (("keep", ":material/check:"), ("drop", ":material/delete:")):
             step = Step.on_rows(action, rows)

@@ -58,6 +58,6 @@ def _show(
             with guarded():
                 view(analysis, marks)
         st.markdown(
-            f"The cleaned table keeps {(~dropped).sum():,} of {counted(len(dropped), 'row')}."
+            f"The repaired table keeps {(~dropped).sum():,} of {counted(len(dropped), 'row')}."
         )
         downloads.show(analysis, marks, checked)
