@@ -2,7 +2,6 @@
 
 from mapcore.errors import InputError
 
-MAX_UPLOAD_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 50_000

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable
-from functools import wraps
+from functools import partial, wraps
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
@@ -32,6 +32,8 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
 def _parts(value: Any) -> Iterable[Any]:
     if isinstance(value, list | tuple | set | frozenset):
         return value
+    if isinstance(value, partial):
+        return (value.func, *value.args, *value.keywords.values())
     if callable(value):
         return ()
     # A copy, since another visitor's thread may be filling a cached property.

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from mapcore import read_table
 from mapcore.ui.cache import SizedCache, shared, size_of
 
 
@@ -56,3 +57,12 @@ def test_those_who_ask_at_the_same_moment_share_one_call():
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(ask, range(8))) == [[0], [1]] * 4
     assert sorted(calls) == [0, 1]
+
+
+def test_a_table_counts_the_file_that_it_keeps_and_its_written_cells():
+    data = b"x,y\n" + b"1.50000000000000000000000000,2.50000000000000000000000000\n" * 2000
+    table = read_table(data)
+    before = size_of(table)
+    assert before > len(data)
+    assert table.written.shape == (2000, 2)
+    assert size_of(table) > before + len(data) / 2
