@@ -1,5 +1,6 @@
 """Read a new table the way that a fitted model's own table was read."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,13 +15,16 @@ from mapcore.io.source import Source, open_source
 from mapcore.io.tables.labels import ABSENT, PRESENT
 from mapcore.io.tables.options import ColumnInfo, ReadOptions
 from mapcore.io.tables.read import read_table
+from mapcore.io.tables.reading import reading_from
 from mapcore.io.tables.table import Table
 from mapcore.schema import UNSEEN, Column, Schema
+from mapcore.spellings import MISSING
 
 T = TypeVar("T")
 
 _LAYOUT = ("sheet", "separator", "header_row", "skip_below_header", "decimals")
 _CELLS = ("missing", "pad_short_rows", "tag_separator", "day_first")
+_ANY_CASE = {*PRESENT, *ABSENT, *MISSING}
 
 
 def read_for(
@@ -35,8 +39,10 @@ def read_for(
     >>> read_for(schema, b"x,note,zone\\n2.5,new,1")[1].to_dict("list")
     {'zone': ['1'], 'x': [2.5]}
     """
-    file = open_source(source)
-    table = _read_alike(file, options or ReadOptions(), schema)
+    options = options or ReadOptions()
+    table = _read_alike(open_source(source), options, schema)
+    if schema.named and options.missing is None:
+        table = _with_known_gaps(schema, table)
     X = model_columns(schema, table.frame) if schema.named else table.features
     notes = matching_notes(schema, table.columns, count_unseen(schema, X))
     return replace(table, reading_notes=(*table.reading_notes, *notes)), X
@@ -83,7 +89,9 @@ def fitted_options(
     roles = {}
     for column in schema.columns:
         name = column.name
-        if column.categories is None and "date" in (found[name].type, wanted.get(name)):
+        # Where the model's file is on record, 12:30 among its durations is no time of day.
+        kind = wanted.get(name) if schema.reading else found[name].type
+        if column.categories is None and (column.is_date or kind == "date"):
             wanted[name], roles[name] = "date", "feature"  # which parses the dates
         else:
             wanted[name] = "number" if column.categories is None else "category"
@@ -129,7 +137,8 @@ def _read_alike(file: Source, options: ReadOptions, schema: Schema) -> Table:
 
 def model_columns(schema: Schema, frame: pd.DataFrame) -> pd.DataFrame:
     """The columns that a model with named columns takes."""
-    return pd.DataFrame({c.name: _same_case(c, frame[c.name]) for c in schema.columns})
+    gaps = MISSING if reading_from(frame).missing is None else ()
+    return pd.DataFrame({c.name: _as_known(c, frame[c.name], gaps) for c in schema.columns})
 
 
 def count_unseen(schema: Schema, X: pd.DataFrame) -> Counter[tuple[str, str]]:
@@ -161,8 +170,34 @@ def matching_notes(
     return notes
 
 
-def _same_case(column: Column, cells: pd.Series) -> pd.Series:
-    """The reader folds Yes and yes together only in a file that has both."""
-    if not (column.categories and set(column.categories) <= PRESENT | ABSENT):
+def _as_known(column: Column, cells: pd.Series, gaps: Sequence[str]) -> pd.Series:
+    """The cells, with each category spelt as the model knows it. Unknown ``gaps`` are missing."""
+    if column.categories is None or not isinstance(cells.dtype, pd.StringDtype):
         return cells
-    return cells.str.lower() if isinstance(cells.dtype, pd.StringDtype) else cells
+    known: dict[str, str | None] = {_meaning(category): category for category in column.categories}
+    known |= dict.fromkeys(set(gaps) - set(known))
+    unseen = set(cells.dropna().unique()) - set(column.categories)
+    spelt = {cell: known[_meaning(cell)] for cell in unseen if _meaning(cell) in known}
+    return cells.mask(cells.isin(spelt), cells.map(spelt)) if spelt else cells
+
+
+def _meaning(category: str) -> str:
+    """What is left of the spellings that vary with the program that saved a file.
+
+    >>> _meaning("TRUE"), _meaning("101.0"), _meaning("Oslo")
+    ('true', '101', 'Oslo')
+    """
+    if category.lower() in _ANY_CASE:
+        return category.lower()
+    return re.sub(r"^(-?\d+)\.0$", r"\1", category)
+
+
+def _with_known_gaps(schema: Schema, table: Table) -> Table:
+    """Put back a category such as NA, which a few new rows do not show to be one."""
+    frame = table.frame.copy(deep=False)
+    for column in schema.columns:
+        codes = [category for category in column.categories or () if category.lower() in MISSING]
+        if codes and frame[column.name].hasnans:
+            written = table.written[column.name].astype("str").str.strip()
+            frame[column.name] = frame[column.name].astype("str").mask(written.isin(codes), written)
+    return replace(table, frame=frame)

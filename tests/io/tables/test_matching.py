@@ -103,3 +103,32 @@ def test_the_tag_separator_can_be_set_and_travels_with_a_classifier():
     model = load(to_bytes(BlendClassifier().fit(features, table.labels)))
     new, _ = read_for(model.schema_, b"x,tags\n1,c/a\n")
     assert list(new.with_labels("tags").labels) == ["c", "a"]
+
+
+@pytest.mark.parametrize(
+    ("known", "new", "expected"),
+    [
+        ("101 102", "101.0 102.0", "101 102"),
+        ("101.0 102.0", "102", "102.0"),
+        ("True False", "TRUE false", "True False"),
+        ("NA EU AS", "NA EU", "NA EU"),
+        ("NA EU AS", "NA", "NA"),
+        ("NA EU AS other", "NA EU AS", "- EU AS"),
+        ("Oslo Bergen", "oslo", "oslo"),
+    ],
+)
+def test_new_categories_are_spelt_as_the_model_knows_them(known, new, expected):
+    def file(cells):
+        return ("x,code\n" + "".join(f"{i}.5,{cell}\n" for i, cell in enumerate(cells))).encode()
+
+    found = second(file(known.split() * 10), file(new.split()))["code"]
+    assert pd.Series(found).fillna("-").tolist() == expected.split()
+
+
+def test_a_new_duration_that_could_be_a_time_of_day_stays_a_duration():
+    first = b"x,t\n1.5,45:10\n2.5,12:00\n3.5,31:30\n"
+    assert second(first, b"x,t\n1.5,12:30\n")["t"] == [750]
+
+
+def test_a_new_row_may_hold_only_a_word_for_not_measured():
+    assert np.isnan(second(GERMAN, b"price;count\nn.b.;3\n")["price"]).all()
