@@ -26,9 +26,9 @@ _SURE = re.compile(
 )
 _CODE = re.compile(
     r"\b(?:code|cod|cd|codigo|codice|kod|kode|key|clave|ident|ean|upc|gtin|sku|ssn|npi|naics|sic"
-    r"|siren|siret|cpf|cnpj|tel|telephone|telefono?)(?: \d+)?$"
+    r"|mrn|seqn|siren|siret|cpf|cnpj|tel|telephone|telefono?)(?: \d+)?$"
     r"|^(?:code?|codigo|codice|kode?|clave) "
-    r"|(?:schlussel|kennung|kennziffer|leitzahl)$|编号|代码|コード|番号|\bкод\b"
+    r"|(?:schlussel|kennung|kennziffer|leitzahl)$|[编学工账单]号|代码|コード|番号|\bкод\b"
 )
 _NUMBERED = re.compile(
     r"(?:\b(?:number|num|no|nr|nbr|nro|numero|numer|cislo|номер|serial|account|acct|konto|ref"

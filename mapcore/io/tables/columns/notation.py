@@ -9,8 +9,11 @@ import pyarrow.compute as pc
 
 from mapcore.io.tables.columns.values import UNIT, parse_numbers
 
-WITHHELD = r"^(?:[^\pL\d]+|[(\[]\pL{1,3}[)\]]|: ?[a-z]{1,3}|[xX])$"
-"""What statistics print in place of a number: `**`, `(D)`, `[c]`, `: c`."""
+WITHHELD = (
+    r"^(?:[^\pL\d]+|[(\[]\pL{1,3}[)\]]|: ?[a-z]{1,3}|[xX]|< ?\pL{2,4}|ND|BDL"
+    r"|(?i:[nk]\. ?\pL\.|\pL* ?suppressed|withheld|confidential|redacted))$"
+)
+"""What statistics and laboratories print in place of a number: `**`, `(D)`, `<LOD`, `n.d.`."""
 
 _POWERS = {
     **dict.fromkeys(("k", "thousand", "tsd"), 3),
@@ -22,7 +25,8 @@ _WORDS = r"(?i:thousand|[mb]illion|trillion|bn|mn|tn|tsd|mio|mrd)"
 _BOUND = r"(?P<bound>[<>]=?|[≤≥~≈])?\s*"
 _TAIL = (
     rf"(?P<unit>\s?{UNIT})?(?P<plus>\+)?"
-    r"(?P<flag>\s+(?:[bcdefnprsuz]{1,3}|[EPR])|\s*(?:[*†‡]+|[(\[][A-Za-z]{1,2}[)\]]))?$"
+    r"(?P<flag>\s+(?:[bcdefnprsuz]{1,3}|[EJPRU])"
+    r"|\s*(?:[*†‡]+|[(\[][A-Za-z]{1,2}[)\]]|(?:\[\d{1,3}\])+))?$"
 )
 # Without a currency, "5m" is a length and "273 K" a temperature.
 _NOTATED = (
@@ -30,15 +34,25 @@ _NOTATED = (
     rf"(?P<scale>\s?(?:{_WORDS}\.?|MM|[kKmMbBT]))??{_TAIL}"
 )
 _SURE_SCALE = rf"\d[kKM]\b|[.,]\d+B\b|\d\s?{_WORDS}|[$€£¥₹].*\d\s?[kKmMbBT]|\d\s?[kKmMbBT]\s?{UNIT}"
+_MEASURE = (
+    r"\d\s?(?P<unit>(?:°\s?[CF]?|[kcmµμn]m[23²³]?|m[23²³]|[kmµμn]?g|[mdcµμ][lL]|[kMG]?(?:Wh?|Hz)"
+    r"|[hkM]?Pa|[kKMGT]B|[mµμ]?mol|mmHg|ms|lbs?|oz|ft|mph|kmpl|cc|b?hp|rpm|bpm|ppm|kcal|dB"
+    r"|sq ?ft|(?:year|month|week|mile)s)(?:/\pL{1,3}[23²³]?)?|m/s)$"
+    r"|\d\s(?P<letter>[mlLV])$"
+)
 
 _SECONDS = r"(?P<s>[0-5]\d(?:[.,]\d+)?)"
 _CLOCK = rf"^(?P<sign>[-+])?(?:(?P<d>\d+) days?,? )?(?:(?P<h>\d+):)?(?P<m>\d+):{_SECONDS}$"
+_AMOUNT = r"\d+(?:[.,]\d+)?"
 _SPOKEN = (
-    r"(?i)^(?P<sign>-)?(?:PT)?(?:(?P<d>\d+) ?d(?:ays?)? ?)?(?:(?P<h>\d+) ?h(?:rs?|ours?)? ?)?"
-    r"(?:(?P<m>\d+) ?m(?:ins?|inutes?)? ?)?(?:(?P<s>\d+(?:[.,]\d+)?) ?s(?:ecs?|econds?)?)?$"
+    rf"(?i)^(?P<sign>-)?(?:PT)?(?:(?P<d>{_AMOUNT}) ?d(?:ays?)? ?)?"
+    rf"(?:(?P<h>{_AMOUNT}) ?h(?:rs?|ours?)? ?)?(?:(?P<m>{_AMOUNT}) ?m(?:ins?|inutes?)? ?)?"
+    rf"(?:(?P<s>{_AMOUNT}) ?s(?:ecs?|econds?)?)?$"
 )
 _DURATION = r"^[-+]?(?:\d+ days?,? )?\d+(?::[0-5]\d){1,2}(?:[.,]\d+)?$"
 _TWO_UNITS = r"(?i)^(?:PT)?\d+ ?[dhm][a-z]* ?\d+(?:[.,]\d+)? ?[hms]|^PT\d+[HMS]$"
+_ONE_UNIT = r"(?i)^\d+(?:[.,]\d+)?(?: h| ?(?:day|hr|hour|min|minute|sec|second)s?)$"
+_FEW_CHOICES = 10  # So few, such as "15 min" and "30 min", are categories.
 _NO_TIME_OF_DAY = r"^[-+]|day|^(?:2[5-9]|[3-9]\d|\d{3,}):|^\d+:\d\d[.,]"
 _DURATION_NAME = re.compile(
     r"\b(?:duration|dauer|duree|duracion|elapsed|laps?|laptime|length|runtime|pace|split|spent"
@@ -54,27 +68,48 @@ NOTES = {
     "{example}.",
     "flag": "'{name}' has {cells} with a flag after the number, which was left off: {example}.",
     "scale": "'{name}' has {cells} with a multiple, which was written out: {example}.",
+    "unit": "'{name}' has {cells} with the same unit, which was left off: {example}.",
     "duration": "'{name}' has {cells} with a duration, read as seconds: {example}.",
 }
 
 
 @dataclass(frozen=True)
 class Notation:
-    """Whether a column may hold multiples and durations. Elsewhere, 12B is no 12 billion."""
+    """Whether a column may hold multiples and durations. Elsewhere, 12B is no 12 billion.
+
+    ``unit`` is the one unit of measure that its numbers carry, if any.
+    """
 
     scaled: bool = False
     timed: bool = False
+    unit: str = ""
 
     @classmethod
     def shown_by(cls, words: str, cells: pa.Array, numeric: bool) -> "Notation":
         """By a name's ``words`` and a sample. ``numeric`` says that the type was set to number."""
-        return cls(numeric or _any(cells, _SURE_SCALE), numeric or _are_durations(words, cells))
+        timed = _are_durations(words, cells)
+        unit = "" if timed else _shared_unit(cells)
+        return cls(numeric or _any(cells, _SURE_SCALE), numeric or timed, unit)
+
+
+def _shared_unit(cells: pa.Array) -> str:
+    """The unit after most numbers. Nothing is converted, so there may be no second one."""
+    parts = _groups(cells, _MEASURE)
+    found = pc.if_else(pc.equal(parts["unit"], ""), parts["letter"], parts["unit"])
+    units = found.drop_null().unique().to_pylist()
+    numbers = pc.sum(pc.match_substring_regex(cells, r"\d")).as_py()
+    return units[0] if len(units) == 1 and len(found) - found.null_count > numbers / 2 else ""
+
+
+def _without_unit(cells: pa.Array, unit: str) -> pa.Array:
+    return pc.replace_substring_regex(cells, rf"(\d)\s?\Q{unit}\E$", r"\1") if unit else cells
 
 
 def _are_durations(words: str, cells: pa.Array) -> bool:
     clock = cells.filter(pc.match_substring_regex(cells, _DURATION))
     if not len(clock):
-        return _any(cells, _TWO_UNITS)
+        spoken = cells.filter(pc.match_substring_regex(cells, _ONE_UNIT)).unique()
+        return _any(cells, _TWO_UNITS) or len(spoken) > _FEW_CHOICES
     # Times of day would reach ten o'clock, or be padded.
     early = pc.all(pc.match_substring_regex(clock, r"^(?:\d|00):\d\d:")).as_py()
     early = early and not _CLOCK_NAME.search(words)
@@ -83,6 +118,7 @@ def _are_durations(words: str, cells: pa.Array) -> bool:
 
 def bare_numbers(cells: pa.Array, notation: Notation) -> pa.Array:
     """The cells, each notated one as a plain number, to judge a column's type and marks by."""
+    cells = _without_unit(cells, notation.unit)
     if not _any(cells, r"^(?:[^\pL\d]*|PT|.{0,2}\$|[A-Z]{3} ?)\d.*[^\d.,]|^[<>≤≥~≈]"):
         return cells
     parts, _ = _parts(cells, notation)
@@ -104,6 +140,7 @@ def read_notated(
     >>> read_notated(cells, ".", Notation(True, True))[0].tolist()
     [0.6, 61.5, 1100000.0, 90.5, nan]
     """
+    written, cells = cells, _without_unit(cells, notation.unit)
     parts, powers = _parts(cells, notation)
     values = parse_numbers(pa.chunked_array([parts["number"]]), decimal)[0]
     # Rounding undoes the binary error in 1.1 × 10⁶.
@@ -114,6 +151,7 @@ def read_notated(
     if notation.timed and _any(cells, f"{_TWO_UNITS}|{_DURATION}"):
         timed = np.isfinite(seconds)  # Among durations, the s of "45 s" is no flag.
     kinds = {"bound": has["bound"] | has["plus"], "flag": has["flag"] & ~timed}
+    kinds["unit"] = np.isfinite(values) & (np.asarray(written) != np.asarray(cells))
     return np.where(timed, seconds, values), kinds | {"scale": has["scale"], "duration": timed}
 
 

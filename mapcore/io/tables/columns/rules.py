@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from mapcore import progress
 from mapcore.io.tables.columns.codes import (
+    code_type,
     is_id_name,
     is_index_name,
     judge_codes,
@@ -250,7 +251,14 @@ def _typed_rule(raw: RawTable, j: int, kind: str | None, missing: tuple[str, ...
         return Rule("number")
     values = sample_numbers(cells.to_numpy(dtype=float, na_value=np.nan))
     kind, notes = _judge(raw, j, values[~np.isin(values, missing_numbers(missing))])
+    if kind == "category" and _may_merge(values):
+        kind = code_type(len(pd.unique(head)), len(head))
     return Rule(kind, notes=notes)
+
+
+def _may_merge(values: np.ndarray) -> bool:
+    """Whether codes are so long that neighbors may have become one float."""
+    return bool((np.abs(values) >= 2**53).any())
 
 
 def _judge(raw: RawTable, j: int, values: np.ndarray) -> tuple[str, tuple[str, ...]]:
@@ -283,7 +291,7 @@ def _type_of_text(
     fractions = len(whole) < len(filled) and matches(sample.bare, r"[.,]\d*[1-9]")
     measured = fractions and not is_id_name(name)
     guess = ("number", ()) if measured else _judge(raw, j, values[np.isfinite(values)])
-    if guess[0] != "number" and (not guess[1] or is_id_name(name)):
+    if guess[0] != "number" and (not guess[1] or is_id_name(name)) and not _may_merge(values):
         return guess
     wide = matches(sample.words, "[０-９]")
     digits = judge_digits(name, narrow_digits(raw.columns[j]) if wide else raw.columns[j], filled)

@@ -145,3 +145,34 @@ def test_the_year_9999_stays():
     table = read_table(READING / "year-9999.csv", options=ReadOptions(roles={"until": "feature"}))
     assert table.features["until"].iloc[-1] == pd.Timestamp(9999, 12, 31)
     assert strangest(table) == 30
+
+
+@pytest.mark.parametrize("form", ["{} kg", "{}°C", "{} m", "{} mg/L", "{}[12]", "{} J"])
+def test_one_unit_or_a_flag_after_the_numbers_is_left_off(form):
+    values = [i + 0.5 for i in range(30)]
+    table = column("v", map(form.format, values))
+    assert table.features["v"].tolist() == values
+    assert any("left off" in note for note in table.notes)
+
+
+def test_two_units_and_a_few_doses_are_no_numbers():
+    mixed = [f"{i} {'kg' if i % 4 else 'g'}" for i in range(30)]
+    assert column("v", mixed).columns[0].type == "text"
+    assert column("v", ["5 mg", "10 mg", "20 mg"] * 10).columns[0].type == "category"
+
+
+@pytest.mark.parametrize("word", ["PrivacySuppressed", "<LOD", "n.d.", "withheld"])
+def test_a_few_numbers_among_words_for_withheld_stay_numbers(word):
+    table = column("v", [word] * 30 + ["0.25", "0.5", "0.75"])
+    assert table.features["v"].sum() == 1.5
+
+
+def test_long_codes_that_are_one_float_stay_distinct():
+    codes = [202401010000000001 + i for i in range(60)]
+    for table in (column("id", codes), read_table(pd.DataFrame({"id": codes, "x": 0.5}))):
+        assert table.columns[0].type == "identifier"
+
+
+def test_durations_in_one_unit_are_seconds_like_all_others():
+    cells = [f"{i} min" for i in range(20)] + ["1.5 hours"]
+    assert column("v", cells).features["v"].tolist() == [*range(0, 1200, 60), 5400]
