@@ -11,6 +11,8 @@ from pandas.api import types
 from scipy import sparse
 from sklearn.utils import check_array
 
+from mapcore import cell_types
+from mapcore.cell_types import as_numbers, category_name, is_numeric, is_temporal, stray_words
 from mapcore.errors import InputError, counted, quoted
 from mapcore.spellings import MISSING_NUMBER
 
@@ -19,10 +21,6 @@ UNSEEN = -1
 
 READING = "mapcore.reading"
 """The key in a DataFrame's ``attrs`` under which the reader notes how it read the file."""
-
-_FEW_NUMBERS = 10
-_MOST_STRAY_SHARE = 0.2
-_STRAY_SPELLINGS = 3
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
@@ -201,18 +199,6 @@ def is_partitioned(X: Any) -> bool:
     return not isinstance(X, pd.DataFrame) and hasattr(X, "map_partitions")
 
 
-def as_numbers(cells: pd.Series) -> pd.Series:
-    """The cells as numbers or times; missing where they are neither."""
-    if _is_temporal(cells) or types.is_numeric_dtype(cells):
-        return cells
-    return pd.to_numeric(cells.astype(object), errors="coerce")
-
-
-def as_categories(cells: pd.Series) -> pd.Series:
-    """The cells as categories, even if they all look like numbers."""
-    return cells.map(_category_name, na_action="ignore") if _is_numeric(cells) else cells
-
-
 def _checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     if 0 in frame.shape:
         lacking = "rows" if frame.shape[0] == 0 else "columns to work on"
@@ -239,30 +225,19 @@ def _mostly_sparse(frame: pd.DataFrame) -> bool:
     return 2 * sum(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes) > frame.shape[1]
 
 
-def _is_numeric(cells: pd.Series) -> bool:
-    if cells.dtype == object:
-        numeric = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-        return types.infer_dtype(cells.dropna()) in numeric or _is_temporal(cells)
-    return _is_temporal(cells) or (types.is_numeric_dtype(cells) and not types.is_bool_dtype(cells))
-
-
-def _is_temporal(cells: pd.Series) -> bool:
-    if cells.dtype == object:
-        return types.infer_dtype(cells.dropna()) in ("date", "datetime")
-    return cells.dtype.kind in "mM"
-
-
-def _category_name(value: object) -> str:
-    """1, 1.0 and "1" are one category, since a missing cell turns pandas' 1 into 1.0."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
-
-
 def _column(name: str, cells: pd.Series, typed: bool) -> Column:
     """Numbers or categories, by dtype. Text that the reader has not ``typed`` is judged."""
-    if _is_numeric(cells):
-        return Column(name, is_date=_is_temporal(cells) and cells.dtype.kind != "m")
-    is_text = cells.dtype == object or isinstance(cells.dtype, pd.StringDtype)
-    if typed or not is_text or (words := _strays(cells)) is None:
+    if is_numeric(cells):
+        return Column(name, is_date=is_temporal(cells) and not cell_types.is_duration(cells))
+    if typed or not cell_types.holds_text(cells):
+        return Column(name, _categories(cells))
+    if (words := stray_words(cells)) is None:
+        if example := cell_types.dressed_number(cells):
+            warnings.warn(
+                f"'{name}' was read as categories. If cells such as '{example}' are numbers, "
+                "fit on read_table(frame).features; if not, give it the dtype 'category'.",
+                stacklevel=2,
+            )
         return Column(name, _categories(cells))
     strays = tuple(sorted(words.unique()))
     change = f", so {counted(len(words), 'other cell')} counted as missing: {quoted(strays)}"
@@ -274,43 +249,26 @@ def _column(name: str, cells: pd.Series, typed: bool) -> Column:
     return Column(name, strays=strays)
 
 
-def _strays(cells: pd.Series) -> pd.Series | None:
-    """The words among measurements that are stored as text or objects; None for other columns."""
-    text = cells.dropna().astype(str).str.strip()
-    head = text.iloc[:: max(1, len(text) // 1000)]
-    if text.empty or as_numbers(head).isna().all() or head.str.match(r"0\d").any():
-        return None
-    numbers = as_numbers(text)
-    words, numbers = text[numbers.isna()], numbers.dropna()
-    other = words[~words.str.lower().isin(MISSING_NUMBER)]
-    # Whole numbers that are all stored as text may well be codes, and were meant to stay text.
-    whole = (numbers % 1 == 0).all() and not (words.size and other.empty)
-    if whole and (numbers.nunique() <= _FEW_NUMBERS or (words.empty and cells.dtype != object)):
-        return None
-    few = other.nunique() <= _STRAY_SPELLINGS and len(other) < len(numbers)
-    return words if few or len(other) <= _MOST_STRAY_SHARE * len(text) else None
-
-
 def _categories(cells: pd.Series) -> tuple[str, ...] | None:
     values = cells.dropna()
-    distinct = (values.map(_category_name) if values.dtype == object else values).unique()
-    return tuple(sorted({_category_name(value) for value in distinct})) or None
+    distinct = (values.map(category_name) if values.dtype == object else values).unique()
+    return tuple(sorted({category_name(value) for value in distinct})) or None
 
 
 def _read(column: Column, cells: pd.Series) -> np.ndarray:
     if column.categories is None:
         return _read_numbers(column, cells)
     if cells.dtype == object:
-        cells = cells.map(_category_name, na_action="ignore")
+        cells = cells.map(category_name, na_action="ignore")
     positions, distinct = pd.factorize(cells)
-    known = pd.Index(column.categories).get_indexer([_category_name(v) for v in distinct])
+    known = pd.Index(column.categories).get_indexer([category_name(v) for v in distinct])
     return np.append(known, np.nan)[positions]
 
 
 def _read_numbers(column: Column, cells: pd.Series) -> np.ndarray:
-    if _is_temporal(cells):
-        if cells.dtype.kind != "m":
-            cells = pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
+    if is_temporal(cells):
+        if (cells := cell_types.with_time_dtype(cells)).dtype.kind != "m":
+            cells = cells - pd.Timestamp(0, tz="UTC").as_unit("s")
         cells = cells / np.timedelta64(1, "D")
     elif types.is_complex_dtype(cells):
         raise InputError(f"Column '{column.name}' holds complex numbers. Split it into two.")

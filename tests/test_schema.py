@@ -56,3 +56,21 @@ def test_a_sparse_frame_gives_the_matrix_of_the_dense_one():
     dense = pd.DataFrame({"a": [0, 2, 0], "b": [np.nan, 0, 1.5]})
     frame = dense.astype({"a": pd.SparseDtype(int, 0), "b": pd.SparseDtype(float, 0)})
     np.testing.assert_array_equal(Schema.learn(frame).matrix(frame).toarray(), dense)
+
+
+def test_text_in_arrow_form_is_judged_like_other_text():
+    cells = pd.DataFrame({"x": ["1.5", "n/a", "2.5"]}).convert_dtypes(dtype_backend="pyarrow")
+    with pytest.warns(UserWarning, match="read as numbers"):
+        schema = Schema.learn(cells)
+    assert_array_equal(schema.codes(cells)[:, 0], [1.5, np.nan, 2.5])
+
+
+def test_durations_held_as_objects_count_in_days():
+    cells = pd.DataFrame({"t": pd.to_timedelta(["12h", None, "2D"]).astype(object)}, dtype=object)
+    assert_array_equal(Schema.learn(cells).codes(cells)[:, 0], [0.5, np.nan, 2])
+
+
+@pytest.mark.parametrize("form", ["${},200.00", "{},5", "{}%"])
+def test_amounts_that_become_categories_get_a_warning(form):
+    with pytest.warns(UserWarning, match="read_table"):
+        Schema.learn(pd.DataFrame({"x": [form.format(i) for i in range(1, 30)]}))

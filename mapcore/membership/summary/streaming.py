@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mapcore.cell_types import as_categories, as_numbers
 from mapcore.errors import counted, quoted
 from mapcore.membership.summary.mergeable import Summary
-from mapcore.schema import as_categories, as_numbers
 
 _MERGED_AT_ONCE = 8
 _ROWS_APART = 2**40  # A partition's first row is not known, so each gets a range of its own.

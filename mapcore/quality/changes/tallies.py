@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from mapcore.cell_types import as_categories, as_numbers
 from mapcore.io.tables.labels import ABSENT, PRESENT
 from mapcore.membership.concepts import CategoryConcepts, Concepts, NumericConcepts
 from mapcore.membership.summary.bins import FINE, Bins
-from mapcore.schema import as_categories, as_numbers
 
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 
