@@ -11,6 +11,7 @@ from mapcore.quality.checks.dates import DateCheck
 from mapcore.quality.checks.dependencies import DependencyCheck
 from mapcore.quality.checks.in_context import ContextCheck
 from mapcore.quality.checks.patterns import PatternCheck
+from mapcore.quality.checks.relations import RelationCheck
 from mapcore.quality.checks.repeats import RepeatCheck
 from mapcore.quality.checks.spellings import SpellingCheck
 from mapcore.quality.checks.unparsed import UnparsedCheck
@@ -22,6 +23,7 @@ from mapcore.quality.rows import Rows
 CHECKS: dict[str, Callable[[Rows], Check]] = {
     "context": ContextCheck.learn,
     "numbers": NumberCheck.learn,
+    "relations": RelationCheck.learn,
     "unparsed cells": UnparsedCheck.learn,
     "dates": DateCheck.learn,
     "dependencies": DependencyCheck.learn,

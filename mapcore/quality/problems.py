@@ -10,6 +10,7 @@ from mapcore.errors import counted
 from mapcore.quality.rows import Rows
 
 ERROR, UNUSUAL = "error", "unusual"
+RELATION = "broken relation"
 COLUMNS = ["row", "column", "kind", "verdict", "value", "suggestion", "reason"]
 COLUMNS += ["repair", "cause", "strength"]
 
@@ -53,6 +54,12 @@ def gathered(found: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One finding for each cell, errors first. Of two for a cell, one with a suggestion stays."""
     none = problems([], None, "", ERROR, value=None, reason=None, cause=None)
     every = pd.concat([none, *(part for part in found if len(part))], ignore_index=True)
+    # An error that another check found in the row is why its relations are broken.
+    related = every["kind"] == RELATION
+    others = every[~related & (every["verdict"] == ERROR) & every["column"].notna()]
+    cells = [pd.MultiIndex.from_frame(part[["row", "column"]]) for part in (every[related], others)]
+    elsewhere = every["row"][related].isin(others["row"]) & ~cells[0].isin(cells[1])
+    every = every.drop(elsewhere.index[elsewhere])
     every = every.iloc[
         np.lexsort(
             [

@@ -13,11 +13,11 @@ from mapcore.quality.problems import ERROR, UNUSUAL, problems, shown
 from mapcore.quality.rows import Rows
 from mapcore.quality.times import require_times, time_axis, time_style
 
-USUAL, _ODD, _STRANGE, _SLIPPED = 2.5, 3.5, 5.0, 8.0
-"""In deviations from what is expected. An odd row counts only beside a strange one."""
+USUAL, _ODD, _STRANGE, _SLIPPED = 2.5, 3.0, 5.0, 8.0
+"""In deviations. An odd row counts only beside a strange one, or in a long run."""
 _SAMPLE_ROWS = 30_000
 _LEAST_ROWS, _LEAST_IN_GROUP, _LEAST_DISTINCT = 12, 4, 6
-_BRIDGED_ROWS = 3
+_BRIDGED_ROWS, _LONG_RUN = 3, 6
 _SLIPS = {-1.0: "sign"} | {
     10.0**power: "unit" if abs(power) == 3 else "decimal point" for power in (-3, -2, -1, 1, 2, 3)
 }
@@ -134,7 +134,8 @@ def _departures(model: Expectation, values: np.ndarray, at: pd.DataFrame) -> pd.
     for factor in _SLIPS:
         fits = np.abs(model.deviations(values[odd] * factor, band)) < USUAL
         found.loc[suspect & fits, "factor"] = factor
-    return found.assign(low=low, high=high)[runs.transform("max") > _STRANGE]
+    stands_out = (runs.transform("max") > _STRANGE) | (runs.transform("size") >= _LONG_RUN)
+    return found.assign(low=low, high=high)[stands_out]
 
 
 def _hashes(rows: Rows) -> pd.Series:
