@@ -5,6 +5,7 @@ import sys
 from mapcore.errors import InputError
 from mapcore.imaging import analyze_image, build_tree, segment, segmentation_scores
 from mapcore.imaging.measurements import measure_regions
+from mapcore.imaging.objects import measure_objects, split_objects
 from mapcore.imaging.strokes import segment_strokes
 from mapcore.io import ReadOptions, read_table
 from mapcore.io.blocks import read_blocks
@@ -45,6 +46,7 @@ __all__ = [
     "compare_tables",
     "load",
     "make_splits",
+    "measure_objects",
     "measure_regions",
     "multilabel_scores",
     "rasterize",
@@ -56,4 +58,5 @@ __all__ = [
     "segment",
     "segment_strokes",
     "segmentation_scores",
+    "split_objects",
 ]

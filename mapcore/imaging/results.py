@@ -1,4 +1,4 @@
-"""`Segmentation`, the result of every method, and its two forms."""
+"""`Segmentation`, the result of every method, and its forms."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -26,8 +26,8 @@ class Segmentation(ABC):
     n_segments : int
         How many were found. A plain picture gives fewer than were asked for.
     seconds : float
-        For ``"regions"``, the whole time from the picture to the cut. For the other methods, the
-        time spent clustering, without the analysis that they share.
+        For ``"regions"``, the whole time from the picture to the cut, and likewise for
+        ``"objects"``. For the others, the time spent clustering, without their shared analysis.
     n_clustered : int
         The number of pixels clustered, or of patches for ``"regions"``.
     n_iter : int
@@ -38,7 +38,8 @@ class Segmentation(ABC):
     Attributes
     ----------
     labels : ndarray of shape (height, width)
-        Each pixel's segment, from 0 to ``n_segments`` − 1, darkest first.
+        Each pixel's segment, from 0 to ``n_segments`` − 1, darkest first. For
+        ``"objects"``, 0 is the background and the objects run from 1 to ``n_segments``.
 
     Examples
     --------
@@ -107,3 +108,13 @@ class RegionSegmentation(Segmentation):
         if shape[0] * shape[1] <= self.working_labels.size:
             return sample_labels(self.working_labels, shape)
         return refine_labels(self.working_labels, resize(self.original, shape))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ObjectSegmentation(Segmentation):
+    """``objects`` is the label map at full resolution. Nothing is clustered to make it."""
+
+    objects: np.ndarray
+
+    def labels_at(self, shape: tuple[int, int]) -> np.ndarray:
+        return self.objects if shape == self.full_shape else sample_labels(self.objects, shape)

@@ -6,12 +6,16 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from skimage.exposure import rescale_intensity
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count
 from mapcore.imaging.analysis import ImageAnalysis, analyze_image
+from mapcore.imaging.objects import find_objects, label_objects
+from mapcore.imaging.raster import Raster, as_raster
 from mapcore.imaging.regions import build_tree
-from mapcore.imaging.results import ClusterSegmentation, Segmentation
+from mapcore.imaging.results import ClusterSegmentation, ObjectSegmentation, Segmentation
+from mapcore.imaging.scaling import as_rgb
 from mapcore.membership import Roles
 from mapcore.membership.fcm import squared_distances
 from mapcore.membership.strategies import STRATEGIES
@@ -38,14 +42,16 @@ def segment(
 
     Parameters
     ----------
-    image : array-like or ImageAnalysis
+    image : array-like, Raster or ImageAnalysis
         Grey or RGB, of shape (height, width) or (height, width, 3), with integers to 255 or floats
-        to 1. Several calls can share the result of `mapcore.imaging.analyze_image`.
-    method : {"regions", "all", "seeds", "cleaned", "tiles", "random"}, default="regions"
-        ``"regions"`` is ours, and gives connected regions. The methods of section 4.2 of [1]_
-        cluster ``"all"`` pixels, only the ``"seeds"``, or the ``"cleaned"`` pixels starting from
-        the seeds. Two controls cluster as many pixels as ``"seeds"``: the most typical of each of
-        the ``"tiles"``, or ``"random"`` ones.
+        to 1. Several calls can share the result of `mapcore.imaging.analyze_image`. ``"objects"``
+        takes any depth and any channels; the others take a raster's 8-bit view.
+    method : {"regions", "objects", "all", "seeds", "cleaned", "tiles", "random"}, default="regions"
+        ``"regions"`` is ours, and gives connected regions. ``"objects"`` finds many small things,
+        bright or dark, and numbers them from 1 on a background of 0. The methods of section 4.2
+        of [1]_ cluster ``"all"`` pixels, only the ``"seeds"``, or the ``"cleaned"`` pixels starting
+        from the seeds. Two controls cluster as many pixels as ``"seeds"``: the most typical of each
+        of the ``"tiles"``, or ``"random"`` ones.
     n_segments : int, default=None
         How many segments to make. With None, ``"regions"`` goes by ``detail`` and the others,
         which allow up to 64, make the paper's 5.
@@ -53,7 +59,7 @@ def segment(
         For ``"regions"``, in place of ``n_segments``: from 0 for a few large regions to 1 for many
         small ones, like the Segment page's slider. None is 0.5.
     roles : Roles, default=None
-        For all but ``"regions"``: the seed, noise and boundary pixels, from
+        For the methods that cluster: the seed, noise and boundary pixels, from
         `ImageAnalysis.roles`. None takes the paper's 5% of each.
     seed : int, RandomState, Generator or None, default=0
         For ``"random"``: the random state that draws the pixels.
@@ -66,10 +72,11 @@ def segment(
     Warns
     -----
     UserWarning
-        If given a ``detail``, ``roles`` or ``seed`` that the method ignores.
+        If given an ``n_segments``, ``detail``, ``roles`` or ``seed`` that the method ignores.
 
     See Also
     --------
+    measure_objects : A row for each of the ``"objects"``.
     segment_strokes : Segment by painted examples.
     mapcore.imaging.build_tree : Do the slow part of ``"regions"`` once, for many cuts.
 
@@ -86,14 +93,19 @@ def segment(
     >>> segment(picture, n_segments=2).labels[0, [0, -1]].tolist()
     [0, 1]
     """
-    check_choice("method", method, METHODS)
+    check_choice("method", method, (*METHODS, "objects"))
     for name, ignored in (
+        ("n_segments", n_segments is not None and method == "objects"),
         ("detail", detail is not None and method != "regions"),
-        ("roles", roles is not None and method == "regions"),
+        ("roles", roles is not None and method in ("regions", "objects")),
         ("seed", seed not in (0, None) and method != "random"),
     ):
         if ignored:
             warnings.warn(f"method={method!r} ignores {name}. Leave it out.", stacklevel=2)
+    if method == "objects":
+        return _find_objects(image.original if isinstance(image, ImageAnalysis) else image)
+    if isinstance(image, Raster):
+        image = _view(image)
     if method == "regions":
         return build_tree(image).cut(n_segments, detail)
     n_segments = PAPER_SEGMENTS if n_segments is None else n_segments
@@ -105,6 +117,23 @@ def segment(
         analysis = analyze_image(image)
     with progress.stage(0.5, 1, "Clustering"):
         return _cluster_pixels(analysis, method, n_segments, roles, seed)
+
+
+def _find_objects(image: Any) -> Segmentation:
+    raster, started = as_raster(image), perf_counter()
+    with progress.stage(0, 0.5, "Finding objects"):
+        mask = find_objects(raster)
+    with progress.stage(0.5, 1, "Parting objects"):
+        labels = label_objects(mask)
+    counts = int(labels.max()), perf_counter() - started, 0, 0
+    return ObjectSegmentation("objects", labels.shape, *counts, labels, original=_view(raster))
+
+
+def _view(raster: Raster) -> np.ndarray:
+    pixels = raster.pixels if raster.pixels.shape[2] == 3 else raster.pixels[..., :1]
+    if pixels.dtype != np.uint8:
+        pixels = rescale_intensity(np.nan_to_num(pixels.astype(np.float32)), out_range=np.uint8)
+    return as_rgb(pixels)
 
 
 def _cluster_pixels(

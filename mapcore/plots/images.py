@@ -9,6 +9,7 @@ from plotly.colors import get_colorscale, hex_to_rgb
 from scipy.ndimage import distance_transform_cdt
 from skimage.color import rgb2lab
 
+from mapcore.errors import InputError
 from mapcore.plots.style import ROLE_COLORS, SCORE_SCALE, SERIES
 
 SCORE_COLORS = [color for _, color in get_colorscale(SCORE_SCALE)]
@@ -92,6 +93,23 @@ def border_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
     picture[np.nonzero(_widen(line))] //= 2
     picture[np.nonzero(line)] = 255
     return picture
+
+
+def thumbnail(view: np.ndarray, labels: np.ndarray, label: int, side: int = 96) -> np.ndarray:
+    """A square of ``side`` pixels from the 8-bit ``view``, around one object and its outline."""
+    inside = labels == label
+    rows, columns = np.flatnonzero(inside.any(axis=1)), np.flatnonzero(inside.any(axis=0))
+    if not len(rows):
+        raise InputError(f"There is no object {label}. Take its number from the table of objects.")
+    span = int(1.5 * max(np.ptp(rows), np.ptp(columns))) + 7
+    top, left = (int(ends[0] + ends[-1] + 1 - span) // 2 for ends in (rows, columns))
+    window = np.s_[max(top, 0) : top + span, max(left, 0) : left + span]
+    box = min(left, 0), min(top, 0), min(left, 0) + span, min(top, 0) + span
+    crop, shape = (
+        np.asarray(Image.fromarray(part[window]).crop(box).resize((side, side), resampling))
+        for part, resampling in ((view, Image.Resampling.BOX), (inside, Image.Resampling.NEAREST))
+    )
+    return border_picture(crop, shape)
 
 
 def numbered_picture(pixels: np.ndarray, labels: np.ndarray) -> np.ndarray:
