@@ -181,7 +181,10 @@ class Expectation:
         stretch = 0 if self.knee is None else np.log(np.hypot(values, self.knee)).mean()
         loss = np.log(sizes.mean() / free) + stretch
         spreads, relative = [], rest
-        for cycle in ("all", "hour", "season") if "seconds" in at else ("all",):
+        cycles = ["all"]
+        if "seconds" in at:  # A month that is seen once would take an event for its own spread.
+            cycles += ["hour", "season"] if np.ptp(at["seconds"]) > 1.9 * _YEAR else ["hour"]
+        for cycle in cycles:
             spreads.append(_spread(cycle, at, relative))
             relative = relative / np.exp(spreads[-1](at))
         # The far quantiles let a long tail widen its own side.
