@@ -6,6 +6,7 @@ from mapcore.errors import InputError
 from mapcore.imaging import analyze_image, build_tree, segment, segmentation_scores
 from mapcore.imaging.measurements import measure_regions
 from mapcore.imaging.objects import measure_objects, split_objects
+from mapcore.imaging.pixels import PixelClassifier
 from mapcore.imaging.strokes import segment_strokes
 from mapcore.io import ReadOptions, read_table
 from mapcore.io.blocks import read_blocks
@@ -38,6 +39,7 @@ __all__ = [
     "MLkNNClassifier",
     "MembershipMap",
     "MembershipOutlierDetector",
+    "PixelClassifier",
     "ReadOptions",
     "analyze_image",
     "build_tree",

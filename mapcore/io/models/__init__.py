@@ -24,8 +24,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     model : estimator or StrokeModel
-        A fitted `MembershipMap`, `MembershipOutlierDetector`, `ATOMFeatures`, `ATOMClassifier` or
-        `BlendClassifier`, or the ``model`` of a result of `segment_strokes`.
+        A fitted `MembershipMap`, `MembershipOutlierDetector`, `ATOMFeatures`, `ATOMClassifier`,
+        `BlendClassifier` or `PixelClassifier`, or the ``model`` that `segment_strokes` gives.
     path : str or path-like
         Where to write. The usual ending is ``.mapcore``.
 

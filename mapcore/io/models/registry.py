@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from mapcore.imaging.pixels import PixelClassifier
+from mapcore.imaging.pixels.exposure import Exposure
+from mapcore.imaging.pixels.learner import PixelLearner
 from mapcore.imaging.strokes import StrokeModel
 from mapcore.io.models import checks, classifier_checks
 from mapcore.membership import MembershipMap, MembershipOutlierDetector, Scores
@@ -28,6 +31,7 @@ MODELS: dict[str, type] = {
     "MembershipMap": MembershipMap,
     "MembershipOutlierDetector": MembershipOutlierDetector,
     "StrokeModel": StrokeModel,
+    "PixelClassifier": PixelClassifier,
     "ATOMFeatures": ATOMFeatures,
     "ATOMClassifier": ATOMClassifier,
     "BlendClassifier": BlendClassifier,
@@ -57,6 +61,8 @@ PARTS: dict[str, type] = {
     "PackedRows": PackedRows,
     "Mixer": Mixer,
     "Context": Context,
+    "Exposure": Exposure,
+    "PixelLearner": PixelLearner,
 }
 """The dataclasses and estimators inside them."""
 
