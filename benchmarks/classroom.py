@@ -82,8 +82,9 @@ class Student:
 
     async def explore(self) -> None:
         await self.open_sample("explore", [sample.title for sample in TABLE_SAMPLES.values()])
+        await self.do("Open a tab", self.tab.open_tab("What is typical?"))
         await self.slide("Move a slider in Explore", "Strange")
-        tab = self.random.choice(["Findings", "Columns", "Maps"])
+        tab = self.random.choice(["What is wrong?", "How does the map work?"])
         await self.do("Open a tab", self.tab.open_tab(tab))
 
     async def segment(self) -> None:

@@ -1,4 +1,4 @@
-"""Time the Explore page in the browser on a large CSV file: first result, a slider and a lasso.
+"""Time the Explore page in the browser on a large CSV file: the verdict, a slider and a lasso.
 
 The table is synthetic, so this benchmark needs no data folder. Each time runs from the action
 until the answer shows and the page is idle, with its charts drawn.
@@ -48,7 +48,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=500_000)
     parser.add_argument("--columns", type=int, default=20)
     options = parser.parse_args()
-    kept = f"keeps [0-9,]+ of {options.rows:,} rows"
+    verdict, strange = f"(in|of) {options.rows:,} rows\\.", "[0-9,]+ strange \\(noise"
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -60,9 +60,11 @@ def main() -> None:
         middle = write_table(path, options.rows, options.columns)
         app.open("/explore")
         upload = partial(app.page.locator("input[type=file]").first.set_input_files, path)
-        times = {"Upload to first result": [seconds(app, upload, kept)]}
+        times = {"Upload to verdict and map": [seconds(app, upload, verdict)]}
+        app.page.get_by_role("tab", name="What is typical?").click()
+        app.settle()
         slide = partial(app.page.get_by_role("slider", name="Strange").press, "ArrowRight")
-        times["Slider"] = [seconds(app, slide, kept) for _ in range(REPEATS)]
+        times["Slider"] = [seconds(app, slide, strange) for _ in range(REPEATS)]
         times["Lasso"] = []
         angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
         for radius in np.linspace(1, 3, REPEATS):

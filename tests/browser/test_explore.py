@@ -12,6 +12,13 @@ from mapcore import MembershipMap
 TABLES = Path(__file__).parents[1] / "data" / "tables"
 
 
+def open_typical(app, path):
+    app.open("/explore")
+    app.upload(path)
+    app.page.get_by_role("tab", name="What is typical?").click()
+    app.settle()
+
+
 def test_an_upload_gives_scores_and_maps(app):
     app.open("/explore")
     app.upload(TABLES / "plants-typo.csv")
@@ -28,8 +35,7 @@ def test_an_upload_gives_scores_and_maps(app):
 
 
 def test_an_upload_and_its_settings_survive_a_page_switch_and_a_bad_file(app):
-    app.open("/explore")
-    app.upload(TABLES / "plants.csv")
+    open_typical(app, TABLES / "plants.csv")
     app.page.get_by_role("slider", name="Groups per column").press("ArrowLeft")
     app.settle()
     app.go("Home")
@@ -47,11 +53,10 @@ def test_names_show_literally(app, tmp_path):
     pd.DataFrame([[1.5, 2.5, 3.5], [2.5, 6.5, 1.5], [3.5, 4.5, 2.5]], columns=names).to_csv(
         path, index=False
     )
-    app.open("/explore")
-    app.upload(path)
+    open_typical(app, path)
     expect(app.page.locator(".xtitle").first).to_have_text(names[0])
     expect(app.page.locator(".ytitle").first).to_have_text(names[1])
-    app.page.get_by_role("tab", name="Columns").click()
+    app.page.get_by_role("tab", name="How does the map work?").click()
     app.settle()
     cards = app.page.locator(".st-key-cards")
     shown = [text.replace("\N{WORD JOINER}", "") for text in cards.locator("p").all_inner_texts()]
@@ -65,8 +70,7 @@ def upload_grid(app, folder, n_rows):
     cells = rng.integers(0, 6, (n_rows, 2)) + rng.uniform(-0.05, 0.05, (n_rows, 2))
     table = pd.DataFrame(cells, columns=["a", "b"]).assign(id=[f"r{i}" for i in range(n_rows)])
     table.to_csv(folder / "grid.csv", index=False)
-    app.open("/explore")
-    app.upload(folder / "grid.csv")
+    open_typical(app, folder / "grid.csv")
     return table
 
 
@@ -95,8 +99,9 @@ def test_a_lasso_gives_exactly_its_rows_in_the_download(app, tmp_path, n_rows):
 
 
 def test_a_click_in_the_table_or_a_chart_opens_the_rows_card(app):
-    app.open("/explore")
-    app.upload(TABLES / "plants-typo.csv")
+    open_typical(app, TABLES / "plants-typo.csv")
+    app.page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 87}, delay=100)
+    app.settle()
     app.page.get_by_test_id("stDataFrame").first.click(position={"x": 300, "y": 52})
     expect(app.page.get_by_text("Row 1: strange")).to_be_visible()
     app.page.get_by_role("button", name="Deselect").click()

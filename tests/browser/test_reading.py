@@ -74,7 +74,7 @@ def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
     header, *lines = source.read_text(encoding="utf-8-sig").splitlines()
     app.open("/explore")
     app.upload(source)
-    page.get_by_role("slider", name="Strange").press("Home")
+    page.get_by_role("tab", name="What is typical?").click()
     app.settle()
 
     def cleaned():
@@ -85,7 +85,7 @@ def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
         app.settle()
     page.locator(".st-key-explore-drop button").click()
     app.settle()
-    expect(page.get_by_text("dropped 2 by hand")).to_be_visible()
+    expect(page.get_by_text(f"keeps {len(lines) - 2} of")).to_be_visible()
     before = cleaned()
     dropped = [line for line in lines if line not in before]
     assert len(dropped) == 2

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from mapcore import limits, progress
-from mapcore.errors import check_choice, check_count
+from mapcore.errors import InputError, check_choice, check_count
 from mapcore.membership.concepts import KINDS
 from mapcore.membership.estimator import MembershipMap
 from mapcore.membership.fcm import nearest_center
@@ -40,6 +40,8 @@ def cluster_rows(
     model: MembershipMap, X: Any, roles: Roles, n_clusters: int, bases: tuple[str, ...] = BASES
 ) -> Iterator[RowClusters]:
     """Fuzzy c-means by each strategy on each basis: ``raw`` (standardised columns) or a map."""
+    if len(roles.seed) < 2:
+        raise InputError("One row cannot be split into clusters. Give a table with more rows.")
     check_count("n_clusters", n_clusters, 2, len(roles.seed))
     raw = standardized(model, X)
     for done, basis in enumerate(bases):

@@ -3,6 +3,7 @@ import re
 import numpy as np
 
 from mapcore.paths import APP_ROOT
+from mapcore.ui.explore.checking.edits import Step
 
 READING = APP_ROOT / "tests" / "data" / "reading"
 ROWS = "".join(f"{i * 1.5},{i * 7 % 11}.25,{i % 2},{int(i > 9)}\n" for i in range(20))
@@ -43,13 +44,16 @@ def loaded(page):
     return page.session_state["uploads"].data["table"].upload
 
 
-def selection(page):
-    return page.session_state["choices"][loaded(page).key]["selection"]
+def edits(page):
+    return page.session_state["choices"][loaded(page).key]["edits"]
 
 
 def drop(page, rows):
-    selection(page).tick(rows)
-    selection(page).drop()
+    edits(page).take(Step.on_rows("drop", rows))
+
+
+def dropped_rows(page):
+    return edits(page).repairs["row"].tolist()
 
 
 def warning(page):
@@ -70,14 +74,14 @@ def test_types_edits_and_columns_follow_a_change_of_header(open_page):
         ("0", "text"),
         ("0_2", "text"),
     ]
-    assert loaded(page).data.frame.iloc[selection(page).dropped, 0].tolist() == [6.0]
+    assert loaded(page).data.frame.iloc[dropped_rows(page), 0].tolist() == [6.0]
     assert widget(page.multiselect, "Columns to leave out").value == ["0.25"]
     assert page.session_state["jobs"]["explore"].result.settings.own_counts == (("0.0", 5),)
     assert "Drop on 1 row (numbered 1 before)" in warning(page)
 
     set_number(page, "Header line", None)
     assert loaded(page).request.options.types == {"odd": "text", "big": "text"}
-    assert np.flatnonzero(selection(page).dropped).tolist() == [4]
+    assert dropped_rows(page) == [4]
     assert not page.warning
 
 
@@ -100,7 +104,7 @@ def test_each_sheet_has_its_own_settings_and_edits(open_page):
         table = loaded(run(page)).data
         assert (table.detected.sheet, len(table.frame)) == (sheet, 60)
         assert widget(page.number_input, "Skip at the end").value == skipped
-        assert selection(page).dropped.sum() == dropped
+        assert len(dropped_rows(page)) == dropped
     assert loaded(set_number(page, "Skip at the end", None)).request.options.skip_at_end is None
 
 
@@ -151,14 +155,14 @@ def test_rows_are_followed_when_every_value_is_read_otherwise(open_page):
     other = "," if loaded(page).data.frame["a"][7] == 1.107 else "."
     widget(page.selectbox, "Decimal mark").set_value(other)
     set_number(page, "Skip below the header", 2)
-    assert np.flatnonzero(selection(page).dropped).tolist() == [5]
+    assert dropped_rows(page) == [5]
 
 
 def test_a_workbooks_rows_are_followed_when_its_header_becomes_a_row(open_page):
     page = upload(open_page("explore"), "months.xlsx")
     drop(page, [7])
     set_number(page, "Header line", 0)
-    assert np.flatnonzero(selection(page).dropped).tolist() == [8]
+    assert dropped_rows(page) == [8]
 
 
 def test_a_file_refused_for_short_rows_is_padded_with_one_click(open_page):

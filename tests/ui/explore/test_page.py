@@ -5,10 +5,12 @@ import pytest
 from mapcore import MembershipMap
 
 TABLES = Path(__file__).parents[2] / "data" / "tables"
-TABS = ["Columns", "Maps", "Findings"]
+TYPICAL, PARTS = "What is typical?", ["Columns", "Maps"]
+TABS = ["What is wrong?", "What did I change?", *PARTS, TYPICAL]
 
 
 def upload(page, name, data=None):
+    page.session_state["explore-tab"] = TYPICAL
     page.file_uploader[0].set_value(
         [(name, data or (TABLES / name).read_bytes(), "text/csv")]
     ).run()
@@ -31,6 +33,8 @@ def box(page, label):
 
 
 def show(page, tab):
+    if tab in PARTS:
+        page.session_state["explore-study"], tab = tab, "How does the map work?"
     page.session_state["explore-tab"] = tab
     page.run()
     assert not page.exception
@@ -42,7 +46,7 @@ def test_shares_and_views_never_refit(open_page, monkeypatch):
     upload(page, "plants.csv")
     monkeypatch.setattr(MembershipMap, "fit", None)
     page.slider(key="explore-share-noise").set_value(25.0).run()
-    assert page.metric[2].value == "6"
+    assert "**6** strange" in text(page)
     page.radio(key="explore-by").set_value("threshold").run()
     for tab in TABS:
         show(page, tab)
@@ -67,26 +71,34 @@ def test_every_view_of_an_awkward_table(open_page, name):
     assert listing(page)["typicality"].between(0, 1).all()
     for view in ("data", "possibilistic"):
         page.selectbox(key="explore-view").set_value(view)
-        show(page, "Findings")
+        show(page, TYPICAL)
     for row in listing(page).index[[0, -1]]:
         selection(page).tick([row - 1])
-        show(page, "Findings")
+        show(page, TYPICAL)
         assert f"Row {row}:" in text(page)
 
 
-def test_it_opens_on_the_strangest_row_which_can_be_kept(open_page):
+def test_the_strange_rows_are_dropped_only_on_request(open_page):
     page = open_page("explore")
     upload(page, "plants-typo.csv")
     first = listing(page).iloc[0]
-    assert (first["id"], first["cleaning"]) == ("P001", "dropped")
+    assert (first["id"], first["cleaning"]) == ("P001", "kept")
     assert "far above its highest group" in first["reason"]
+    page.button(key="explore-drop-strange").click().run()
+    assert "keeps 24 of 24 rows" in text(page)
+    page.button(key="explore-confirm").click().run()
+    page.slider(key="explore-concepts").set_value(2).run()
     assert "keeps 23 of 24 rows" in text(page)
     selection(page).tick([0])
     page.run().button(key="explore-keep").click().run()
-    page.slider(key="explore-concepts").set_value(2).run()
     assert "keeps 24 of 24 rows" in text(page)
-    page.button(key="explore-undo").click().run()
-    assert "keeps 23 of 24 rows" in text(page)
+
+
+def test_strange_rows_with_one_reason_take_one_line(open_page):
+    page = open_page("explore")
+    upload(page, "flag.csv", (TABLES.parent / "checking" / "rare-flag.csv").read_bytes())
+    lines = listing(page)
+    assert lines.loc[lines["reason"].str.startswith("first_round 1"), "rows"].tolist() == [6]
 
 
 def test_a_filter_selects_rows_which_can_be_dropped(open_page):
@@ -114,4 +126,4 @@ def test_settings_reach_the_model(open_page):
     assert model.n_concepts == dict.fromkeys(model.schema_.names, "auto") | {"mass": 4}
     for score in ("typicality", "norm"):
         page.radio(key="explore-noise-score").set_value(score).run()
-        assert any(caption.value.startswith(f"{score} below") for caption in page.caption)
+        assert f"{score} below" in text(page)

@@ -1,5 +1,7 @@
 """The picture beside the findings: where the chosen ones lie among the other rows."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -7,8 +9,10 @@ import streamlit as st
 from mapcore.io import Table
 from mapcore.membership.inspection import query
 from mapcore.plots.explore import findings
+from mapcore.plots.explore.timeline import timeline_figure
+from mapcore.quality.context import timeline
 from mapcore.quality.result import CheckResult
-from mapcore.ui import widgets
+from mapcore.ui import jobs, widgets
 
 MOST_POINTS, MOST_MARKED, MOST_COMPARED = 2_000, 500, 200
 _ROW = "row number"
@@ -18,7 +22,8 @@ def show(result: CheckResult, found: pd.DataFrame, chosen: pd.DataFrame, data_ke
     """Draw the item ``found``, of which ``chosen`` are ticked. Both are empty for a clean table."""
     table = result.table
     measured = [column.name for column in table.columns if column.type in ("number", "date")]
-    column = next(iter(found["column"].dropna()), None) or next(iter(measured or table.frame))
+    free = [name for name in measured if name != result.time]
+    column = next(iter(found["column"].dropna()), None) or next(iter(free or table.frame))
     if column in measured:
         _scatter(result, found, chosen, column, measured, data_key)
     else:
@@ -56,11 +61,24 @@ def _scatter(
         st.caption("Against", width="content")
         key = f"explore-against-{data_key}-{column}-{result.by}-{result.time}"
         across = st.selectbox("Against", options, label_visibility="collapsed", **widgets.kept(key))
-        if len(frame) > MOST_POINTS:
+        in_time = across == result.time and frame[column].dtype.kind != "M"
+        if len(frame) > MOST_POINTS and not in_time:
             st.caption(f"{MOST_POINTS:,} random rows in grey", width="content")
+    if in_time:
+        with picture:
+            _timeline(result, column, chosen, data_key)
+        return
     x = frame[across] if across in frame else pd.Series(frame.index + 1, name=_ROW)
     rows = query.at_most(np.arange(len(frame)), MOST_POINTS)
     ticked = chosen["row"].to_numpy() if len(chosen) < len(found) else np.array([], int)
     figure = findings.marked_scatter(x, frame[column], rows, found.head(MOST_MARKED), ticked)
     with picture:
         widgets.chart(figure, "explore-evidence")
+
+
+def _timeline(result: CheckResult, column: str, chosen: pd.DataFrame, data_key: str) -> None:
+    key, work = (data_key, result.by, result.time, column), partial(timeline, result, column)
+    if (line := jobs.run("explore-timeline", key, work, "Drawing the timeline")) is not None:
+        # The first finding decides which group is drawn.
+        found = pd.concat([chosen, result.problems.drop(chosen.index)])
+        widgets.chart(timeline_figure(line, found, column), "explore-timeline")
