@@ -39,12 +39,20 @@ def marked_scatter(
             traces.append(points("suggested", at, values.to_numpy(), **look))
     for verdict, lines in found.groupby("verdict"):
         look = {"color": VERDICT_COLORS[str(verdict)], "size": 9, "symbol": "x"}
-        traces.append(points(str(verdict), lines["row"].to_numpy(), **look))
+        at = lines["row"].to_numpy()
+        unread = y.iloc[at].isna().to_numpy()
+        if not unread.all():
+            traces.append(points(str(verdict), at[~unread], **look))
+        if unread.any():
+            # A cell that did not parse has no height, so it sits at the foot of the chart.
+            foot = points(f"{verdict}, no value", at[unread], [0.02] * unread.sum(), **look)
+            traces.append(foot.update(yaxis="y2", hovertemplate="row %{customdata}<extra></extra>"))
     if len(ticked):
         look = {"color": style.BLUE, "size": 18, "symbol": "circle-open", "line_width": 2}
         traces.append(points("ticked", ticked, **look))
     titles = {"xaxis_title": style.plain(x.name, 60), "yaxis_title": style.plain(y.name, 50)}
-    return style.figure(*traces, height=HEIGHT, modebar_orientation="v", **titles)
+    foot_axis = {"overlaying": "y", "range": [0, 1], "visible": False, "fixedrange": True}
+    return style.figure(*traces, height=HEIGHT, modebar_orientation="v", yaxis2=foot_axis, **titles)
 
 
 def value_counts(cells: pd.Series, found: pd.DataFrame) -> go.Figure:

@@ -31,7 +31,7 @@ def show(result: CheckResult, found: pd.DataFrame, chosen: pd.DataFrame, data_ke
         widgets.chart(findings.value_counts(table.frame[column], marked), "explore-evidence")
 
 
-def related(table: Table, names: list[str]) -> list[str]:
+def related(table: Table, names: list[str], least: float = 0.5) -> list[str]:
     """The columns of numbers that go closely with the first of ``names``, the closest first."""
     numbers = [column.name for column in table.columns if column.type == "number"]
     if not names or names[0] not in numbers:
@@ -42,7 +42,7 @@ def related(table: Table, names: list[str]) -> list[str]:
     ranks = pd.DataFrame(sample, columns=[names[0], *others]).rank()
     with np.errstate(all="ignore"):
         strength = ranks[others].corrwith(ranks[names[0]]).abs()
-    return list(strength[strength > 0.5].nlargest(3).index)
+    return list(strength[strength > least].nlargest(3).index)
 
 
 def _scatter(
@@ -55,7 +55,12 @@ def _scatter(
 ) -> None:
     frame, picture = result.table.frame, st.container()
     others = [name for name in [*result.by, *measured] if name != column]
-    likely = [*filter(None, [result.time]), *result.by, *related(result.table, [column]), *others]
+    likely = [
+        *filter(None, [result.time]),
+        *result.by,
+        *related(result.table, [column], 0),
+        *others,
+    ]
     options = list(dict.fromkeys([*(name for name in likely if name != column), _ROW]))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("Against", width="content")
