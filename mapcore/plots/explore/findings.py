@@ -59,9 +59,11 @@ def value_counts(cells: pd.Series, found: pd.DataFrame) -> go.Figure:
     """How many rows have the marked values, the suggested ones, and the commonest."""
     texts = cells.astype("str")
     counts = texts.value_counts()
-    marked = list(texts.iloc[found["row"]].dropna().unique()[: MOST_BARS // 2])
+    marked = list(texts.iloc[found["row"]].dropna().unique())
     suggested = list(found["suggestion"].dropna().astype(str).unique()[: MOST_BARS // 2])
-    values = list(dict.fromkeys([*marked, *suggested, *counts.index[:MOST_BARS]]))[:MOST_BARS]
+    values = list(
+        dict.fromkeys([*marked[: MOST_BARS // 2], *suggested, *counts.index[:MOST_BARS]])
+    )[:MOST_BARS]
     drawn = counts.reindex(values, fill_value=0).sort_values(kind="stable")
     verdict = next(iter(found["verdict"]), "error")
     colors = dict.fromkeys(suggested, style.GREEN) | dict.fromkeys(marked, VERDICT_COLORS[verdict])

@@ -5,6 +5,7 @@ import streamlit as st
 
 from mapcore.errors import InputError, counted
 from mapcore.io import Table
+from mapcore.quality.times import as_times
 from mapcore.ui.explore.checking import changes
 from mapcore.ui.explore.checking.edits import Edits, Step
 from mapcore.ui.text import guarded, literal
@@ -74,7 +75,11 @@ def typed(table: Table, edits: Edits, rows: pd.Series, column: str, text: str) -
         raise InputError("Nothing was typed. Type a value, or press Blank to empty the cell.")
     lines = pd.DataFrame({"row": rows, "column": column, "repair": "set", "suggestion": text})
     step = Step.of(f"Set {counted(len(rows), 'cell')} of {column} to {text}", lines)
-    after = edits.outcome(table, step).frame[column]
-    if table.frame[column].dtype.kind == "M" and after.dtype.kind != "M":
-        raise InputError(f"'{column}' holds dates, and '{text}' is none. Type one as 2024-12-31.")
+    after = edits.outcome(table, step)
+    if after.types[column] == "date":
+        cells = after.frame[column]
+        if as_times(cells)[cells.index.isin(rows)].isna().any():
+            raise InputError(
+                f"'{column}' holds dates, and '{text}' is none. Type one like the rest."
+            )
     return step

@@ -12,6 +12,7 @@ from mapcore.plots.explore import findings
 from mapcore.plots.explore.timeline import timeline_figure
 from mapcore.quality.context import timeline
 from mapcore.quality.result import CheckResult
+from mapcore.quality.times import as_times
 from mapcore.ui import jobs, widgets
 
 MOST_POINTS, MOST_MARKED, MOST_COMPARED = 2_000, 500, 200
@@ -22,7 +23,7 @@ def show(result: CheckResult, found: pd.DataFrame, chosen: pd.DataFrame, data_ke
     """Draw the item ``found``, of which ``chosen`` are ticked. Both are empty for a clean table."""
     table = result.table
     measured = [column.name for column in table.columns if column.type in ("number", "date")]
-    free = [name for name in measured if name != result.time]
+    free = [c.name for c in table.columns if c.type == "number" and c.name != result.time]
     column = next(iter(found["column"].dropna()), None) or next(iter(free or table.frame))
     if column in measured:
         _scatter(result, found, chosen, column, measured, data_key)
@@ -54,6 +55,11 @@ def _scatter(
     data_key: str,
 ) -> None:
     frame, picture = result.table.frame, st.container()
+    dates = {info.name for info in result.table.columns if info.type == "date"}
+
+    def axis(name: str) -> pd.Series:
+        return as_times(frame[name]).rename(name) if name in dates else frame[name]
+
     others = [name for name in [*result.by, *measured] if name != column]
     likely = [
         *filter(None, [result.time]),
@@ -66,17 +72,17 @@ def _scatter(
         st.caption("Against", width="content")
         key = f"explore-against-{data_key}-{column}-{result.by}-{result.time}"
         across = st.selectbox("Against", options, label_visibility="collapsed", **widgets.kept(key))
-        in_time = across == result.time and frame[column].dtype.kind != "M"
+        in_time = across == result.time and column not in dates
         if len(frame) > MOST_POINTS and not in_time:
             st.caption(f"{MOST_POINTS:,} random rows in grey", width="content")
     if in_time:
         with picture:
             _timeline(result, column, chosen, data_key)
         return
-    x = frame[across] if across in frame else pd.Series(frame.index + 1, name=_ROW)
+    x = axis(across) if across in frame else pd.Series(frame.index + 1, name=_ROW)
     rows = query.at_most(np.arange(len(frame)), MOST_POINTS)
     ticked = chosen["row"].to_numpy() if len(chosen) < len(found) else np.array([], int)
-    figure = findings.marked_scatter(x, frame[column], rows, found.head(MOST_MARKED), ticked)
+    figure = findings.marked_scatter(x, axis(column), rows, found.head(MOST_MARKED), ticked)
     with picture:
         widgets.chart(figure, "explore-evidence")
 
@@ -86,4 +92,5 @@ def _timeline(result: CheckResult, column: str, chosen: pd.DataFrame, data_key: 
     if (line := jobs.run("explore-timeline", key, work, "Drawing the timeline")) is not None:
         # The first finding decides which group is drawn.
         found = pd.concat([chosen, result.problems.drop(chosen.index)])
-        widgets.chart(timeline_figure(line, found, column), "explore-timeline")
+        figure = timeline_figure(line, found, column).update_layout(modebar_orientation="v")
+        widgets.chart(figure, "explore-timeline")

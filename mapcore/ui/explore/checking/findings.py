@@ -8,6 +8,7 @@ from mapcore.io import Table
 from mapcore.plots import style
 from mapcore.plots.explore.findings import VERDICT_COLORS
 from mapcore.quality.result import CheckResult
+from mapcore.quality.times import as_times
 from mapcore.ui import widgets
 from mapcore.ui.explore import listing
 from mapcore.ui.explore.checking import actions, evidence
@@ -149,11 +150,14 @@ def _profile(table: Table) -> None:
         }
     )
     widgets.table(lines, hide_index=True, height=height_of(len(lines), 14), row_height=ROW_HEIGHT)
-    st.caption("Rows that are rare without being wrong are under **What is typical?**")
+    st.caption(
+        "**Context** checks each row against its group or its season. "
+        "Rows that are rare without being wrong are under **What is typical?**"
+    )
 
 
 def _holds(cells: pd.Series, kind: str) -> str:
-    cells = pd.Series(np.asarray(cells.dropna()))
+    cells = pd.Series(np.asarray((as_times(cells) if kind == "date" else cells).dropna()))
     if cells.empty:
         return ""
     if kind in ("number", "date"):
