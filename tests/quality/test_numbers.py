@@ -149,3 +149,11 @@ def test_any_numbers_are_checked_and_only_the_errors_are_changed(rows):
     result = check(table)
     assert set(result.repair().log["row"]) <= set(result.errors["row"])
     assert not result.problems["reason"].str.contains(r"\bnan\b|\binf\b").any()
+
+
+def test_babies_ages_token_tips_and_places_below_sea_level_are_no_errors():
+    rng = np.random.default_rng(2)
+    age = np.r_[0.42, 0.75, 0.83, 1.5, rng.integers(1, 70, 480), rng.integers(15, 60, 16) + 0.5]
+    tip = np.r_[0.01, 0.01, rng.lognormal(1, 0.5, 498).round(2)]
+    elevation = np.r_[-54, rng.exponential(900, 499).round()]
+    assert errors(pd.DataFrame({"age": age, "tip": tip, "elevation": elevation})) == {}

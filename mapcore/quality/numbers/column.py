@@ -35,7 +35,7 @@ class ColumnModel:
         """The column alone. None if it has too few values to have habits."""
         if len(values) < LEAST_ROWS or np.isin(values, (0, 1)).all() or np.ptp(values) == 0:
             return None
-        habits = Habits.learn(values)
+        habits = Habits.learn(name, values)
         measured = values[habits.measured(values)]
         measured = measured if len(measured) else np.abs(values[values != 0])
         middle = float(np.median(habits.to_decades(measured)))
@@ -66,6 +66,10 @@ class ColumnModel:
         if by_row > 0.9 * by_median:
             return self
         return replace(self, predictor=predictor, in_row=SlipModel.learn(self.name, habits, in_row))
+
+    def is_common(self, values: np.ndarray) -> np.ndarray:
+        first, last = self.sound.searchsorted(values), self.sound.searchsorted(values, "right")
+        return last - first >= max(5, 0.003 * len(self.sound))
 
     def ranks(self, values: np.ndarray) -> np.ndarray:
         """From −0.5 to 0.5 among the sound values, so that no slip has a long lever."""

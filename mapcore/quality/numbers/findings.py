@@ -82,8 +82,11 @@ def slips(
         slip = model.slips[j]
         right = slip.undo(cells.values)
         chosen = sure & (likeliest == j) & (np.abs(model.deviations(cells, right)) < _FITTING)
-        if slip.factor < 0 and habits.low < 0 < habits.high:  # Only a close relation can tell.
-            chosen &= np.abs(model.deviations(cells)) > _CONTRADICTED
+        # Only a close relation can tell a slip from a common value, or from a natural tail.
+        either_sign = slip.factor < 0 and habits.low < 0 < habits.high
+        towards_zero = slip.factor == 10 and not habits.shuns_zero
+        doubtful = column.is_common(cells.values) | either_sign | towards_zero
+        chosen &= ~doubtful | (np.abs(model.deviations(cells)) > _CONTRADICTED)
         if slip.names:  # A converted unit has no more places than its column.
             right = right.round(2 if habits.decimals is None else habits.decimals)
         wrong, fitting = cells[chosen], [float(shown(value)) for value in right[chosen]]

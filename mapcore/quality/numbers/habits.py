@@ -8,6 +8,9 @@ import numpy as np
 _CODE = re.compile(
     r"-?(?:9{2,}(?:\.9+)?|9{2,}[78]|8{3,}|7{3,}|3276[78]|65535|214748364[78])|-[19]|-88|-77"
 )
+_SIGNED_NAME = re.compile(
+    r"(?i)elev|(?:^|[\W_])alt(?:itude)?(?:$|[\W_])|balance|profit|change|delta|diff|growth|delay"
+)
 _MOST_DECIMALS = 4
 _RARE_NEGATIVES = 0.03
 _RARE_ZEROS = 0.1
@@ -34,14 +37,16 @@ class Habits:
     least: float
 
     @classmethod
-    def learn(cls, values: np.ndarray) -> "Habits":
+    def learn(cls, name: str, values: np.ndarray) -> "Habits":
         """From finite values that are not all the same."""
         low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
         sizes, zero_share = np.abs(values[values != 0]), float(np.mean(values == 0))
         floor = _floor(values)
+        if _SIGNED_NAME.search(name) and values.min() < 0:
+            floor = min(floor, 2 * low - middle)
         by_ratio = floor == 0
         knee = sizes.min() / 1e6 if by_ratio else np.median(sizes)
-        least = np.quantile(sizes, 0.02)
+        least = np.quantile(sizes, 0.02, method="higher")
         return cls(
             low,
             middle,
@@ -83,6 +88,8 @@ def _decimals(sizes: np.ndarray) -> int | None:
     small = sizes <= np.quantile(sizes, 0.25)
     for decimals in range(_MOST_DECIMALS + 1):
         finer, spared = ~on_grid(sizes, decimals), len(sizes) >= 20
+        if finer[~small].sum() > spared + 0.005 * len(sizes):
+            continue
         if (
             finer.sum() <= spared + 0.03 * len(sizes)
             and finer[small].sum() <= spared + 0.07 * small.sum()

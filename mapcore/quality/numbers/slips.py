@@ -58,7 +58,7 @@ SLIPS = (
     Slip("sign", "of the wrong sign", -1.0, 2e-4),
     *_both_ways("pounds", "kilograms", 2.20462, r"weight|mass|kg\b|lbs?\b"),
     *_both_ways("centimetres", "inches", 2.54, r"height|length|width|cm\b|inch"),
-    *_both_ways("feet", "metres", 3.28084, r"height|depth|elevation|altitude|feet|ft\b"),
+    *_both_ways("feet", "metres", 3.28084, r"depth|elevation|altitude|feet|ft\b"),
     *_both_ways("kilometres", "miles", 1.609344, r"distance|speed|km|mile|mph"),
     *_both_ways("seconds", "minutes", 60, r"duration|seconds|minutes|secs?\b|mins\b"),
     *_both_ways("Fahrenheit", "Celsius", 1.8, r"temp", 32),
@@ -168,7 +168,9 @@ class SlipModel:
         fits, would_fit = on_grid(values, decimals), on_grid(slip.undo(values), decimals)
         if slip.factor < 1:
             return np.where(would_fit, 3.0, 0.1)
-        return np.where(fits, 0.2, np.where(would_fit, 30 * stretch, 1.0))
+        # People write a token amount as one step, and small values such as a baby's age more finely.
+        token, tail = np.abs(values) <= 2 * self.habits.step, np.abs(values) > self.habits.least / 3
+        return np.select([fits & token, fits, would_fit & ~tail], [0.005, 0.2, 30 * stretch], 1.0)
 
     def _densities(
         self, cells: Cells, values: np.ndarray, leave_out: bool = False
