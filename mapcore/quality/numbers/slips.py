@@ -168,7 +168,7 @@ class SlipModel:
         fits, would_fit = on_grid(values, decimals), on_grid(slip.undo(values), decimals)
         if slip.factor < 1:
             return np.where(would_fit, 3.0, 0.1)
-        # People write a token amount as one step, and small values such as a baby's age more finely.
+        # A token amount is one step, and small values such as a baby's age are written finely.
         token, tail = np.abs(values) <= 2 * self.habits.step, np.abs(values) > self.habits.least / 3
         return np.select([fits & token, fits, would_fit & ~tail], [0.005, 0.2, 30 * stretch], 1.0)
 
