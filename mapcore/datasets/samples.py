@@ -95,6 +95,12 @@ IMAGE_SAMPLES = {
         about="A rocket and thin towers against a slowly changing sky.",
         credit="SpaceX, via scikit-image (public domain).",
     ),
+    "nuclei": Sample(
+        title="Nuclei (micrograph)",
+        file="images/nuclei.png",
+        about="About 120 fluorescent nuclei to count and measure; the brightest are dividing.",
+        credit="2018 Data Science Bowl (Caicedo et al., 2019), via StarDist (CC0).",
+    ),
 }
 
 
