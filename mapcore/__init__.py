@@ -7,10 +7,11 @@ from mapcore.imaging import analyze_image, build_tree, segment, segmentation_sco
 from mapcore.imaging.measurements import measure_regions
 from mapcore.imaging.objects import measure_objects, split_objects
 from mapcore.imaging.pixels import PixelClassifier
+from mapcore.imaging.raster import Raster
 from mapcore.imaging.strokes import segment_strokes
 from mapcore.io import ReadOptions, read_table
 from mapcore.io.blocks import read_blocks
-from mapcore.io.images import read_image
+from mapcore.io.images import read_image, read_raster
 from mapcore.io.models import load, save
 from mapcore.io.strokes import read_strokes
 from mapcore.io.strokes.raster import rasterize
@@ -40,6 +41,7 @@ __all__ = [
     "MembershipMap",
     "MembershipOutlierDetector",
     "PixelClassifier",
+    "Raster",
     "ReadOptions",
     "analyze_image",
     "build_tree",
@@ -54,6 +56,7 @@ __all__ = [
     "rasterize",
     "read_blocks",
     "read_image",
+    "read_raster",
     "read_strokes",
     "read_table",
     "save",

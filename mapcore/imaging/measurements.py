@@ -7,19 +7,22 @@ import pandas as pd
 from scipy.ndimage import find_objects
 from skimage.measure import label as connected_patches
 
+from mapcore.errors import InputError
+from mapcore.imaging.raster import RGB, Raster, as_raster
+
 
 def measure_regions(
-    pixels: np.ndarray, labels: np.ndarray, names: Mapping[int, str] | None = None
+    pixels: np.ndarray | Raster, labels: np.ndarray, names: Mapping[int, str] | None = None
 ) -> pd.DataFrame:
-    """One row for each label that occurs in the label map of an RGB picture.
+    """One row for each label that occurs in the label map of a picture.
 
     Places count pixels from 0 at the top left. ``outline`` is the number of pixel sides that face
     another region or the frame, and ``patches`` the number of separate pieces.
 
     Parameters
     ----------
-    pixels : ndarray of shape (height, width, 3)
-        The picture, as `read_image` gives it.
+    pixels : Raster or ndarray of shape (height, width, 3)
+        The picture. A raster, as `read_raster` gives it, is measured on its stored values.
     labels : ndarray of shape (height, width)
         Each pixel's region, as an integer from 0.
     names : dict of int to str, optional
@@ -28,7 +31,8 @@ def measure_regions(
     Returns
     -------
     DataFrame
-        Each region's size, place, outline and mean colour.
+        Each region's size, place, outline and mean in each channel, leaving out pixels with no
+        value. A raster with a pixel size adds the area in its unit, as in ``area_µm2``.
 
     Examples
     --------
@@ -36,6 +40,15 @@ def measure_regions(
     >>> table[["region", "pixels", "patches", "outline"]].to_numpy().tolist()
     [[0, 2, 2, 8], [1, 1, 1, 4]]
     """
+    raster = as_raster(pixels)
+    if raster.pixels.shape[:2] != labels.shape:
+        raise InputError(
+            f"The labels have shape {labels.shape} and the picture {raster.pixels.shape[:2]}. "
+            "Give the picture that was segmented."
+        )
+    channels = raster.channel_names
+    if raster is not pixels and len(channels) >= len(RGB):
+        channels = RGB
     flat = labels.ravel()
     areas = np.bincount(flat)
     present = np.flatnonzero(areas)
@@ -44,6 +57,15 @@ def measure_regions(
         sums = np.bincount(flat, np.broadcast_to(values, labels.shape).ravel())
         return (sums[present] / areas[present]).round(2)
 
+    def intensity(values: np.ndarray) -> np.ndarray:
+        if raster is not pixels or values.dtype.kind != "f":
+            return mean(values)
+        known = np.isfinite(values).ravel()  # Not rounded, since such values may all be tiny.
+        means = pd.Series(values.ravel()[known], dtype=float).groupby(flat[known]).mean()
+        return means.reindex(present).to_numpy()
+
+    size = raster.pixel_size
+    scaled = {f"area_{raster.unit}2": areas[present] * size**2} if size else {}
     rows, columns = zip(*filter(None, find_objects(labels + 1)), strict=True)
     named = {"name": [names.get(int(label), "") for label in present]} if names else {}
     return pd.DataFrame(
@@ -51,6 +73,7 @@ def measure_regions(
             "region": present,
             **named,
             "pixels": areas[present],
+            **scaled,
             "share": areas[present] / flat.size,
             "patches": _patch_counts(labels)[present],
             "outline": _outlines(labels, areas)[present],
@@ -60,9 +83,10 @@ def measure_regions(
             "top": [span.start for span in rows],
             "width": [span.stop - span.start for span in columns],
             "height": [span.stop - span.start for span in rows],
-            "mean_red": mean(pixels[..., 0]),
-            "mean_green": mean(pixels[..., 1]),
-            "mean_blue": mean(pixels[..., 2]),
+            **{
+                f"mean_{name}": intensity(raster.pixels[..., at])
+                for at, name in enumerate(channels)
+            },
         }
     )
 

@@ -1,5 +1,6 @@
 """An image as it was recorded: its stored values, its channels' names and its scale."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +33,9 @@ class Raster:
         Which of them this is, from 0, or "max" for their maximum projection.
     notes : tuple of str, default=()
         What reading the file found or changed.
+    to_srgb : callable, default=None
+        From 8-bit pixels to the RGB that a screen should show, if the file has a colour profile
+        or stores white as 0.
 
     Examples
     --------
@@ -48,6 +52,7 @@ class Raster:
     n_planes: int = 1
     plane: int | str = 0
     notes: tuple[str, ...] = field(default=(), repr=False)
+    to_srgb: Callable[[np.ndarray], np.ndarray] | None = field(default=None, repr=False)
 
 
 def as_raster(image: Any) -> Raster:
@@ -61,5 +66,10 @@ def as_raster(image: Any) -> Raster:
             "Give numbers of shape (height, width) or (height, width, channels)."
         )
     pixels = np.atleast_3d(pixels)
-    numbered = tuple(f"channel {number + 1}" for number in range(pixels.shape[2]))
-    return Raster(pixels, {1: ("grey",), 3: RGB}.get(pixels.shape[2], numbered))
+    return Raster(pixels, RGB if pixels.shape[2] == len(RGB) else unnamed(pixels.shape[2]))
+
+
+def unnamed(n_channels: int) -> tuple[str, ...]:
+    """What channels are called when nothing names them."""
+    numbered = tuple(f"channel {number + 1}" for number in range(n_channels))
+    return ("grey",) if n_channels == 1 else numbered

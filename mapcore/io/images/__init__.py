@@ -6,5 +6,6 @@ makes PNG and TIFF files, and ``batch`` segments many files in turn.
 """
 
 from mapcore.io.images.read import Photo, read_image, read_photo
+from mapcore.io.images.stack import read_raster
 
-__all__ = ["Photo", "read_image", "read_photo"]
+__all__ = ["Photo", "read_image", "read_photo", "read_raster"]

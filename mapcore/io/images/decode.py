@@ -22,7 +22,8 @@ class Frame:
 
     ``alpha`` runs from 0 to 1; a Pillow image carries its own. ``orientation`` is the EXIF turn
     that is still to be made. ``gamma`` is a PNG's, if it names no colour space. ``codes`` are the
-    stored values, where ``pixels`` may not tell them all apart.
+    stored values, where ``pixels`` may not tell them all apart. ``dpi`` is the declared resolution
+    across and down, and ``n_frames`` the length of an animation.
     """
 
     pixels: Image.Image | np.ndarray
@@ -32,6 +33,8 @@ class Frame:
     notes: tuple[str, ...] = ()
     gamma: float | None = None
     codes: np.ndarray | None = None
+    dpi: tuple[float, float] | None = None
+    n_frames: int = 1
 
 
 TURNED = range(2, 9)  # the EXIF orientations that are not upright
@@ -39,7 +42,7 @@ UPRIGHT_NOTE = "Turned upright, as the camera's orientation tag says."
 FRAMES_NOTE = "The file holds several frames; the first is used."
 
 
-def with_pillow(name: str, data: bytes) -> Frame:
+def with_pillow(name: str, data: bytes, position: int = 0) -> Frame:
     """Decode PNG, JPEG, WebP, BMP, GIF or a plain TIFF."""
     limits.check_image_size(name, *_canvas(data))
     data, metadata = png.split_metadata(data) if data.startswith(png.SIGNATURE) else (data, {})
@@ -49,16 +52,22 @@ def with_pillow(name: str, data: bytes) -> Frame:
     notes = [FRAMES_NOTE] if getattr(picture, "is_animated", False) else []
     if picture.format == "TIFF" and _orientation(picture) in TURNED:
         notes.append(UPRIGHT_NOTE)  # Pillow turns a TIFF as it loads it, and drops the tag
+    is_deep_png = picture.format == "PNG" and data[24] == 16
+    is_still = is_deep_png or picture.format in ("MPO", "TIFF") or not notes
+    n_frames = 1 if is_still else getattr(picture, "n_frames", 1)
+    if position:
+        picture.seek(position)
     picture.load()
     pixels: Image.Image | np.ndarray = picture
     alpha = None
-    if picture.format == "PNG" and data[24] == 16:
+    if is_deep_png:
         pixels, alpha = _deep_png(data)
     elif picture.mode.startswith(("I", "F")):
         pixels = np.atleast_3d(np.asarray(picture))
     profile = picture.info.get("icc_profile")
     gamma = None if profile or "srgb" in picture.info else picture.info.get("gamma")
-    return Frame(pixels, alpha, profile, _orientation(picture), tuple(notes), gamma)
+    dpi, turn = picture.info.get("dpi"), _orientation(picture)
+    return Frame(pixels, alpha, profile, turn, tuple(notes), gamma, dpi=dpi, n_frames=n_frames)
 
 
 def with_libheif(name: str, data: bytes) -> Frame:

@@ -1,6 +1,8 @@
 """Read a picture file as upright 8-bit RGB, with a note of everything that was changed."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +12,9 @@ from PIL import Image, UnidentifiedImageError
 from mapcore import limits
 from mapcore.errors import InputError
 from mapcore.io.images import decode
-from mapcore.io.images.tiff import decode_tiff
+from mapcore.io.images.tiff import SIGNATURES, decode_tiff
 from mapcore.io.images.tones import eight_bit, srgb_on_white
 from mapcore.io.source import open_source
-
-_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,19 +85,26 @@ def read_image(source: Any) -> np.ndarray:
 def read_photo(source: Any) -> Photo:
     """Like `read_image`, with the file's name and the notes."""
     file = open_source(source)
+    with decoding(file.name):
+        return _to_photo(file.name, first_frame(file.name, file.data))
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Turn whatever a decoder raises into a message."""
     try:
         with warnings.catch_warnings():
             # Pillow warns of sizes below our own limit, and of metadata that is not used.
             warnings.filterwarnings("ignore", module=r"PIL\.")
-            return _to_photo(file.name, _decode(file.name, file.data))
+            yield
     except InputError:
         raise
     except Exception as error:  # the decoders raise a dozen types on bad bytes
-        raise InputError(f"{file.name} {_cause(error)}") from error
+        raise InputError(f"{name} {_cause(error)}") from error
 
 
-def _decode(name: str, data: bytes) -> decode.Frame:
-    if data.startswith(_TIFF):
+def first_frame(name: str, data: bytes) -> decode.Frame:
+    if data.startswith(SIGNATURES):
         return decode_tiff(name, data)
     return (decode.with_libheif if decode.HEIC.match(data) else decode.with_pillow)(name, data)
 

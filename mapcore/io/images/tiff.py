@@ -21,6 +21,7 @@ from mapcore.errors import InputError
 from mapcore.io.images.decode import FRAMES_NOTE, Frame, with_pillow
 from mapcore.io.images.tiff_samples import PHOTOMETRICS, to_frame
 
+SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _FOR_PILLOW = (
     COMPRESSION.CCITTRLE,
     COMPRESSION.CCITTFAX3,
@@ -35,36 +36,42 @@ _SIZED_BY_PAGE = (COMPRESSION.JETRAW, COMPRESSION.EER_V0, COMPRESSION.EER_V1, CO
 def decode_tiff(name: str, data: bytes) -> Frame:
     """Decode the first full-size picture of a TIFF or BigTIFF file."""
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        page, *others = _pictures(file)
-        _check(name, page, len(data))
+        page, *others = pictures(file)
+        check_page(name, page, len(data))
         notes = [FRAMES_NOTE] if others or page.imagedepth > 1 else []
-        if not _suits_tifffile(page):
+        if not suits_tifffile(page):
             frame = _with_pillow(name, data, page)
             return replace(frame, notes=(*notes, *(n for n in frame.notes if n != FRAMES_NOTE)))
-        if page.compression in TIFF.IMAGE_COMPRESSIONS and page.compression not in _SIZED_BY_PAGE:
-            _check_embedded(name, data, page)
-        try:
-            planes = page.asarray(squeeze=False, maxworkers=1)  # plane, depth, y, x, sample
-        except (NotImplementedError, ImportError) as error:
-            raise _unsupported(name, page) from error
+        planes = unpack(name, data, page)
         values = np.moveaxis(planes[:, 0], 0, 2).reshape(page.imagelength, page.imagewidth, -1)
         return to_frame(page, values, notes)
 
 
-def _pictures(file: tifffile.TiffFile) -> list[Any]:
+def unpack(name: str, data: bytes, page: Any) -> np.ndarray:
+    """A page's samples as separate samples × depth × height × width × interleaved samples."""
+    check_page(name, page, len(data))
+    if page.compression in TIFF.IMAGE_COMPRESSIONS and page.compression not in _SIZED_BY_PAGE:
+        _check_embedded(name, data, page)
+    try:
+        return np.asarray(page.asarray(squeeze=False, maxworkers=1))
+    except (NotImplementedError, ImportError) as error:
+        raise _unsupported(name, page) from error
+
+
+def pictures(file: tifffile.TiffFile) -> list[Any]:
     """The first two pages that are no thumbnail or mask, or else the largest page."""
     first = file.pages.first
     for pages in file.pages, first.pages or ():  # A thumbnail may hold its picture as a sub-page.
-        if found := list(islice(filter(_is_picture, pages), 2)):
+        if found := list(islice(filter(is_picture, pages), 2)):
             return found
     return [max(file.pages, key=lambda page: page.size)]
 
 
-def _is_picture(page: Any) -> bool:
+def is_picture(page: Any) -> bool:
     return not page.keyframe.subfiletype & (FILETYPE.REDUCEDIMAGE | FILETYPE.MASK)
 
 
-def _suits_tifffile(page: Any) -> bool:
+def suits_tifffile(page: Any) -> bool:
     if page.dtype is None or page.compression in _FOR_PILLOW:
         return False
     if page.photometric == PHOTOMETRIC.YCBCR:  # the JPEG decoder turns it into RGB
@@ -91,16 +98,19 @@ def _unsupported(name: str, page: Any) -> InputError:
     )
 
 
-def _check(name: str, page: Any, file_size: int) -> None:
-    limits.check_image_size(name, page.imagelength, page.imagewidth)
-    limits.check_image_size(name, page.tilelength, page.tilewidth)
-    dtype = np.dtype(page.dtype)
-    size = max(math.prod(page.shaped), math.prod(page.chunks)) * dtype.itemsize
+def check_unpacked_size(name: str, size: int, fewer: str = "channels") -> None:
     if size > limits.MAX_UNPACKED_BYTES:
         raise InputError(
             f"{name} unpacks to {size / 2**20:,.0f} MB and the limit is "
-            f"{limits.MAX_UNPACKED_BYTES / 2**20:,.0f} MB. Crop it or keep fewer channels."
+            f"{limits.MAX_UNPACKED_BYTES / 2**20:,.0f} MB. Crop it or keep fewer {fewer}."
         )
+
+
+def check_page(name: str, page: Any, file_size: int) -> None:
+    limits.check_image_size(name, page.imagelength, page.imagewidth)
+    limits.check_image_size(name, page.tilelength, page.tilewidth)
+    dtype = np.dtype(page.dtype)
+    check_unpacked_size(name, max(math.prod(page.shaped), math.prod(page.chunks)) * dtype.itemsize)
     if dtype.kind == "c":
         raise InputError(f"{name} holds complex numbers. Export their magnitude instead.")
     # tifffile would fill missing strips with black.

@@ -15,7 +15,7 @@ PHOTOMETRICS = (
     PHOTOMETRIC.PALETTE,
     PHOTOMETRIC.SEPARATED,
 )
-_ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
+ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
 
 def to_frame(page: Any, values: np.ndarray, notes: list[str]) -> Frame:
@@ -24,7 +24,7 @@ def to_frame(page: Any, values: np.ndarray, notes: list[str]) -> Frame:
     bits = page.bitspersample if isinstance(page.bitspersample, int) else 8 * values.itemsize
     values = values.astype(np.uint8) if values.dtype == bool else values
     full = 1 if values.dtype.kind == "f" else 2 ** (bits - (values.dtype.kind == "i")) - 1
-    values, alpha = _without_alpha(page, values, full)
+    values, alpha = without_alpha(page, values, full)
     pixels: Image.Image | np.ndarray
     codes: np.ndarray | None
     if page.photometric == PHOTOMETRIC.PALETTE:
@@ -40,10 +40,8 @@ def to_frame(page: Any, values: np.ndarray, notes: list[str]) -> Frame:
     return Frame(pixels, alpha, page.iccprofile, orientation, tuple(notes), codes=codes)
 
 
-def _without_alpha(
-    page: Any, values: np.ndarray, full: int
-) -> tuple[np.ndarray, np.ndarray | None]:
-    kind = next((kind for kind in page.extrasamples if kind in _ALPHAS), None)
+def without_alpha(page: Any, values: np.ndarray, full: int) -> tuple[np.ndarray, np.ndarray | None]:
+    kind = next((kind for kind in page.extrasamples if kind in ALPHAS), None)
     if kind is None:
         return values, None
     at = values.shape[2] - len(page.extrasamples) + page.extrasamples.index(kind)
