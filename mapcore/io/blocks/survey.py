@@ -13,7 +13,7 @@ from mapcore import progress
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io.blocks.pieces import Piece
 from mapcore.io.tables.columns.codes import odd_digits
-from mapcore.io.tables.columns.convert import as_text
+from mapcore.io.tables.columns.convert import arrow_text
 from mapcore.io.tables.columns.marks import count_numbers, shown_mark
 from mapcore.io.tables.columns.sampling import SAMPLE_CELLS, sample_cells
 from mapcore.io.tables.columns.values import is_parsed
@@ -170,7 +170,7 @@ class _CellSample:
 
     def cells(self) -> RawColumn:
         assert self._cells is not None
-        if not len(self._odd) or len(odd_digits(as_text(self._cells))):
+        if not len(self._odd) or len(odd_digits(arrow_text(self._cells))):
             return self._cells
         return _joined(self._odd, self._cells)
 
@@ -216,5 +216,5 @@ def _joined(early: RawColumn, late: RawColumn) -> RawColumn:
     if isinstance(early, pd.Series) and isinstance(late, pd.Series) and early.dtype == late.dtype:
         return pd.concat([early, late], ignore_index=True)
     if not (is_parsed(early) and is_parsed(late)):
-        early, late = as_text(early), as_text(late)
+        early, late = arrow_text(early), arrow_text(late)
     return pa.chunked_array([*early.chunks, *late.chunks], early.type)

@@ -61,7 +61,9 @@ def check_numbers_found(
     """Refuse a column that was set to number and holds only words. It may be empty or withheld."""
     for column, kind in types.items():
         if kind == "number" and column not in filled and strays[column].words:
-            raise InputError(f"Column '{column}' holds no numbers. Give it another type.")
+            raise InputError(
+                f"Column '{column}' holds no numbers. Correct its cells, or give it another type."
+            )
 
 
 def plan_columns(

@@ -84,3 +84,8 @@ def test_read_table_types_a_frame_as_it_would_its_file():
 
 def test_a_frames_empty_rows_keep_their_places():
     assert len(read_table(pd.DataFrame({"x": [1.5, None, 2.5], "y": ["a", None, "b"]})).frame) == 3
+
+
+def test_a_frames_own_cells_come_back_as_they_were():
+    frame = pd.DataFrame({"paid": [True, False], "mass": [1.5, "n/a"], "n": [1, 2]})
+    pd.testing.assert_frame_equal(read_table(frame).written, frame)

@@ -83,7 +83,7 @@ def is_day_first(name: str, column: RawColumn, rule: Rule, in_doubt: bool | None
     return day_first
 
 
-def as_text(column: RawColumn) -> pa.ChunkedArray:
+def arrow_text(column: RawColumn) -> pa.ChunkedArray:
     if isinstance(column, pd.Series):
         column = pa.chunked_array([pa.array(np.asarray(column), from_pandas=True)])
     return column.cast(pa.string())
@@ -104,7 +104,7 @@ def _other_cells(column: RawColumn, rule: Rule) -> pd.Series:
             column = column.mask(words.isin(rule.missing))
         if rule.type != "category" or column.dtype.kind not in "iuf":
             return column
-        column = as_text(column)
+        column = arrow_text(column)
     if rule.type == "category" and len(column) > _MANY_CELLS:
         # Tidy each distinct word once; most files need no change at all.
         words = column.unique().drop_null()
@@ -153,7 +153,7 @@ def _numbers(column: RawColumn, rule: Rule, first_row: int) -> tuple[pd.Series, 
     elif isinstance(column, pd.Series) and column.dtype.kind in "iufm":
         cells = column.dt.total_seconds() if column.dtype.kind == "m" else column
     else:
-        text = as_text(column)
+        text = arrow_text(column)
         values, odd = parse_numbers(text, rule.decimal, rule.missing)
         if odd.size:
             cells = pc.utf8_trim_whitespace(text.take(odd).combine_chunks())

@@ -116,7 +116,7 @@ def _are_durations(words: str, cells: pa.Array) -> bool:
     return early or _any(clock, _NO_TIME_OF_DAY) or bool(_DURATION_NAME.search(words))
 
 
-def bare_numbers(cells: pa.Array, notation: Notation) -> pa.Array:
+def without_notation(cells: pa.Array, notation: Notation) -> pa.Array:
     """The cells, each notated one as a plain number, to judge a column's type and marks by."""
     cells = _without_unit(cells, notation.unit)
     if not _any(cells, r"^(?:[^\pL\d]*|PT|.{0,2}\$|[A-Z]{3} ?)\d.*[^\d.,]|^[<>≤≥~≈]"):

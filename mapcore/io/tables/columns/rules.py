@@ -26,7 +26,7 @@ from mapcore.io.tables.columns.marks import (
     shown_mark,
     unit_notes,
 )
-from mapcore.io.tables.columns.notation import WITHHELD, Notation, bare_numbers
+from mapcore.io.tables.columns.notation import WITHHELD, Notation, without_notation
 from mapcore.io.tables.columns.sampling import (
     SAMPLE_CELLS,
     matches,
@@ -105,7 +105,7 @@ class _Sample:
         notation = Notation(kind == "number", kind == "number")
         if plain is None and kind in (None, "number") and matches(filled, r"\d"):
             notation = Notation.shown_by(words_of(name), filled, kind == "number")
-            bare = bare_numbers(filled, notation)
+            bare = without_notation(filled, notation)
         return cls(cells, words, filled, bare, notation, count_numbers(bare), plain)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from mapcore.io.tables.options import Detected, ReadOptions
-from mapcore.io.tables.raw import RawColumn, RawTable, no_rows
+from mapcore.io.tables.raw import RawColumn, RawTable, Stored, no_rows
 from mapcore.io.tables.readers.cells import cell_text, name_text, to_column
 
 FRAME_NAME = "The DataFrame"
@@ -27,9 +27,16 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> RawTable:
         for name in frame.columns
     ]
     columns = [_column(cells, options.decimal) for _, cells in frame.items()]
+    own = [c.astype(object) if c.dtype == "category" else c for _, c in frame.items()]
     typed = zip(names, frame.dtypes, strict=True)
     categories = tuple(name for name, dtype in typed if isinstance(dtype, pd.CategoricalDtype))
-    return RawTable(names, columns, Detected("dataframe"), categories=categories)
+    return RawTable(
+        names,
+        columns,
+        Detected("dataframe"),
+        categories=categories,
+        stored=lambda: Stored(list(names), own),
+    )
 
 
 def _column(cells: pd.Series, decimal: str | None) -> RawColumn:
