@@ -43,7 +43,7 @@ def review(loaded: Loaded[Table], noun: str = _FIRST) -> Request | None:
     """
     table, request, key = loaded.data, loaded.request, f"{noun}-{loaded.key}"
     count = f" ({counted(len(table.notes), 'note')})" if table.notes else ""
-    panel = _folded(f"Check or change how the {noun} was read{count}", f"reading-panel-{noun}")
+    panel = folded(f"Check or change how the {noun} was read{count}", f"reading-panel-{noun}")
     if not panel.open:
         _show_lost(loaded.lost)
         return None
@@ -106,7 +106,7 @@ def _show_lost(lost: Sequence[str]) -> None:
         st.warning(f"Reading again kept your other choices, but not these:{items}")
 
 
-def _folded(label: str, key: str) -> Any:
+def folded(label: str, key: str, icon: str = ":material/table_view:") -> Any:
     """An expander that stays open while its label changes or a slow read hides it."""
     state, was_open = st.session_state, f"{key}-open"
 
@@ -114,7 +114,7 @@ def _folded(label: str, key: str) -> Any:
         state[was_open] = state[key]
 
     state[key] = state.get(was_open, False)
-    return st.expander(label, icon=":material/table_view:", type="compact", key=key, on_change=keep)
+    return st.expander(label, icon=icon, type="compact", key=key, on_change=keep)
 
 
 def _ask_sheet(loaded: Loaded[Table], key: str) -> Request | None:

@@ -11,22 +11,22 @@ import streamlit as st
 from mapcore.datasets import samples
 from mapcore.errors import InputError, quoted
 from mapcore.io import ReadOptions, Table, export, read_table
-from mapcore.io.images import Photo, read_photo
 from mapcore.io.source import Source, open_source
 from mapcore.ui import jobs
 from mapcore.ui.cache import shared
-from mapcore.ui.data import choices, reading_panel, uploads
+from mapcore.ui.data import choices, image_panel, reading_panel, uploads
 from mapcore.ui.data.correspondence import Correspondence
+from mapcore.ui.data.picture import Picture, read_picture
 from mapcore.ui.data.rereading import Reading, read_again
 from mapcore.ui.data.uploads import DataChoice, Loaded, Request, T
-from mapcore.ui.text import guarded, literal, show_notes
+from mapcore.ui.text import guarded, literal
 
 _UPLOAD = "upload"
 
 
 @dataclass(frozen=True)
 class _Kind(Generic[T]):
-    """What differs between tables and photographs. Only tables can be read again."""
+    """What differs between tables and photographs."""
 
     noun: str
     formats: str
@@ -35,8 +35,8 @@ class _Kind(Generic[T]):
     read: Callable[[Request, Request], Loaded[T]]
     describe: Callable[[T], str]
     review: Callable[[Loaded[T]], Request | None]
+    reread: Callable[[Loaded[T], Request], tuple[Loaded[T], Correspondence | None]]
     rescue: Callable[[Request, str, str], Request | None] | None = None
-    reread: Callable[[Loaded[T], Request], tuple[Loaded[T], Correspondence | None]] | None = None
 
     @property
     def slot(self) -> str:
@@ -48,15 +48,19 @@ def choose_table(title: str, purpose: str, default: str) -> Loaded[Table]:
     return _choose(_TABLES, title, purpose, default)
 
 
-def choose_photo(title: str, purpose: str, default: str) -> Loaded[Photo]:
+def choose_photo(title: str, purpose: str, default: str) -> Loaded[Picture]:
     """Draw the page's heading and data picker, and return the photograph to work on."""
-    return _choose(_PHOTOS, title, purpose, default)
+    return image_panel.at_chosen_contrast(_choose(_PHOTOS, title, purpose, default))
 
 
-def offer_table(name: str, frame: pd.DataFrame, labels: Sequence[str] = ()) -> None:
+def offer_table(
+    name: str, frame: pd.DataFrame, labels: Sequence[str] = (), aside: Sequence[str] = ()
+) -> Request:
     """Load a table as if the visitor had uploaded it."""
-    options = ReadOptions(roles=dict.fromkeys(labels, "label"))
-    _state(_TABLES).ask(Request((Source(f"{name}.csv", export.to_csv(frame)),), options))
+    options = ReadOptions(roles=dict.fromkeys(labels, "label") | dict.fromkeys(aside, "aside"))
+    request = Request((Source(f"{name}.csv", export.to_csv(frame)),), options)
+    _state(_TABLES).ask(request)
+    return request
 
 
 def offer_sample_photo(title: str, key: str) -> None:
@@ -131,7 +135,7 @@ def _read_pending(kind: _Kind[T], state: DataChoice[T]) -> None:
     """Replace the upload only once the new files have been read, so a bad file loses nothing."""
     if not state.pending:
         return
-    if state.rereading and kind.reread:
+    if state.rereading:
         reread = partial(kind.reread, state.rereading, state.pending)
         if again := jobs.run(kind.slot, state.n_requests, reread, "Reading"):
             _keep_reread(kind, state, *again)
@@ -151,6 +155,8 @@ def _read_pending(kind: _Kind[T], state: DataChoice[T]) -> None:
 def _keep_upload(state: DataChoice[T], read: Loaded[T]) -> None:
     if state.upload and state.upload.key != read.key:
         uploads.release(state.upload.key)
+        if state.upload.file_key != read.file_key:
+            uploads.release(state.upload.file_key)
     state.upload, state.pending, state.rereading = read, None, None
 
 
@@ -185,8 +191,11 @@ def sample_table(key: str) -> Loaded[Table]:
 
 
 @shared
-def sample_photo(key: str) -> Loaded[Photo]:
-    return Loaded(samples.load_photo(key), f"sample-{key}", sample=samples.IMAGE_SAMPLES[key])
+def sample_photo(key: str) -> Loaded[Picture]:
+    sample = samples.IMAGE_SAMPLES[key]
+    request = Request((open_source(sample.path),))
+    picture = read_picture(request.files[0], request.image_options)
+    return Loaded(picture, f"sample-{key}", request, sample)
 
 
 def uploaded_table(request: Request, earlier: Request) -> Loaded[Table]:
@@ -219,8 +228,13 @@ def reread_table(
     return loaded, reading.moved
 
 
-def uploaded_photo(request: Request, earlier: Request) -> Loaded[Photo]:
-    return Loaded(read_photo(_only(request.files, "Upload one image at a time.")), request.digest)
+def uploaded_photo(request: Request, earlier: Request) -> Loaded[Picture]:
+    file = _only(request.files, "Upload one image at a time, or use the Several images tab.")
+    return Loaded(read_picture(file, request.image_options), request.digest, request)
+
+
+def reread_photo(earlier: Loaded[Picture], request: Request) -> tuple[Loaded[Picture], None]:
+    return replace(uploaded_photo(request, earlier.request), sample=earlier.sample), None
 
 
 def _only(files: tuple[Source, ...], remedy: str) -> Source:
@@ -237,8 +251,8 @@ _TABLES = _Kind(
     uploaded_table,
     reading_panel.describe,
     reading_panel.review,
-    reading_panel.rescue,
     reread_table,
+    reading_panel.rescue,
 )
 _PHOTOS = _Kind(
     "image",
@@ -246,6 +260,7 @@ _PHOTOS = _Kind(
     samples.IMAGE_SAMPLES,
     sample_photo,
     uploaded_photo,
-    lambda photo: f"{photo.pixels.shape[1]:,} × {photo.pixels.shape[0]:,} pixels.",
-    lambda loaded: show_notes(loaded.data.notes, "reading the file"),
+    image_panel.describe,
+    image_panel.review,
+    reread_photo,
 )

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -11,13 +12,13 @@ import streamlit as st
 from mapcore.datasets import samples
 from mapcore.errors import quoted
 from mapcore.io import ReadOptions, Table
-from mapcore.io.images import Photo
 from mapcore.io.source import Source
+from mapcore.ui.data.picture import ImageOptions, Picture
 from mapcore.ui.jobs import visitors
 from mapcore.ui.server import internals
 from mapcore.ui.text import literal
 
-T = TypeVar("T", Table, Photo)
+T = TypeVar("T", Table, Picture)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Request:
     files: tuple[Source, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     by_sheet: Mapping[str, ReadOptions] = field(default_factory=dict, compare=False)
+    image_options: ImageOptions = field(default_factory=ImageOptions)
 
     def on_sheet(self, sheet: str, current: str) -> "Request":
         """The request for another sheet, with the settings that it had last or with none."""
@@ -35,7 +37,12 @@ class Request:
 
     @property
     def digest(self) -> str:
-        digest = hashlib.sha256(repr(self.options).encode())
+        described = repr((self.files_digest, self.options, self.image_options))
+        return hashlib.sha256(described.encode()).hexdigest()[:24]
+
+    @cached_property
+    def files_digest(self) -> str:
+        digest = hashlib.sha256()
         for file in self.files:
             digest.update(f"{file.name}:{len(file.data)}".encode())
             digest.update(file.data)
@@ -58,6 +65,11 @@ class Loaded(Generic[T]):
     @property
     def is_sample(self) -> bool:
         return self.sample is not None
+
+    @property
+    def file_key(self) -> str:
+        """Like ``key``, but the same however the file is read."""
+        return self.request.files_digest
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from mapcore.membership import Roles, Scores
 from mapcore.membership.concepts import is_informative
 from mapcore.membership.inspection import query
 from mapcore.ui import widgets
-from mapcore.ui.explore import charts, details, listing, views
+from mapcore.ui.explore import charts, details, listing, thumbnails, views
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.checking.edits import Step, edits_of
 from mapcore.ui.explore.selection import Selection, selection_of
@@ -25,6 +25,7 @@ PerRow = TypeVar("PerRow", Roles, Scores)
 def show(analysis: Analysis, marks: Marks) -> None:
     selection = selection_of(analysis)
     views.role_counts(marks.roles, marks.cutoffs)
+    thumbnails.show(analysis, marks)
     charts.show(analysis, marks, selection)
     under_charts = st.container()
     _table(analysis, marks, selection)

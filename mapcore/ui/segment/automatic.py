@@ -8,15 +8,15 @@ import streamlit as st
 from mapcore.errors import counted
 from mapcore.imaging import Segmentation, segment
 from mapcore.imaging.scaling import WORKING_PIXELS
-from mapcore.io.images import Photo
 from mapcore.plots import images
 from mapcore.ui import widgets
+from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import exports, pictures, settings, work
 from mapcore.ui.segment.settings import Cut
 
 
-def show(loaded: Loaded[Photo]) -> None:
+def show(loaded: Loaded[Picture]) -> None:
     result_panel, settings_panel = widgets.result_and_settings()
     with settings_panel:
         cut, view = settings.choose_cut(), settings.choose_view()
@@ -47,7 +47,7 @@ def show(loaded: Loaded[Photo]) -> None:
 
 
 def _segment(
-    loaded: Loaded[Photo], cut: Cut, shares: tuple[float, ...]
+    loaded: Loaded[Picture], cut: Cut, shares: tuple[float, ...]
 ) -> tuple[Segmentation, pictures.Preview] | None:
     divide = _divider(loaded, cut, shares)
     if divide is None:
@@ -65,7 +65,7 @@ def _segment(
 
 
 def _divider(
-    loaded: Loaded[Photo], cut: Cut, shares: tuple[float, ...]
+    loaded: Loaded[Picture], cut: Cut, shares: tuple[float, ...]
 ) -> Callable[[], Segmentation] | None:
     """The quick last step, once the slow one that does not depend on the settings is done."""
     if cut.method == "regions":

@@ -6,10 +6,10 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.imaging.comparison import Trial, compare_methods, score_trials
-from mapcore.io.images import Photo
 from mapcore.io.images.masks import read_mask
 from mapcore.plots import images
 from mapcore.ui import jobs, widgets
+from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded, Upload, choose_file
 from mapcore.ui.segment import pictures, settings, work
 from mapcore.ui.segment.pictures import Preview
@@ -26,7 +26,7 @@ _SCORE_ABOUT = (
 )
 
 
-def show(loaded: Loaded[Photo]) -> None:
+def show(loaded: Loaded[Picture]) -> None:
     result_panel, settings_panel = widgets.result_and_settings()
     with settings_panel:
         same = st.toggle(
@@ -54,7 +54,7 @@ def show(loaded: Loaded[Photo]) -> None:
 
 
 def _compare(
-    loaded: Loaded[Photo], n_segments: int | None, shares: tuple[float, ...]
+    loaded: Loaded[Picture], n_segments: int | None, shares: tuple[float, ...]
 ) -> tuple[dict[str, Trial], dict[str, Preview]] | None:
     # One after the other, so that neither slows the other's time.
     if not (tree := work.tree(loaded)) or not (analysis := work.analysis(loaded)):
@@ -91,7 +91,7 @@ def _duration(seconds: float) -> str:
 
 
 def _show_scores(
-    loaded: Loaded[Photo], trials: dict[str, Trial], mask: Upload, chosen: tuple[object, ...]
+    loaded: Loaded[Picture], trials: dict[str, Trial], mask: Upload, chosen: tuple[object, ...]
 ) -> None:
     def score() -> tuple[pd.DataFrame, int, np.ndarray]:
         truth = read_mask(mask.file, loaded.data.pixels.shape)

@@ -5,10 +5,10 @@ import streamlit as st
 
 from mapcore.errors import counted
 from mapcore.imaging import FEATURE_NAMES, ImageAnalysis
-from mapcore.io.images import Photo
 from mapcore.plots.images import role_picture, score_picture
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import widgets
+from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import settings, work
 from mapcore.ui.segment.pictures import show_picture, show_scale
@@ -33,7 +33,7 @@ _FEATURE_WORDS = {
 }
 
 
-def show(loaded: Loaded[Photo]) -> None:
+def show(loaded: Loaded[Picture]) -> None:
     subject = widgets.choice("Show", _SUBJECTS, "segment-subject", label_visibility="collapsed")
     if analysis := work.analysis(loaded):
         {"scores": _show_scores, "roles": _show_roles, "features": _show_features}[subject](
