@@ -122,7 +122,7 @@ def class_colors(loaded: Loaded[Photo]) -> dict[int, str]:
 def _state(loaded: Loaded[Photo]) -> _PaintState:
     height, width = loaded.data.pixels.shape[:2]
     fresh = _PaintState(brush.Board(brush.new_drawing(width, height, FIRST_CLASSES)))
-    return st.session_state.setdefault(f"painting-{loaded.key}", fresh)
+    return st.session_state.setdefault(f"painting-{loaded.file_key}", fresh)
 
 
 @st.fragment
