@@ -105,7 +105,8 @@ class PixelClassifier(BaseEstimator):
         targets = np.concatenate([pixels.targets for pixels in chosen])
         places = np.concatenate([pixels.places for pixels in chosen])
         sample = np.hstack(samples)
-        self.learner_ = PixelLearner.fit(np.hstack(features), targets, places)
+        with progress.stage(0.9, 1):
+            self.learner_ = PixelLearner.fit(np.hstack(features), targets, places)
         self.classes_ = classes
         self.names_ = {value: f"Class {value}" for value in classes.tolist()}
         self.n_channels_ = first.raster.pixels.shape[2]

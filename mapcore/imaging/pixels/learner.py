@@ -1,27 +1,194 @@
-"""From painted pixels' features to every pixel's probabilities."""
+"""From painted pixels' features to every pixel's probabilities.
+
+Strokes lie inside things, so they do not say where a border runs. A logistic regression on sharp
+features puts it halfway, and one with wide features to choose from puts it anywhere. So several
+experts are fitted, and the wider ones count only if they label held-out strokes clearly better.
+"""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import minimize
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
+
+from mapcore import progress
+from mapcore.imaging.pixels.features import NAMES
+
+
+@dataclass(frozen=True)
+class Expert:
+    """A logistic regression. The less a feature's ``emphasis``, the more its weight is shrunk.
+
+    ``handicap`` is added to its error on held-out strokes. ``bends`` is the emphasis of the
+    hidden units, with which a class can lie on both sides of another.
+    """
+
+    emphasis: dict[str, float]
+    handicap: float
+    bends: float = 0
+
+
+_SHARP = {"level 0.7": 1, "level 1.5": 1, "level 3": 0.5, "above 6": 1, "above 16": 1}
+_CURVED = dict.fromkeys(["valley 1.5", "ridge 1.5", "valley 3", "ridge 3"], 1.0)
+_FAINT = {"level 0.7": 0.3, "level 1.5": 0.3, "level 3": 0.2, "above 6": 1, "above 16": 0.5}
+_WIDE = dict.fromkeys(["level 3", "grain 10", "mottle 10", "slope 10", "stripes 10"], 1.5)
+_NEAR = {"level 0.7": 0.4, "level 1.5": 0.4, "grain 4": 0.7, "slope 4": 0.7, "upright 10": 1.5}
+EXPERTS = {
+    "blobs": Expert(_SHARP, 0),
+    "outlines": Expert(_SHARP | _CURVED, 0.01),
+    "lines": Expert(_FAINT | _CURVED, 0.01),
+    "textures": Expert(_WIDE | _NEAR, 0.07),
+    "everything": Expert(dict.fromkeys(NAMES, 1.0), 0.07),
+    "mixed classes": Expert(dict.fromkeys(_SHARP, 0.7), 0.05, bends=0.7),
+}
+SHRINKAGE = 1 / 30
+N_HIDDEN = 24
+N_FOLDS = 3
+TRIAL_PIXELS = 750
+TEMPERATURE = 0.02
+"""An expert whose error is higher by this much gets 1/e of the say."""
+LEAST_SAY = 0.1
+"""As a share of the best expert's."""
 
 
 @dataclass(frozen=True, eq=False)
 class PixelLearner:
-    weights: np.ndarray
-    intercepts: np.ndarray
+    """The experts' weighted sum, which is one network with a hidden layer that may be empty.
+
+    Features are first cut to the painted range, from ``low`` to ``high``, so that a speck weighs
+    no more than the brightest stroke. The last column of ``hidden`` and ``direct`` is an intercept.
+    """
+
+    low: np.ndarray
+    high: np.ndarray
+    hidden: np.ndarray
+    direct: np.ndarray
+    output: np.ndarray
 
     @classmethod
     def fit(cls, features: np.ndarray, targets: np.ndarray, places: np.ndarray) -> Self:
-        mean, spread = features.mean(axis=1), features.std(axis=1) + 1e-3
-        model = LogisticRegression(C=0.01, class_weight="balanced")
-        model.fit((features.T - mean) / spread, targets)
-        weights = model.coef_ / spread
-        both = np.column_stack([weights, model.intercept_ - weights @ mean]).astype(np.float32)
-        both = np.vstack([0 * both, both]) if len(both) == 1 else both
-        return cls(both[:, :-1], both[:, -1:])
+        """Features × pixels, each pixel's class from 0, and a number that close pixels share."""
+        shares = _balanced(targets)
+        mean = features @ shares
+        spread = np.sqrt((features - mean[:, None]) ** 2 @ shares) + 1e-3
+        standardise = np.column_stack([np.diag(1 / spread), -mean / spread])
+        standard = _affine(standardise, features)
+        hidden = _hidden_units(standard, targets)
+        inputs = np.vstack([standard, _affine(hidden, standard).clip(-1, 1), np.ones(len(targets))])
+
+        emphases = [_emphasis(expert, len(features)) for expert in EXPERTS.values()]
+        errors = _held_out_errors(inputs, targets, places, emphases)
+        errors += [expert.handicap for expert in EXPERTS.values()]
+        says = np.exp((errors.min() - errors) / TEMPERATURE)
+        says[says < LEAST_SAY] = 0
+        weights = np.sum(
+            [
+                say / says.sum() * _regressions(inputs, targets, shares[None], emphasis)[0]
+                for say, emphasis in zip(says, emphases, strict=True)
+                if say
+            ],
+            axis=0,
+        )
+
+        linear, output, intercept = np.split(weights, [len(features), -1], axis=1)
+        raw = np.vstack([standardise, np.eye(len(features) + 1)[-1]])
+        used = output.any(axis=0)
+        parts = (
+            features.min(axis=1, keepdims=True),
+            features.max(axis=1, keepdims=True),
+            hidden[used] @ raw,
+            np.hstack([linear, intercept]) @ raw,
+            output[:, used],
+        )
+        return cls(*(part.astype(np.float32) for part in parts))
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
-        return softmax(self.weights @ features + self.intercepts, axis=0)
+        """Classes × pixels."""
+        features = features.clip(self.low, self.high)
+        scores = _affine(self.direct, features)
+        if len(self.hidden):
+            scores += self.output @ _affine(self.hidden, features).clip(-1, 1)
+        return softmax(scores, axis=0)
+
+
+def _affine(weights: np.ndarray, features: np.ndarray) -> np.ndarray:
+    return weights[:, :-1] @ features + weights[:, -1:]
+
+
+def _balanced(targets: np.ndarray) -> np.ndarray:
+    """Weights that sum to 1 and give each class the same, however much of it was painted."""
+    counts = np.bincount(targets)
+    return 1 / (counts[targets] * np.count_nonzero(counts))
+
+
+def _emphasis(expert: Expert, n_features: int) -> np.ndarray:
+    """For each feature, each hidden unit and the intercept, which is hardly shrunk."""
+    channel = [expert.emphasis.get(name, 0) for name in NAMES]
+    return np.concatenate([np.resize(channel, n_features), np.full(N_HIDDEN, expert.bends), [10]])
+
+
+def _hidden_units(standard: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Each runs from -1 to 1 between the sharp features of two pixels of different classes."""
+    generator = np.random.default_rng(0)
+    sharp = standard.T * np.resize([name in _SHARP for name in NAMES], len(standard))
+    starts = generator.choice(len(targets), N_HIDDEN, p=_balanced(targets))
+    ends = [generator.choice(np.flatnonzero(targets != targets[start])) for start in starts]
+    steps, middles = sharp[ends] - sharp[starts], (sharp[ends] + sharp[starts]) / 2
+    slopes = 2 * steps / ((steps**2).sum(axis=1, keepdims=True) + 0.1)
+    return np.column_stack([slopes, -(slopes * middles).sum(axis=1)])
+
+
+def _held_out_errors(
+    inputs: np.ndarray, targets: np.ndarray, places: np.ndarray, emphases: list[np.ndarray]
+) -> np.ndarray:
+    """Each expert's balanced error, when a third of each class's places is held out in turn."""
+    n_classes = targets.max() + 1
+    members, folds = [], []
+    for target in range(n_classes):
+        ordered = np.flatnonzero(targets == target)
+        ordered = ordered[np.argsort(places[ordered], kind="stable")]
+        members.append(ordered[:: -(-len(ordered) * n_classes // TRIAL_PIXELS)])
+        folds.append(np.arange(len(members[-1])) * N_FOLDS // len(members[-1]))
+    chosen, fold = np.concatenate(members), np.concatenate(folds)
+    inputs, targets = inputs[:, chosen], targets[chosen]
+    shares = _balanced(targets)
+    training = shares * (fold != np.arange(N_FOLDS)[:, None]) * N_FOLDS / (N_FOLDS - 1)
+    errors = []
+    for emphasis in progress.track(emphases):
+        predicted = (_regressions(inputs, targets, training, emphasis) @ inputs).argmax(axis=1)
+        errors.append(shares @ (predicted[fold, np.arange(len(fold))] != targets))
+    return np.array(errors)
+
+
+def _regressions(
+    inputs: np.ndarray, targets: np.ndarray, shares: np.ndarray, emphasis: np.ndarray
+) -> np.ndarray:
+    """Multinomial logistic regressions, one for each row of ``shares``: fits × classes × inputs.
+
+    They are solved together on whitened inputs, since a stroke cannot wait for two dozen fits
+    by scikit-learn, which also has no penalty for each feature.
+    """
+    used = emphasis > 0
+    penalty = np.diag(SHRINKAGE / emphasis[used] ** 2)
+    curvature = 0.1 * (inputs[used] * shares.mean(axis=0)) @ inputs[used].T + penalty
+    whiten = solve_triangular(np.linalg.cholesky(curvature), np.eye(len(penalty)), lower=True)
+    white, penalty = whiten @ inputs[used], whiten @ penalty @ whiten.T
+    truth = targets == np.arange(targets.max() + 1)[:, None]
+    wanted = (truth * shares[:, None]) @ white.T
+
+    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = flat.reshape(wanted.shape)
+        scores = weights @ white
+        best = scores.max(axis=1)
+        odds = np.exp(scores - best[:, None])
+        total, pull = odds.sum(axis=1), weights @ penalty
+        loss = np.vdot(shares, best + np.log(total)) + np.vdot(weights, pull / 2 - wanted)
+        return loss, ((odds * (shares / total)[:, None]) @ white.T - wanted + pull).ravel()
+
+    start = np.zeros(wanted.size)
+    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"gtol": 1e-3})
+    result = np.zeros((*wanted.shape[:2], len(inputs)))
+    result[..., used] = found.x.reshape(wanted.shape) @ whiten
+    return result

@@ -48,6 +48,8 @@ def training_pixels(strokes: list[np.ndarray]) -> tuple[np.ndarray, list[Trainin
     spots = [np.flatnonzero(marks) for marks in strokes]
     values = [marks.flat[at].astype(np.int64) for marks, at in zip(strokes, spots, strict=True)]
     classes = np.unique(np.concatenate(values))
+    if len(classes) < 2:
+        raise InputError("Only one class is painted. Paint another, such as the background.")
     if len(classes) > MOST_CLASSES:
         raise InputError(
             f"The strokes have {len(classes):,} different values, and the most is {MOST_CLASSES}. "
