@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from mapcore import limits
 from mapcore.io import export
 from mapcore.ui.server.internals import Container
 from mapcore.ui.text import guarded
+
+if TYPE_CHECKING:
+    from pandas.io.formats.style import Styler
 
 _CHART_CONFIG = {
     "displaylogo": False,
@@ -84,9 +87,9 @@ def menu(label: str, titles: Mapping[str, str], key: str, **more: Any) -> str:
     return st.selectbox(label, list(titles), 0, titles.__getitem__, **kept(key), **more)
 
 
-def table(frame: pd.DataFrame, **options: Any) -> Any:
+def table(frame: "pd.DataFrame | Styler", **options: Any) -> Any:
     """Show a table, which may have sparse columns."""
-    if any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
+    if isinstance(frame, pd.DataFrame) and any(isinstance(t, pd.SparseDtype) for t in frame.dtypes):
         frame = pd.DataFrame({name: np.asarray(c) for name, c in frame.items()}, index=frame.index)
     return st.dataframe(frame, placeholder="", **options)
 

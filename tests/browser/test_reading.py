@@ -75,6 +75,7 @@ def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
     app.open("/explore")
     app.upload(source)
     page.get_by_role("tab", name="What is typical?").click()
+    page.get_by_text("One line for each reason").click()
     app.settle()
 
     def cleaned():
@@ -84,6 +85,7 @@ def test_the_cleaned_table_has_the_original_cells_after_edits_and_a_reread(app):
         page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": y}, delay=100)
         app.settle()
     page.locator(".st-key-explore-drop button").click()
+    page.get_by_role("button", name="Apply anyway").click()  # they hold much of the total price
     app.settle()
     expect(page.get_by_text(f"keeps {len(lines) - 2} of")).to_be_visible()
     before = cleaned()

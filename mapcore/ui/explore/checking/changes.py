@@ -59,7 +59,7 @@ def in_brief(table: Table, edits: Edits, step: Step) -> str:
 def _ask(table: Table, edits: Edits, step: Step) -> None:
     outcome = edits.outcome(table, step)
     left = f"{len(outcome.frame):,} of {counted(len(table.frame), 'row')}"
-    st.markdown(f"{_tally(step.lines['repair']).capitalize()}. The table would keep {left}.")
+    st.markdown(f"If applied: {_tally(step.lines['repair'])}. The table would keep {left}.")
     _warn(outcome.warnings)
     _effect(edits.outcome(table).frame, outcome)
     with st.container(horizontal=True, horizontal_alignment="right"):

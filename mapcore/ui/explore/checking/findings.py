@@ -122,7 +122,7 @@ def _rows(
             )
     settled = f"background-color: {style.faded(style.GREEN, 0.2)}"
     looks[heading] = np.where(decided["repair"].notna(), settled, "")
-    picked = st.dataframe(
+    picked = widgets.table(
         cells.style.apply(lambda _: looks, axis=None),
         height=height_of(len(cells), n_lines),
         row_height=ROW_HEIGHT,
