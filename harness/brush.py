@@ -1,7 +1,11 @@
 """Paint on the canvas in a browser. Places are fractions of the picture's width and height."""
 
+import io
+from base64 import b64decode
 from collections.abc import Sequence
 
+import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
 from harness.driver import App
@@ -24,6 +28,20 @@ class Painter:
 
     def choose(self, name: str) -> None:
         self.root.get_by_role("radio", name=f"Paint as {name}").check()
+
+    def set_size(self, size: int) -> None:
+        """In the screen's pixels; 1 is a single pixel of the picture."""
+        self.root.get_by_label("Brush size").fill(str(size))
+
+    def switch(self, label: str) -> None:
+        """Flip one of the settings below the canvas."""
+        self.page.get_by_text(label).first.click()
+        self.app.settle()
+
+    def shown(self) -> np.ndarray:
+        """The picture and its overlay as the stage shows them, without the strokes."""
+        url = self.root.locator(".picture").evaluate("canvas => canvas.toDataURL()")
+        return np.asarray(Image.open(io.BytesIO(b64decode(url.partition(",")[2]))))
 
     def on_screen(self, places: Sequence[Place]) -> list[Place]:
         """Where the places are while the picture is fitted to the stage."""

@@ -9,8 +9,10 @@ from typing import Any
 from mapcore.errors import InputError
 from mapcore.io.source import open_source
 
-FORMAT, VERSION = "mapcore-strokes", 1
+FORMAT, VERSION = "mapcore-strokes", 2
 ERASER = 0
+ONE_PIXEL = 0
+"""The radius of a line that is exactly one pixel wide."""
 
 MAX_BYTES = 16 * 2**20
 MAX_CLASSES = 32
@@ -33,7 +35,10 @@ class PaintClass:
 
 @dataclass(frozen=True)
 class Stroke:
-    """Everything within ``radius`` of the line through ``points``, which are (x, y) in pixels."""
+    """Everything within ``radius`` of the line through ``points``, which are (x, y) in pixels.
+
+    With a radius of `ONE_PIXEL`, it is the pixels that hold the points and a thinnest line between.
+    """
 
     label: int
     radius: float
@@ -44,6 +49,8 @@ class Stroke:
 class Drawing:
     """Classes and their strokes, oldest first, on a picture whose top left corner is (0, 0).
 
+    ``look_alikes`` is whether Find look-alikes was on, if that is known.
+
     >>> drawing = Drawing(4, 3, (PaintClass(1, "Sky", "#56B4E9"),), (Stroke(1, 1, ((2, 1),)),))
     >>> read_strokes(strokes_json(drawing)) == drawing
     True
@@ -53,6 +60,7 @@ class Drawing:
     height: int
     classes: tuple[PaintClass, ...]
     strokes: tuple[Stroke, ...] = ()
+    look_alikes: bool | None = None
 
     @property
     def names(self) -> dict[int, str]:
@@ -62,6 +70,12 @@ class Drawing:
     def colors(self) -> dict[int, str]:
         return {kind.label: kind.color for kind in self.classes}
 
+    @property
+    def painted_classes(self) -> list[PaintClass]:
+        """Those that have a stroke, even one that was rubbed out."""
+        labels = {stroke.label for stroke in self.strokes}
+        return [kind for kind in self.classes if kind.label in labels]
+
     def resized(self, width: int, height: int) -> "Drawing":
         """The same drawing on a larger or smaller copy of its picture."""
         across, down = width / self.width, height / self.height
@@ -70,9 +84,14 @@ class Drawing:
                 f"The strokes were painted on {self.width:,} × {self.height:,} pixels, and this "
                 f"image has another shape, {width:,} × {height:,}. Open the image they belong to."
             )
+        thinnest = 0.5 if across > 1 else ONE_PIXEL
         strokes = tuple(
-            Stroke(s.label, s.radius * across, tuple((x * across, y * down) for x, y in s.points))
-            for s in self.strokes
+            Stroke(
+                stroke.label,
+                (stroke.radius or thinnest) * across,
+                tuple((x * across, y * down) for x, y in stroke.points),
+            )
+            for stroke in self.strokes
         )
         return replace(self, width=width, height=height, strokes=strokes)
 
@@ -94,6 +113,7 @@ def read_strokes(source: Any) -> Drawing:
     -------
     Drawing
         The image's ``width`` and ``height``, the ``classes`` and the ``strokes``, for `rasterize`.
+        ``look_alikes`` is whether Find look-alikes was on, or None if the file does not say.
 
     Examples
     --------
@@ -128,6 +148,7 @@ def to_fields(drawing: Drawing) -> dict[str, Any]:
     return {
         "width": drawing.width,
         "height": drawing.height,
+        "look_alikes": drawing.look_alikes,
         "classes": [dict(vars(kind)) for kind in drawing.classes],
         "strokes": [dict(vars(stroke)) for stroke in drawing.strokes],
     }
@@ -141,7 +162,9 @@ def from_fields(fields: Any, name: str) -> Drawing:
             _whole(fields["height"], 1, _MAX_COORDINATE, "the height"),
             tuple(_paint_class(kind) for kind in fields["classes"]),
             tuple(_stroke(stroke) for stroke in fields["strokes"]),
+            fields.get("look_alikes"),  # version 1 has none
         )
+        _require(isinstance(drawing.look_alikes, bool | None), "the mode")
         _require(0 < len(drawing.names) == len(drawing.classes), "the list of classes")
         known = {ERASER, *drawing.names}
         _require(all(stroke.label in known for stroke in drawing.strokes), "a stroke's class")
@@ -183,7 +206,7 @@ def _paint_class(fields: Any) -> PaintClass:
 def _stroke(fields: Any) -> Stroke:
     radius = _number(fields["radius"], "a stroke's radius")
     points = tuple((_number(x, "a point"), _number(y, "a point")) for x, y in fields["points"])
-    _require(radius > 0, "a stroke's radius")
+    _require(radius >= 0, "a stroke's radius")
     _require(points, "a stroke without points")
     return Stroke(_whole(fields["label"], ERASER, _MAX_LABEL, "a stroke's class"), radius, points)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mapcore.io.strokes.drawing import Drawing, Stroke
+from mapcore.io.strokes.drawing import ONE_PIXEL, Drawing, Stroke
 
 _SEGMENTS_AT_ONCE = 256
 
@@ -13,7 +13,8 @@ def rasterize(drawing: Drawing, shape: tuple[int, ...] | None = None) -> np.ndar
     """Each pixel's class, or 0, at the drawing's own size or at ``shape`` (height, width).
 
     A stroke paints the pixels whose centres it covers. It is at least a pixel's diagonal wide, so
-    a thin stroke leaves an unbroken line on a small map.
+    a thin stroke leaves an unbroken line on a small map. At the drawing's own size, a stroke of
+    radius 0 is exactly one pixel wide.
 
     Parameters
     ----------
@@ -37,8 +38,30 @@ def rasterize(drawing: Drawing, shape: tuple[int, ...] | None = None) -> np.ndar
     painted = np.zeros(shape[:2] if shape else (drawing.height, drawing.width), np.uint8)
     cell = (drawing.width / painted.shape[1], drawing.height / painted.shape[0])
     for stroke in drawing.strokes:
-        _paint(painted, stroke, cell)
+        if stroke.radius == ONE_PIXEL and cell == (1, 1):
+            _trace(painted, stroke)
+        else:
+            _paint(painted, stroke, cell)
     return painted
+
+
+def _trace(painted: np.ndarray, stroke: Stroke) -> None:
+    """A digital line, as surface.js draws it: a pixel for each step along the longer axis."""
+    size = np.array(painted.shape[::-1])
+    points = np.floor([*stroke.points, stroke.points[-1]])
+    for first in range(0, len(points) - 1, _SEGMENTS_AT_ONCE):
+        part = points[first : first + _SEGMENTS_AT_ONCE + 1]
+        start, move = part[:-1], np.diff(part, axis=0)
+        axis = np.abs(move).argmax(axis=1)
+        origin, run = (values[np.arange(len(axis)), axis] for values in (start, move))
+        low = np.minimum(origin, origin + run).clip(0, size[axis])
+        counts = ((np.maximum(origin, origin + run) + 1).clip(0, size[axis]) - low).astype(np.intp)
+        segment = np.repeat(np.arange(len(counts)), counts)
+        steps = np.arange(len(segment)) + (low + counts - counts.cumsum() - origin)[segment]
+        offsets = steps[:, None] * move[segment] / np.where(run, run, 1)[segment, None]
+        cells = (start[segment] + np.floor(offsets + 0.5)).astype(np.intp)
+        x, y = cells[((cells >= 0) & (cells < size)).all(axis=1)].T
+        painted[y, x] = stroke.label
 
 
 def _paint(painted: np.ndarray, stroke: Stroke, cell: tuple[float, float]) -> None:

@@ -6,8 +6,9 @@ and the server sends only the rest.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
@@ -18,27 +19,23 @@ from mapcore.errors import InputError
 from mapcore.io import strokes
 from mapcore.io.strokes import Drawing, PaintClass
 from mapcore.plots.style import SERIES, series_color
-from mapcore.ui.brush.pictures import photo_url
+from mapcore.ui.brush.pictures import Box, Layer, pictures
 
 _SCRIPTS = ("viewport.js", "surface.js", "gestures.js", "classes.js", "brush.js")
 
 
-@dataclass(frozen=True)
-class Layer:
-    """A picture laid over the canvas, with the title of its button and a line that explains it."""
-
-    title: str
-    url: str
-    hint: str
-
-
 @dataclass
 class Board:
-    """A drawing that the user may change. Keep it in session state to outlive a page switch."""
+    """A drawing that the user may change. Keep it in session state to outlive a page switch.
+
+    The browser keeps the undo history under ``name``. ``close_up`` is the part that is zoomed to.
+    """
 
     drawing: Drawing
     edition: str = field(default_factory=lambda: uuid4().hex)
     problem: str | None = None
+    name: str = field(default_factory=lambda: uuid4().hex)
+    close_up: Box | None = None
 
     def replace(self, drawing: Drawing) -> None:
         """Put another drawing on the canvas. The user can undo this."""
@@ -46,6 +43,7 @@ class Board:
 
     def hear(self, report: dict) -> None:
         """Take the browser's drawing, unless it was made before the last `replace`."""
+        self.close_up = tuple(report["closeUp"]) if report.get("closeUp") else None
         if report.get("edition") == self.edition:
             try:
                 self.drawing = strokes.from_fields(report["drawing"], "The painting")
@@ -64,6 +62,14 @@ def new_drawing(width: int, height: int, names: Sequence[str]) -> Drawing:
     return Drawing(width, height, tuple(classes))
 
 
+def fitted_in(kind: PaintClass, classes: Sequence[PaintClass]) -> PaintClass:
+    """The class, with another label or colour if one of ``classes`` has its own."""
+    labels, colors = {one.label for one in classes}, {one.color for one in classes}
+    label = next(n for n in chain([kind.label], count(1)) if n not in labels)
+    color = next((one for one in (kind.color, *SERIES) if one not in colors), kind.color)
+    return PaintClass(label, kind.name, color)
+
+
 def canvas(
     board: Board,
     key: str,
@@ -71,34 +77,41 @@ def canvas(
     pixels: np.ndarray | None = None,
     layers: Sequence[Layer] = (),
     hint: str = "",
+    busy: bool = False,
     compact: bool = False,
 ) -> None:
-    """Draw the canvas and its tools, best inside a fragment. ``key`` must change with ``pixels``.
+    """Draw the canvas and its tools, best inside a fragment. ``key`` must change with ``board``.
 
     ``board.drawing`` is up to date before each run starts, so compute ``layers`` from it first.
-    ``hint`` is shown when there are no layers. Without ``pixels`` the canvas is blank.
+    ``hint`` takes the place of the layer's own, and ``busy`` says that newer layers are coming.
+    Without ``pixels`` the canvas is blank.
     A ``compact`` canvas has one brush, Undo and Clear, and no other tool.
     """
     report = st.session_state.get(key, {}).get("report") or {}
+    chosen = layers[min(report.get("layer", 0), len(layers) - 1)] if layers else None
+    stack = [] if pixels is None else pictures(pixels, chosen, board.close_up)
+    held = report.get("held", ())
     data = {
+        "board": board.name,
         "key": key,
         "edition": board.edition,
         "revision": report.get("revision", 0),
-        "layers": [asdict(layer) for layer in layers],
-        "hint": hint,
+        "layers": [layer.title for layer in layers],
+        "layer": layers.index(chosen) if chosen else None,
+        "pictures": [
+            vars(picture) | {"url": None if picture.stamp in held else picture.url()}
+            for picture in stack
+        ],
+        "hint": hint or (chosen.hint if chosen else ""),
+        "busy": busy,
         "compact": compact,
         "problem": board.problem,
-        "hasPhoto": pixels is not None,
         "palette": SERIES,
         "maxClasses": strokes.MAX_CLASSES,
         "maxNameLength": strokes.MAX_NAME_LENGTH,
     }
     if report.get("edition") != board.edition:
         data["drawing"] = strokes.to_fields(board.drawing)
-    if pixels is not None and not report.get("holdsPhoto"):
-        data["photo"] = photo_url(pixels)
-    if pixels is not None and (box := report.get("wantedBox")):
-        data["closeUp"] = {"box": box, "url": photo_url(pixels, box)}
 
     # Registering again is free, and a registration does not outlive its Streamlit runtime.
     mount = st.components.v2.component(

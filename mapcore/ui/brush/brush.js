@@ -4,12 +4,17 @@ const DEFAULTS = { tool: "paint", label: 1, size: 14, opacity: 50, layer: 0 };
 const ZOOM_STEP = 1.6;
 const MIN_STEP = 2; // CSS pixels between a stroke's points
 const CLOSE_UP_DELAY_MS = 200;
+const THINNEST_ROUND = 1.5; // a narrower brush, in the image's pixels, paints single pixels
+
+// Each board's drawing and undo history. A switch of tab or page rebuilds the canvas, not the window.
+const memories = (globalThis[Symbol.for("mapcore.brush")] ??= new Map());
 
 const round = (value) => Math.round(value * 100) / 100;
 
 class Brush {
-  history = [];
-  layers = [];
+  pictures = [];
+  images = new Map(); // by stamp, as promises
+  closeUp = null;
 
   constructor(root, data) {
     this.root = root;
@@ -17,6 +22,8 @@ class Brush {
     this.stage = this.find(".stage");
     this.settings = { ...DEFAULTS, ...JSON.parse(sessionStorage.getItem(data.key)) };
     this.revision = data.revision;
+    if (!memories.has(data.board)) memories.set(data.board, { history: [] });
+    this.memory = memories.get(data.board);
     this.resizing = new ResizeObserver(() => this.drawing && this.moveView(1));
   }
 
@@ -30,35 +37,48 @@ class Brush {
     return labels.includes(this.settings.label) ? this.settings.label : labels[0];
   }
 
-  async receive(data, send) {
-    Object.assign(this, { data, send });
-    if (data.drawing && data.edition !== this.edition) this.adopt(data.drawing, data.edition);
-    // The server goes by the last report, which may be from before this canvas was rebuilt.
-    if (!this.drawing || (data.hasPhoto && !data.photo && !this.photoArrived)) this.report();
-    if (!this.drawing) return;
-    if (data.photo && !this.photoArrived) {
-      this.photoArrived = true;
-      this.photo = { image: await loadImage(data.photo) };
-      this.moveView(1);
-    }
-    if (data.closeUp && String(data.closeUp.box) === String(this.wantedBox)) {
-      this.wantedBox = null;
-      this.closeUp = { box: data.closeUp.box, image: await loadImage(data.closeUp.url) };
-      this.root.dataset.closeUp = data.closeUp.box;
-    }
-    const images = await Promise.all(data.layers.map((layer) => loadImage(layer.url)));
-    if (this.data === data) {
-      this.layers = data.layers.map((layer, index) => ({ ...layer, image: images[index] }));
-      this.showLayers();
-      this.root.ariaBusy = data.revision < this.revision;
-    }
-    this.drawPictures();
+  /** The brush's radius in the image's pixels. It keeps its size on the screen, unless it is least. */
+  get radius() {
+    const { size } = this.settings;
+    const width = size / this.view.scale;
+    if (!this.data.compact && (size === 1 || width < THINNEST_ROUND)) return ONE_PIXEL;
+    return Number((width / 2).toPrecision(4));
   }
 
+  async receive(data, send) {
+    Object.assign(this, { data, send });
+    this.images = new Map(
+      data.pictures
+        .map(({ stamp, url }) => [stamp, this.images.get(stamp) ?? (url && loadImage(url))])
+        .filter(([, image]) => image),
+    );
+    if (data.drawing && data.edition !== this.edition) this.adopt(data.drawing, data.edition);
+    // The server goes by the last report, which may be from before this canvas was rebuilt.
+    if (!this.drawing || this.images.size < new Set(data.pictures.map(({ stamp }) => stamp)).size) {
+      if (data.revision >= this.revision) this.report();
+      return;
+    }
+    const images = await Promise.all(data.pictures.map(({ stamp }) => this.images.get(stamp)));
+    if (this.data !== data) return;
+    this.pictures = data.pictures.map((picture, index) => ({ ...picture, image: images[index] }));
+    this.drawPictures();
+    this.showLayers();
+    this.root.dataset.closeUp = data.pictures.filter(({ tints }) => !tints)[1]?.box ?? "";
+    this.root.classList.toggle("busy", data.busy);
+    const answered = data.revision >= this.revision;
+    if (answered && data.layers.length && data.layer !== this.settings.layer) this.report();
+    else this.root.ariaBusy = data.busy || !answered;
+  }
+
+  /** Take the server's drawing. On a rebuilt canvas ours may be newer, if its report was lost. */
   adopt(drawing, edition) {
-    if (this.drawing) this.history.push(this.drawing);
-    else this.start(drawing);
-    Object.assign(this, { drawing, edition, stroke: null });
+    const { memory } = this;
+    const remembered = memory.edition === edition;
+    if (!this.drawing) this.start(drawing);
+    if (!remembered && memory.drawing) memory.history.push(memory.drawing);
+    if (!remembered) Object.assign(memory, { drawing, edition });
+    Object.assign(this, { drawing: memory.drawing, edition, stroke: null });
+    if (remembered) this.report();
     this.showControls();
     this.drawStrokes();
   }
@@ -86,29 +106,38 @@ class Brush {
   report() {
     this.revision += 1;
     this.root.ariaBusy = true;
-    const { revision, edition, drawing, wantedBox } = this;
-    this.send("report", { revision, edition, drawing, wantedBox, holdsPhoto: this.photoArrived });
+    const { revision, edition, drawing, closeUp } = this;
+    const held = [...this.images.keys()];
+    this.send("report", { revision, edition, drawing, closeUp, held, layer: this.settings.layer });
   }
 
   /** Change the drawing, as one step that can be undone. */
   change(parts) {
-    this.history.push(this.drawing);
+    this.memory.history.push(this.drawing);
     this.restore({ ...this.drawing, ...parts });
   }
 
-  /** The history does not outlive a page switch; after one, strokes come off one by one. */
+  /** Strokes that the board began with have no history, and come off one by one. */
   undo() {
-    this.restore(this.history.pop() ?? { ...this.drawing, strokes: this.drawing.strokes.slice(0, -1) });
+    const { strokes } = this.drawing;
+    if (this.memory.history.length) this.restore(this.memory.history.pop());
+    else if (strokes.length) this.restore({ ...this.drawing, strokes: strokes.slice(0, -1) });
   }
 
+  onKey = (event) => {
+    if (!this.drawing || !isUndoKey(event) || !this.stage.checkVisibility()) return;
+    event.preventDefault();
+    this.undo();
+  };
+
   restore(drawing) {
-    this.drawing = drawing;
+    this.drawing = this.memory.drawing = drawing;
     this.report();
     this.showControls();
     this.drawStrokes();
   }
 
-  /** Change settings, which the server never needs to hear of. */
+  /** Change settings, which are the browser's own. */
   set(settings) {
     Object.assign(this.settings, settings);
     sessionStorage.setItem(this.data.key, JSON.stringify(this.settings));
@@ -120,14 +149,14 @@ class Brush {
   startStroke(position, erasing) {
     if (erasing && this.data.compact) return;
     const label = erasing || this.settings.tool === "erase" ? ERASER : this.label;
-    const radius = Number((this.settings.size / 2 / this.view.scale).toPrecision(4));
-    this.stroke = { label, radius, points: [] };
+    this.stroke = { label, radius: this.radius, points: [] };
     this.extendStroke(position);
   }
 
   extendStroke(position, isLast = false) {
-    const { points } = this.stroke;
-    const [x, y] = this.view.toDrawing(position).map(round);
+    const { points, radius } = this.stroke;
+    const snap = radius === ONE_PIXEL ? (value) => Math.floor(value) + 0.5 : round;
+    const [x, y] = this.view.toDrawing(position).map(snap);
     const last = points.at(-1);
     if (last && Math.hypot(x - last[0], y - last[1]) * this.view.scale <= (isLast ? 0 : MIN_STEP)) return;
     points.push([x, y]);
@@ -149,26 +178,23 @@ class Brush {
     if (!this.view.scale) return; // hidden
     this.view.move(this.data.compact ? 1 : factor, from, to);
     this.find("#zoom-out").disabled = this.find("#fit").disabled = this.view.zoom === 1;
+    this.showWidth();
     this.drawPictures();
     this.drawStrokes();
     clearTimeout(this.closeUpTimer);
     this.closeUpTimer = setTimeout(() => this.askForCloseUp(), CLOSE_UP_DELAY_MS);
   }
 
-  /** Ask for the visible part if the screen and the original both have more detail than we do. */
+  /** Ask for the visible part in its real pixels: the whole was sent shrunk or compressed. */
   askForCloseUp() {
-    const { box, zoom, scale, width } = this.view;
-    if (!this.photo || zoom === 1 || String(box) === String(this.closeUp?.box)) return;
-    if (this.photo.image.width >= width * Math.min(1, scale * devicePixelRatio)) return;
-    this.wantedBox = box;
+    const box = this.view.zoom > 1 ? this.view.box : null;
+    if (!this.data.pictures.length || String(box) === String(this.closeUp)) return;
+    this.closeUp = box;
     this.report();
   }
 
   drawPictures() {
-    const layer = this.layers[this.settings.layer];
-    const overlay = layer && { image: layer.image, opacity: this.settings.opacity / 100, tints: true };
-    const closeUp = this.view.zoom > 1 && this.closeUp;
-    this.surface.drawPictures([this.photo, closeUp, overlay].filter(Boolean));
+    this.surface.drawPictures(this.pictures, this.settings.opacity / 100);
   }
 
   drawStrokes() {
@@ -180,8 +206,16 @@ class Brush {
     const cursor = this.find(".cursor");
     cursor.hidden = !position || this.settings.tool === "move";
     if (cursor.hidden) return;
-    [cursor.style.left, cursor.style.top] = position.map((value) => `${value}px`);
-    cursor.style.width = cursor.style.height = `${this.settings.size}px`;
+    const { scale, origin } = this.view;
+    const single = this.radius === ONE_PIXEL;
+    const pixel = this.view.toDrawing(position).map((value, axis) => origin[axis] + (Math.floor(value) + 0.5) * scale);
+    [cursor.style.left, cursor.style.top] = (single ? pixel : position).map((value) => `${value}px`);
+    cursor.style.width = cursor.style.height = `${single ? scale : this.settings.size}px`;
+    cursor.classList.toggle("single", single);
+  }
+
+  showWidth() {
+    if (this.view.scale) this.find(".width").textContent = `${Math.round(2 * this.radius) || 1} px`;
   }
 
   showControls() {
@@ -191,23 +225,27 @@ class Brush {
     for (const button of this.root.querySelectorAll("button[data-tool]")) {
       button.ariaPressed = button.dataset.tool === this.settings.tool;
     }
-    this.find("#undo").disabled = !count && !this.history.length;
+    this.find("#undo").disabled = !count && !this.memory.history.length;
     this.find("#clear").disabled = !count;
+    this.showWidth();
     showClasses(this);
   }
 
   showLayers() {
     const group = this.find(".layers");
-    while (group.children.length > this.layers.length) group.lastElementChild.remove();
-    this.layers.forEach(({ title }, layer) => {
+    const { layers, problem, hint } = this.data;
+    while (group.children.length > layers.length) group.lastElementChild.remove();
+    layers.forEach((title, layer) => {
       const button = group.children[layer] ?? group.appendChild(document.createElement("button"));
       button.textContent = title;
       button.ariaPressed = layer === this.settings.layer;
-      button.onclick = () => this.set({ layer });
+      button.onclick = () => {
+        this.set({ layer });
+        this.report();
+      };
     });
-    this.find(".overlay").hidden = !this.layers.length;
-    const { problem, hint } = this.data;
-    this.find(".hint").textContent = problem ?? this.layers[this.settings.layer]?.hint ?? hint;
+    this.find(".overlay").hidden = !layers.length;
+    this.find(".hint").textContent = problem ?? hint;
     this.find(".hint").classList.toggle("problem", Boolean(problem));
   }
 }
@@ -220,7 +258,9 @@ export default function ({ parentElement, data, setStateValue }) {
   const brush = brushes.get(root);
   brush.receive(data, setStateValue);
   brush.resizing.observe(brush.stage);
+  document.addEventListener("keydown", brush.onKey);
   return () => {
+    document.removeEventListener("keydown", brush.onKey);
     brush.resizing.disconnect();
     clearTimeout(brush.closeUpTimer);
   };

@@ -68,10 +68,11 @@ function listenForGestures(stage, brush) {
     brush.moveView(Math.exp(-clamp(event.deltaY, -30, 30) / 100), position(event));
   };
   stage.addEventListener("wheel", onWheel, { passive: false });
+}
 
-  stage.onkeydown = (event) => {
-    if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    brush.undo();
-  };
+/** Ctrl+Z anywhere on the page, except where it would undo typing. */
+function isUndoKey(event) {
+  const [target] = event.composedPath();
+  const typing = target.matches?.(":read-write");
+  return event.key?.toLowerCase() === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey && !typing;
 }

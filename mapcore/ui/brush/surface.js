@@ -1,13 +1,28 @@
 // The two canvases: the photograph with its overlay, and the strokes above them.
 
 const ERASER = 0;
-const CRISP_SCALE = 4; // pixels drawn larger than this are shown as squares
+const ONE_PIXEL = 0; // the radius of a line that is exactly one pixel wide
+const CRISP_SCALE = 2; // pixels drawn larger than this are shown as squares
+const THINNEST_INK = 1.5; // CSS pixels
 
 async function loadImage(url) {
   const image = new Image();
   image.src = url;
   await image.decode();
   return image;
+}
+
+/** The pixels of a thinnest line through the points, which are those that `rasterize` paints. */
+function* digitalLine(points) {
+  const cells = points.map((point) => point.map(Math.floor));
+  yield cells[0];
+  for (const [index, end] of cells.slice(1).entries()) {
+    const start = cells[index];
+    const steps = Math.max(Math.abs(end[0] - start[0]), Math.abs(end[1] - start[1]));
+    for (let step = 1; step <= steps; step += 1) {
+      yield start.map((from, axis) => from + Math.floor((step * (end[axis] - from)) / steps + 0.5));
+    }
+  }
 }
 
 class Surface {
@@ -17,24 +32,25 @@ class Surface {
     this.ink = view.stage.querySelector(".ink").getContext("2d");
   }
 
-  /** Draw `{image, box, opacity, tints}` pictures, bottom first. The default box is everything. */
-  drawPictures(pictures) {
+  /** Draw `{image, box, tints}` pictures, bottom first. Those that tint get the opacity. */
+  drawPictures(pictures, opacity) {
     const { width, height, scale } = this.view;
     const context = this.reset(this.picture);
     context.fillStyle = getComputedStyle(context.canvas).getPropertyValue("--st-background-color");
     context.fillRect(0, 0, width, height);
-    for (const { image, box = [0, 0, width, height], opacity = 1, tints } of pictures) {
+    for (const { image, box, tints } of pictures) {
       const [left, top, right, bottom] = box;
+      const area = [left, top, right - left, bottom - top];
       context.imageSmoothingEnabled = scale < CRISP_SCALE || image.width < right - left;
-      context.globalAlpha = opacity;
+      context.globalAlpha = tints ? opacity : 1;
       if (tints) {
         // Drain the colour below first, or a green tint on red would look brown.
         context.globalCompositeOperation = "saturation";
         context.fillStyle = "grey";
-        context.fillRect(0, 0, width, height);
+        context.fillRect(...area);
         context.globalCompositeOperation = "source-over";
       }
-      context.drawImage(image, left, top, right - left, bottom - top);
+      context.drawImage(image, ...area);
     }
   }
 
@@ -50,7 +66,11 @@ class Surface {
     context.lineWidth = 2 * radius;
     context.lineCap = context.lineJoin = "round";
     context.beginPath();
-    if (points.length === 1) {
+    if (radius === ONE_PIXEL) {
+      const side = Math.max(1, THINNEST_INK / this.view.scale);
+      for (const [x, y] of digitalLine(points)) context.rect(x + (1 - side) / 2, y + (1 - side) / 2, side, side);
+      context.fill();
+    } else if (points.length === 1) {
       context.arc(...points[0], radius, 0, 2 * Math.PI);
       context.fill();
     } else {

@@ -29,7 +29,7 @@ class Viewport {
 
   /** Enough to see single pixels. */
   get maxZoom() {
-    return Math.max(4, (16 * this.zoom) / this.scale);
+    return Math.max(4, (32 * this.zoom) / this.scale);
   }
 
   /** The visible pixels: left, top, right, bottom. */

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from mapcore.errors import InputError
 from mapcore.io import strokes
@@ -13,6 +14,7 @@ from mapcore.io.strokes.drawing import MAX_POINTS
 from mapcore.io.strokes.raster import rasterize
 
 VERSION_1 = Path(__file__).parents[2] / "data" / "strokes" / "version-1.json"
+VERSION_2 = VERSION_1.with_name("version-2.json")
 SKY = PaintClass(1, "Sky", "#56B4E9")
 
 
@@ -37,7 +39,22 @@ def test_a_version_1_file_keeps_its_meaning():
         [5, 5, 5, 5, 0, 0],
         [5, 5, 5, 5, 0, 0],
     ]
+    assert drawing.look_alikes is None
     assert read_strokes(strokes_json(drawing)) == drawing
+
+
+def test_a_version_2_file_keeps_its_mode_and_its_single_pixels():
+    drawing = read_strokes(VERSION_2)
+    assert drawing.look_alikes is True
+    assert rasterize(drawing).tolist() == [
+        [1, 0, 0, 0, 0, 5],
+        [0, 1, 0, 0, 0, 0],
+        [0, 0, 1, 0, 5, 5],
+        [0, 0, 0, 1, 5, 5],
+    ]
+    assert read_strokes(strokes_json(drawing)) == drawing
+    assert drawing.resized(6, 4) == drawing
+    assert drawing.resized(60, 40).strokes[0].radius == 5
 
 
 REFUSED = [
@@ -46,7 +63,7 @@ REFUSED = [
     (b"[" * 100_000, "not a strokes file"),
     (altered(format="other"), "not a strokes file"),
     (VERSION_1.read_bytes()[:90], "damaged or incomplete"),
-    (altered(version=2), "newer mapcore"),
+    (altered(version=3), "newer mapcore"),
     (altered(version="1"), "no valid version"),
     (altered(width=0), "the width"),
     (altered(strokes=None), "a part is missing"),
@@ -55,7 +72,8 @@ REFUSED = [
     (with_class(name="\ud800"), "name"),
     (with_class(label=256), "label"),
     (with_stroke(label=2), "stroke's class"),
-    (with_stroke(radius=0), "radius"),
+    (with_stroke(radius=-1), "radius"),
+    (altered(version=2, look_alikes="yes"), "the mode"),
     (with_stroke(points=[]), "without points"),
     (with_stroke(points=[[1, float("nan")]]), "a point"),
     (with_stroke(points=[[1, 2, 3]]), "damaged"),
@@ -105,6 +123,20 @@ def test_a_stroke_paints_the_pixels_within_its_radius(points, radius, shape):
     )
     assert painted[beyond < -1e-6].all()
     assert not painted[beyond > 1e-6].any()
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.tuples(coordinate, coordinate), st.tuples(coordinate, coordinate))
+def test_a_one_pixel_stroke_is_a_thinnest_unbroken_line(start, end):
+    def painted(side, shift):
+        points = tuple((np.floor(x) + shift, np.floor(y) + shift) for x, y in (start, end))
+        return rasterize(Drawing(side, side, (SKY,), (Stroke(1, 0, points),)))
+
+    whole, (x0, y0), (x1, y1) = painted(70, 10), *(np.floor([start, end]).astype(int) + 10)
+    assert whole[y0, x0] == whole[y1, x1] == 1
+    assert whole.sum() == max(abs(x1 - x0), abs(y1 - y0)) + 1
+    assert ndimage.label(whole, np.ones((3, 3)))[1] == 1
+    assert (painted(30, 0) == whole[10:40, 10:40]).all()
 
 
 def test_a_long_stroke_has_no_gaps():

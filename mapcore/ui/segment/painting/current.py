@@ -1,0 +1,150 @@
+"""What the open image's strokes teach at this moment, whether or not the Paint tab is drawn."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mapcore.imaging.objects import looks_like_objects
+from mapcore.imaging.pixels import PreparedPixels, prepare_pixels
+from mapcore.imaging.raster import Raster
+from mapcore.imaging.strokes import prepare_strokes
+from mapcore.io.images import Photo
+from mapcore.io.strokes import Drawing
+from mapcore.ui import cache, jobs
+from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.segment.painting import state, teaching
+from mapcore.ui.segment.painting.teaching import Labelling, Model, Once, Taught
+
+PREPARING, LABELLING, REFINING = "paint-preparing", "paint-labelling", "paint-refining"
+_OTHERS_BYTES = 100 * 2**20  # for the kept features of all the other images
+
+
+@dataclass(eq=False)
+class Work:
+    """The open image's features in one mode, and what its strokes teach.
+
+    ``inputs`` is all that ``teach`` depends on. ``shown`` is the last labelling that was drawn,
+    which stays on the canvas until the next is ready.
+    """
+
+    key: tuple[str, bool]
+    prepare: Once[Any]
+    teach: Once[Taught] = field(init=False)
+    inputs: Hashable = None
+    others: dict[Raster, Once[PreparedPixels]] = field(default_factory=dict)
+    shown: Labelling | None = None
+
+
+def taught(loaded: Loaded[Photo]) -> Model | None:
+    """The model, with the classes' present names, once two classes are painted."""
+    if not _has_strokes(loaded):
+        return None
+    with st.spinner("Learning from your strokes"):
+        model = work_on(loaded).teach().model
+    return None if model is None else model.with_names(_drawing(loaded).names)
+
+
+def classes(loaded: Loaded[Photo]) -> tuple[np.ndarray, dict[int, str]] | None:
+    """The full-size labels and their names, once two classes are painted.
+
+    It waits for the work; call `ready` first to show progress instead. Do not change the labels.
+    """
+    if not _has_strokes(loaded):
+        return None
+    with st.spinner("Following your strokes"):
+        result, labelling = teaching.label(work_on(loaded).teach)
+        if labelling is None:
+            return None
+        names = _drawing(loaded).names
+        return labelling.full_size(), {label: names[label] for label in result.painted}
+
+
+def ready(loaded: Loaded[Photo]) -> bool:
+    """Whether `classes` and `taught` will answer at once. If not, the progress has been drawn."""
+    if not _has_strokes(loaded):
+        return True
+    done = follow(loaded)
+    return done is not None and (done[1] is None or refine(loaded, done[1]) is not None)
+
+
+def class_colors(loaded: Loaded[Photo]) -> dict[int, str]:
+    return _drawing(loaded).colors
+
+
+def follow(loaded: Loaded[Photo]) -> tuple[Taught, Labelling | None] | None:
+    """The strokes' result by way of jobs; or None, having drawn their progress."""
+    work = work_on(loaded)
+    if jobs.run(PREPARING, work.key, work.prepare, "Preparing the image") is None:
+        return None
+    label = partial(teaching.label, work.teach)
+    return jobs.run(LABELLING, (loaded.key, work.teach), label, "Following your strokes")
+
+
+def refine(loaded: Loaded[Photo], labelling: Labelling) -> np.ndarray | None:
+    """The full-size labels; or None, having drawn the progress."""
+    if labelling.preview.shape == loaded.data.pixels.shape[:2]:
+        return labelling.full_size()
+    key = loaded.key, labelling.stamp
+    return jobs.run(REFINING, key, labelling.full_size, "Refining the borders")
+
+
+def work_on(loaded: Loaded[Photo]) -> Work:
+    """The work for the present strokes and mode. A class's new name or colour refits nothing."""
+    painting = state.painting_of(loaded)
+    if painting.look_alikes is None:
+        painting.look_alikes = looks_like_objects(painting.raster)
+    key, drawing = (loaded.key, painting.look_alikes), painting.board.drawing
+    work = st.session_state.get("paint-work")  # one is kept, as it may be large
+    if work is None or work.key != key:
+        prepare: Callable[[], Any] = partial(prepare_strokes, loaded.data.pixels)
+        if painting.look_alikes:
+            prepare = partial(prepare_pixels, painting.raster)
+        if loaded.is_sample:
+            prepare = partial(_shared, (PREPARING, key), prepare)
+        work = st.session_state["paint-work"] = Work(key, Once(prepare))
+
+    sources = state.others(painting) if painting.look_alikes and painting.with_others else []
+    others = {raster: teaching.relabelled(other, drawing) for raster, other in sources}
+    inputs = drawing.strokes, tuple((raster, other.strokes) for raster, other in others.items())
+    if work.inputs != inputs:
+        jobs.forget(LABELLING)
+        jobs.forget(REFINING)
+        work.others = {
+            raster: work.others.get(raster)
+            or Once(partial(prepare_pixels, raster, _OTHERS_BYTES // len(others)))
+            for raster in others
+        }
+        lessons = [(work.others[raster], other) for raster, other in others.items()]
+        teach = partial(_teach, painting.look_alikes, work.prepare, drawing, lessons)
+        work.inputs, work.teach = inputs, Once(teach)
+    return work
+
+
+def _teach(
+    look_alikes: bool,
+    prepare: Once[Any],
+    drawing: Drawing,
+    others: list[tuple[Once[PreparedPixels], Drawing]],
+) -> Taught:
+    if not look_alikes:
+        return teaching.spread(prepare(), drawing)
+    return teaching.classify(prepare(), drawing, [(image(), other) for image, other in others])
+
+
+def _shared(key: Hashable, prepare: Callable[[], Any]) -> Any:
+    if (prepared := cache.SHARED.get(key)) is None:
+        cache.SHARED.put(key, prepared := prepare())
+    return prepared
+
+
+def _drawing(loaded: Loaded[Photo]) -> Drawing:
+    return state.painting_of(loaded).board.drawing
+
+
+def _has_strokes(loaded: Loaded[Photo]) -> bool:
+    painting = state.painting_of(loaded)
+    return bool(painting.board.drawing.strokes) or painting.with_others

@@ -1,0 +1,149 @@
+"""The Paint tab's canvas, its settings and its downloads."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from mapcore.errors import InputError, counted, quoted
+from mapcore.io import models
+from mapcore.io.images import Photo
+from mapcore.io.strokes import Drawing
+from mapcore.ui import brush, jobs, widgets
+from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.segment import exports
+from mapcore.ui.segment.painting import current, overlays, state, stroke_files
+from mapcore.ui.segment.painting.state import Painting
+from mapcore.ui.segment.painting.teaching import Taught
+from mapcore.ui.segment.painting_examples import EXAMPLES, example_drawing
+from mapcore.ui.text import guarded, literal
+
+_LOOK_ALIKES, _WITH_OTHERS = "paint-by-looks", "paint-with-others"
+_WORKING = "Working on your strokes, with the progress below. You can go on painting."
+_STOPPED = "The overlay does not follow your latest strokes. The cause is below the image."
+_TOO_FEW = "Fewer than two classes are painted. Paint another, then download again."
+
+
+@st.fragment
+def show(loaded: Loaded[Photo]) -> None:
+    """Draw the canvas, its tools and the downloads."""
+    with guarded():
+        painting, work = state.painting_of(loaded), current.work_on(loaded)
+        board, drawing = painting.board, painting.board.drawing
+        # The progress comes and goes below the canvas, so that it never moves under the brush.
+        canvas_place = st.container()
+        with st.container():
+            done = current.follow(loaded)
+            if done:
+                work.shown = done[1]
+                if work.shown and board.close_up:
+                    current.refine(loaded, work.shown)
+        busy = any(map(jobs.is_running, (current.PREPARING, current.LABELLING, current.REFINING)))
+        layers, look_alikes = [], bool(painting.look_alikes)
+        if work.shown:
+            layers = overlays.layers(work.shown, drawing.colors, look_alikes)
+        if done:
+            hint = "" if layers else next_step(drawing, done[0].painted)
+        else:
+            hint = _WORKING if busy else _STOPPED
+        with canvas_place:
+            brush.canvas(
+                board,
+                f"brush-{board.name}",
+                pixels=loaded.data.pixels,
+                layers=layers,
+                hint=hint if done or drawing.strokes else next_step(drawing, ()),
+                busy=busy,
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _settings(painting)
+            _offer_example(loaded, board)
+            stroke_files.show(painting, loaded.data.name)
+            if layers:
+                _offer_model(loaded.data, work.teach, drawing)
+        _note_unmatched(painting)
+        if layers:
+            painted = done[0].painted if done else drawing.names
+            exports.show(
+                loaded.data,
+                partial(_full_labels, work.teach),
+                {label: drawing.names[label] for label in painted},
+                drawing.colors,
+                key=f"painted-{loaded.key}",
+            )
+
+
+def next_step(drawing: Drawing, painted: tuple[int, ...]) -> str:
+    """What to do while fewer than two classes are painted."""
+    if not painted:
+        return "Paint a stroke on your subject. Then choose another class and paint the rest."
+    name, verb = drawing.names[painted[0]], "choose" if len(drawing.classes) > 1 else "add"
+    return f"Only “{name}” is painted. Now {verb} another class and paint something else."
+
+
+def _settings(painting: Painting) -> None:
+    # The painting holds both values, since each image has its own and a file can set the mode.
+    st.session_state[_LOOK_ALIKES] = painting.look_alikes
+    st.toggle(
+        "Find look-alikes",
+        key=_LOOK_ALIKES,
+        on_change=lambda: setattr(painting, "look_alikes", st.session_state[_LOOK_ALIKES]),
+        help="On: every pixel is classified by its looks, at full resolution, so a few painted "
+        "cells find them all. Off: strokes spread over what they touch, which suits one large "
+        "subject in a photograph.",
+    )
+    if painting.look_alikes and (others := state.others(painting)):
+        st.session_state[_WITH_OTHERS] = painting.with_others
+        st.checkbox(
+            f"Also learn from the {counted(len(others), 'other image')} that I painted",
+            key=_WITH_OTHERS,
+            on_change=_choose_others,
+            args=(painting, [drawing for _, drawing in others]),
+            help="Those with the same channels. Classes are matched by name.",
+        )
+
+
+def _choose_others(painting: Painting, others: list[Drawing]) -> None:
+    painting.with_others = st.session_state[_WITH_OTHERS]
+    joined = state.with_classes_of(painting.board.drawing, others)
+    if painting.with_others and joined != painting.board.drawing:
+        painting.board.replace(joined)
+
+
+def _note_unmatched(painting: Painting) -> None:
+    if painting.look_alikes and painting.with_others:
+        theirs = {
+            kind.name for _, other in state.others(painting) for kind in other.painted_classes
+        }
+        if unmatched := sorted(theirs.difference(painting.board.drawing.names.values())):
+            st.warning(
+                f"The other images' strokes of {literal(quoted(unmatched))} are left out. "
+                "To learn from them, give a class here the same name."
+            )
+
+
+def _offer_example(loaded: Loaded[Photo], board: brush.Board) -> None:
+    if loaded.is_sample and loaded.data.name in EXAMPLES:
+        st.button(
+            "Example strokes",
+            icon=":material/gesture:",
+            type="secondary" if board.drawing.strokes else "primary",
+            on_click=lambda: board.replace(example_drawing(loaded.data)),
+        )
+
+
+def _offer_model(photo: Photo, teach: Callable[[], Taught], drawing: Drawing) -> None:
+    def file() -> bytes:
+        if (model := teach().model) is None:
+            raise InputError(_TOO_FEW)
+        return models.to_bytes(model.with_names(drawing.names))
+
+    widgets.download("What the strokes taught", file, photo.name, "strokes.mapcore")
+
+
+def _full_labels(teach: Callable[[], Taught]) -> np.ndarray:
+    """A download waits for the latest strokes, though the overlay may be behind them."""
+    if (labelling := teach().labelling) is None:
+        raise InputError(_TOO_FEW)
+    return labelling().full_size()
