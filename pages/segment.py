@@ -1,19 +1,18 @@
-"""Segment: divide a photograph into regions, automatically or by painting on it."""
+"""Segment: divide an image into regions, or count and measure the objects in it."""
 
 from mapcore.ui import widgets
 from mapcore.ui.data import sources
-from mapcore.ui.segment import automatic, batch, compare, evidence, painting
+from mapcore.ui.segment import automatic, batch, evidence, painting
+from mapcore.ui.segment.objects import tab as objects
 
-loaded = sources.choose_photo(
-    "Segment", "Divide a photograph into regions, automatically or by painting on it.", "coffee"
-)
+loaded = sources.choose_photo("Segment", "Divide an image, or count what is in it.", "coffee")
 widgets.tabs(
     "segment-tab",
     {
-        "Automatic": lambda: automatic.show(loaded),
+        "Which regions?": lambda: automatic.show(loaded, lambda: objects.offer(loaded)),
+        objects.TITLE: lambda: objects.show(loaded),
         "Paint": lambda: painting.show(loaded),
-        "What the map sees": lambda: evidence.show(loaded),
-        "Compare": lambda: compare.show(loaded),
         "Several images": lambda: batch.show(loaded),
+        "What does the map see?": lambda: evidence.show(loaded),
     },
 )

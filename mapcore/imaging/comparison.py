@@ -27,13 +27,14 @@ def compare_methods(
     tree: RegionTree,
     n_segments: int | None = None,
     roles: Roles | None = None,
+    detail: float | None = None,
 ) -> dict[str, Trial]:
-    """Run each method for ``n_segments``; with None, each uses its own default."""
+    """Run each method for ``n_segments``, or else for its default count or for ``detail``."""
     trials = {}
     for done, method in enumerate(METHODS):
         with progress.stage(done / len(METHODS), (done + 1) / len(METHODS)):
             if method == "regions":
-                result = tree.cut(n_segments)
+                result = tree.cut(n_segments, detail)
                 trials[method] = Trial(result, result.seconds)
             else:
                 result = segment(analysis, method, n_segments, roles=roles)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import tifffile
 from PIL import Image
 
 from mapcore.errors import InputError
@@ -28,6 +29,20 @@ def cutout_png(pixels: np.ndarray, labels: np.ndarray, kept: Collection[int]) ->
     opaque = np.isin(labels, list(kept)).astype(np.uint8)[..., None]
     # Blanked as well as hidden, so that what was cut away cannot be recovered from the file.
     return picture_png(np.dstack([pixels * opaque, 255 * opaque]))
+
+
+def calibrated_tiff(labels: np.ndarray, pixel_size: float, unit: str) -> bytes:
+    """A label map as an ImageJ TIFF with a scale. That format's only wider type is float."""
+    file = io.BytesIO()
+    tifffile.imwrite(
+        file,
+        labels.astype(np.uint16 if labels.max() < _MOST_LABELS else np.float32),
+        imagej=True,
+        compression="zlib",
+        resolution=(1 / pixel_size, 1 / pixel_size),
+        metadata={"unit": unit.replace("µ", "u").encode("ascii", "backslashreplace").decode()},
+    )
+    return file.getvalue()
 
 
 def _label_file(ending: str, labels: np.ndarray, colors: np.ndarray) -> bytes:

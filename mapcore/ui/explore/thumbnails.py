@@ -28,8 +28,9 @@ def show(analysis: Analysis, marks: Marks) -> None:
     if digest != analysis.request.files_digest or len(thumbnails) != len(frame):
         return
     strangeness = analysis.strangeness(marks.cutoffs.noise_score)
+    typical = marks.roles.seed if marks.roles.seed.any() else ~marks.roles.noise
     groups = {
-        "Typical objects": (analysis.scores.typicality, marks.roles.seed),
+        "Typical objects": (analysis.scores.typicality, typical),
         "Strange objects": (strangeness, marks.roles.noise),
         "Selected objects": (strangeness, selection_of(analysis).selected),
     }
@@ -38,7 +39,7 @@ def show(analysis: Analysis, marks: Marks) -> None:
             continue
         rows = query.highest(score, among, MOST_SHOWN)
         part = f"the first {len(rows)} of {among.sum():,}" if len(rows) < among.sum() else ""
-        with st.container(gap="xsmall", key=f"thumbnails-{title.split()[0].lower()}"):
+        with st.container(gap="xsmall"):
             st.markdown(f"**{title}** &nbsp; :gray[:small[{part or ' '}]]")
             with st.container(horizontal=True, gap="xsmall"):
                 for row in rows:

@@ -1,4 +1,5 @@
-"""The Segment page. Its tabs are `automatic`, `painting`, `evidence`, `compare` and `batch`.
+"""The Segment page. Its tabs are `automatic`, `objects`, `painting`, `batch` and `evidence`.
 
-They share their `settings`, their background `work`, their `pictures` and their `exports`.
+The last holds `compare`. They share their `settings`, their background `work`, their `pictures`
+and their `exports`.
 """

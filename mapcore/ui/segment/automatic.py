@@ -1,4 +1,4 @@
-"""The Automatic tab: one segmentation, drawn large, and its downloads."""
+"""The first tab: one automatic segmentation, drawn large, and its downloads."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mapcore.errors import counted
-from mapcore.imaging import Segmentation, segment
+from mapcore.imaging import Segmentation
 from mapcore.imaging.scaling import WORKING_PIXELS
 from mapcore.plots import images
 from mapcore.ui import widgets
@@ -16,7 +16,7 @@ from mapcore.ui.segment import exports, pictures, settings, work
 from mapcore.ui.segment.settings import Cut
 
 
-def show(loaded: Loaded[Picture]) -> None:
+def show(loaded: Loaded[Picture], offer_objects: Callable[[], object]) -> None:
     result_panel, settings_panel = widgets.result_and_settings()
     with settings_panel:
         cut, view = settings.choose_cut(), settings.choose_view()
@@ -24,16 +24,25 @@ def show(loaded: Loaded[Picture]) -> None:
         if cut.method != "regions":
             with st.expander("Advanced"):
                 shares = settings.choose_shares()
+    settings.keep_cut(cut, shares)
 
-    with result_panel:
-        found = _segment(loaded, cut, shares)
-        if found is None:
-            return
-        result, preview = found
-        count = counted(result.n_segments, "segment")
-        st.markdown(f"**{count}** · {settings.METHOD_TITLES[cut.method]}")
-        pictures.show_picture(preview.draw(view), f"The photograph divided into {count}")
-        _explain(result, cut)
+    with result_panel, st.container(gap="xsmall"):
+        top = st.container(horizontal=True, vertical_alignment="center", key="regions-verdict")
+        verdict = top.empty()
+        divided = work.divided(loaded, cut, shares)
+        fitted = work.fitted(loaded, pictures.LARGE) if divided else None
+        if divided and fitted is not None:
+            result, labels = divided
+            count = counted(result.n_segments, "segment")
+            verdict.markdown(f"**{count}** · {settings.METHOD_TITLES[cut.method]}", width="content")
+            with st.container(key="main-picture"):
+                drawn = pictures.draw(fitted, labels, view)
+                pictures.show_picture(drawn, f"The image divided into {count}")
+            _explain(result, cut)
+        with top:
+            offer_objects()
+    if not divided or fitted is None:
+        return
 
     exports.show(
         loaded.data,
@@ -44,36 +53,6 @@ def show(loaded: Loaded[Picture]) -> None:
         key=f"{loaded.key}-{cut}-{shares}",
         opacity=view.opacity,
     )
-
-
-def _segment(
-    loaded: Loaded[Picture], cut: Cut, shares: tuple[float, ...]
-) -> tuple[Segmentation, pictures.Preview] | None:
-    divide = _divider(loaded, cut, shares)
-    if divide is None:
-        return None
-    fit = partial(pictures.fit, loaded.data.pixels, pictures.LARGE)
-    fitted = work.run(loaded, "fitted", (), fit, "Drawing")
-    if fitted is None:
-        return None
-
-    def divide_and_preview() -> tuple[Segmentation, pictures.Preview]:
-        result = divide()
-        return result, pictures.preview(fitted, result)
-
-    return work.run(loaded, "cut", (cut, shares), divide_and_preview, "Segmenting")
-
-
-def _divider(
-    loaded: Loaded[Picture], cut: Cut, shares: tuple[float, ...]
-) -> Callable[[], Segmentation] | None:
-    """The quick last step, once the slow one that does not depend on the settings is done."""
-    if cut.method == "regions":
-        tree = work.tree(loaded)
-        return partial(tree.cut, cut.n_segments, cut.detail) if tree else None
-    if analysis := work.analysis(loaded):
-        return lambda: segment(analysis, cut.method, cut.n_segments, roles=analysis.roles(*shares))
-    return None
 
 
 def _explain(result: Segmentation, cut: Cut) -> None:

@@ -1,10 +1,11 @@
-"""The Compare tab: every method side by side, timed, and scored against a mask if there is one."""
+"""Every method side by side, timed, and scored against a mask if there is one."""
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mapcore.errors import counted
+from mapcore.imaging import ImageAnalysis, RegionTree
 from mapcore.imaging.comparison import Trial, compare_methods, score_trials
 from mapcore.io.images.masks import read_mask
 from mapcore.plots import images
@@ -12,7 +13,6 @@ from mapcore.ui import jobs, widgets
 from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded, Upload, choose_file
 from mapcore.ui.segment import pictures, settings, work
-from mapcore.ui.segment.pictures import Preview
 
 _SCORE_TITLES = {
     "covering": "Overlap (covering)",
@@ -31,14 +31,15 @@ def show(loaded: Loaded[Picture]) -> None:
     with settings_panel:
         same = st.toggle(
             "Same count for all",
-            help="Otherwise Regions chooses its own count, and the others make the paper's five.",
+            help="Otherwise Regions follows the detail, and the others make the paper's five.",
             **widgets.kept("segment-same-count"),
         )
         n_segments = settings.choose_count() if same else None
+        detail = None if same else settings.choose_detail()
         mask = choose_file(
             "Ground-truth mask",
-            f"mask-{loaded.key}",
-            "The right answer, to score the methods against: a PNG or TIFF of the photograph's "
+            f"mask-{loaded.file_key}",
+            "The right answer, to score the methods against: a PNG or TIFF of the image's "
             "size, with one index, grey value or colour for each region.",
         )
         view = settings.choose_view()
@@ -46,44 +47,49 @@ def show(loaded: Loaded[Picture]) -> None:
             shares = settings.choose_shares()
 
     with result_panel:
-        if compared := _compare(loaded, n_segments, shares):
-            trials, previews = compared
+        # One after the other, so that neither slows the other's time.
+        if not (tree := work.tree(loaded)) or not (analysis := work.analysis(loaded)):
+            return
+        compared = _compare(loaded, tree, analysis, n_segments, detail, shares)
+        if compared and (fitted := work.fitted(loaded, pictures.SMALL)) is not None:
+            trials, labels = compared
             if mask:
-                _show_scores(loaded, trials, mask, (n_segments, shares))
-            _show_trials(trials, previews, view)
+                _show_scores(loaded, trials, mask, (n_segments, detail, shares))
+            _show_trials(trials, {m: pictures.draw(fitted, labels[m], view) for m in trials})
+            st.caption(
+                "The time beside each name includes measuring the pixels. "
+                + pictures.working_size_note(analysis)
+            )
 
 
 def _compare(
-    loaded: Loaded[Picture], n_segments: int | None, shares: tuple[float, ...]
-) -> tuple[dict[str, Trial], dict[str, Preview]] | None:
-    # One after the other, so that neither slows the other's time.
-    if not (tree := work.tree(loaded)) or not (analysis := work.analysis(loaded)):
-        return None
+    loaded: Loaded[Picture],
+    tree: RegionTree,
+    analysis: ImageAnalysis,
+    n_segments: int | None,
+    detail: float | None,
+    shares: tuple[float, ...],
+) -> tuple[dict[str, Trial], dict[str, np.ndarray]] | None:
+    def run() -> tuple[dict[str, Trial], dict[str, np.ndarray]]:
+        trials = compare_methods(analysis, tree, n_segments, analysis.roles(*shares), detail)
+        return trials, {m: pictures.fit_labels(t.result, pictures.SMALL) for m, t in trials.items()}
 
-    def run() -> tuple[dict[str, Trial], dict[str, Preview]]:
-        trials = compare_methods(analysis, tree, n_segments, analysis.roles(*shares))
-        fitted = pictures.fit(loaded.data.pixels, pictures.SMALL)
-        return trials, {name: pictures.preview(fitted, t.result) for name, t in trials.items()}
-
-    return work.run(loaded, "compare", (n_segments, shares), run, "Comparing")
+    return work.run(loaded, "compare", (n_segments, detail, shares), run, "Comparing")
 
 
-def _show_trials(
-    trials: dict[str, Trial], previews: dict[str, Preview], view: settings.View
-) -> None:
+def _show_trials(trials: dict[str, Trial], drawn: dict[str, np.ndarray]) -> None:
     grid = st.container(key="cards-segment-methods")
     for method, trial in trials.items():
         title, result = settings.METHOD_TITLES[method], trial.result
         with grid.container(gap="xsmall"):
             count = counted(result.n_segments, "segment")
             st.markdown(f"**{title}** · {count} · {_duration(trial.seconds)}")
-            pictures.show_picture(previews[method].draw(view), f"The segments of {title}")
+            pictures.show_picture(drawn[method], f"The segments of {title}")
             about = settings.METHOD_ABOUT[method]
             if method != "regions":
                 clustered = counted(result.n_clustered, "pixel")
                 about += f" Clustering {clustered} took {_duration(result.seconds)}."
             st.caption(about)
-    st.caption("The time beside each name includes measuring the pixels, at the working size.")
 
 
 def _duration(seconds: float) -> str:

@@ -1,4 +1,4 @@
-"""What the map sees: the six features, typicality, purity and the pixels that they single out."""
+"""The paper's tab: typicality, purity, the pixels they single out, the features and the methods."""
 
 import numpy as np
 import streamlit as st
@@ -10,13 +10,14 @@ from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import widgets
 from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
-from mapcore.ui.segment import settings, work
-from mapcore.ui.segment.pictures import show_picture, show_scale
+from mapcore.ui.segment import compare, settings, work
+from mapcore.ui.segment.pictures import show_picture, show_scale, working_size_note
 
 _SUBJECTS = {
     "scores": "Typicality and purity",
     "roles": "Typical, in between and strange",
     "features": "The six features",
+    "compare": "Compare the methods",
 }
 _ROLE_ABOUT = {
     "seed": "The most typical: good examples of the picture's common colours and textures.",
@@ -35,7 +36,9 @@ _FEATURE_WORDS = {
 
 def show(loaded: Loaded[Picture]) -> None:
     subject = widgets.choice("Show", _SUBJECTS, "segment-subject", label_visibility="collapsed")
-    if analysis := work.analysis(loaded):
+    if subject == "compare":
+        compare.show(loaded)
+    elif analysis := work.analysis(loaded):
         {"scores": _show_scores, "roles": _show_roles, "features": _show_features}[subject](
             analysis
         )
@@ -49,12 +52,14 @@ def _show_scores(analysis: ImageAnalysis) -> None:
     typicality, purity = st.columns(2)
     with typicality:
         st.markdown("**How typical is the pixel?** · Typicality")
-        show_picture(score_picture(analysis.typicality), "Each pixel's typicality")
+        with st.container(key="half-picture-typicality"):
+            show_picture(score_picture(analysis.typicality), "Each pixel's typicality")
         show_scale("0, strange", "1, typical")
         st.caption("High when every feature is near the centre of one of its levels.")
     with purity:
         st.markdown("**How clear-cut is it?** · Purity")
-        show_picture(score_picture(analysis.purity, low=1 / 3), "Each pixel's purity")
+        with st.container(key="half-picture-purity"):
+            show_picture(score_picture(analysis.purity, low=1 / 3), "Each pixel's purity")
         show_scale("⅓, mixed", "1, pure")
         st.caption("Low when any feature falls between two levels.")
 
@@ -63,10 +68,12 @@ def _show_roles(analysis: ImageAnalysis) -> None:
     result_panel, settings_panel = widgets.result_and_settings()
     with settings_panel:
         roles = analysis.roles(*settings.choose_shares())
+    if note := working_size_note(analysis):
+        result_panel.caption(note)
     panels = [*result_panel.columns(2), *result_panel.columns(2)]
     with panels[0]:
-        st.markdown("**Photograph**")
-        show_picture(analysis.pixels, "The photograph")
+        st.markdown("**Image**")
+        show_picture(analysis.pixels, "The image")
     for panel, (role, about) in zip(panels[1:], _ROLE_ABOUT.items(), strict=True):
         mask = getattr(roles, role)
         with panel:

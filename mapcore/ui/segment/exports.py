@@ -6,16 +6,23 @@ import numpy as np
 import streamlit as st
 
 from mapcore.imaging.measurements import measure_regions
-from mapcore.io.images import Photo
-from mapcore.io.images.write import LABEL_FORMATS, MOST_INDEXED, cutout_png, picture_png
+from mapcore.io.images.write import (
+    LABEL_FORMATS,
+    MOST_INDEXED,
+    calibrated_tiff,
+    cutout_png,
+    picture_png,
+)
 from mapcore.plots import images
 from mapcore.ui import widgets
+from mapcore.ui.data.picture import Picture
+from mapcore.ui.segment import settings
 
 FORMAT_TITLES = {"png": "PNG", "tif": "TIFF"}
 
 
 def show(
-    photo: Photo,
+    photo: Picture,
     get_labels: Callable[[], np.ndarray],
     names: dict[int, str],
     colors: dict[int, str],
@@ -34,11 +41,11 @@ def show(
     with st.container(key="cards-segment-downloads"):
         with _card("Each pixel's value is the number of its region."):
             _offer_label_map(photo, get_labels, table)
-        with _card("The photograph with its regions tinted and outlined."):
+        with _card("The image with its regions tinted and outlined."):
             widgets.download(
                 "Overlay",
                 lambda: picture_png(
-                    images.overlay_picture(photo.pixels, get_labels(), table, opacity)
+                    images.overlay_picture(photo.shown, get_labels(), table, opacity)
                 ),
                 photo.name,
                 "overlay.png",
@@ -46,10 +53,10 @@ def show(
             st.caption(f"PNG, tinted at {opacity:.0%}.")
         with _card("The regions that you choose, on a transparent ground."):
             _offer_cutout(photo, get_labels, names, key)
-        with _card("Each region's area, outline, place and mean colour."):
+        with _card("Each region's area, outline, place and mean stored value in each channel."):
             widgets.download_table(
                 "Measurements",
-                lambda: measure_regions(photo.pixels, get_labels(), names),
+                lambda: measure_regions(photo.raster, get_labels(), names),
                 photo.name,
                 "regions",
             )
@@ -62,43 +69,52 @@ def choose_label_format() -> str:
     )
 
 
+def label_file(ending: str, labels: np.ndarray, colors: np.ndarray, picture: Picture) -> bytes:
+    """A label map. As a TIFF it keeps the picture's pixel size."""
+    raster = picture.raster
+    if ending == "tif" and raster.pixel_size:
+        return calibrated_tiff(labels, raster.pixel_size, raster.unit)
+    return LABEL_FORMATS[ending](labels, colors)
+
+
 def _card(about: str) -> widgets.Container:
     card = st.container(border=True, height="stretch")
     card.caption(about)
     return card
 
 
-def _offer_label_map(photo: Photo, get_labels: Callable[[], np.ndarray], table: np.ndarray) -> None:
+def _offer_label_map(
+    photo: Picture, get_labels: Callable[[], np.ndarray], table: np.ndarray
+) -> None:
     button = st.container()
     ending = choose_label_format()
-    write = LABEL_FORMATS[ending]
     with button:
         widgets.download(
-            "Label map", lambda: write(get_labels(), table), photo.name, f"labels.{ending}"
+            "Label map",
+            lambda: label_file(ending, get_labels(), table, photo),
+            photo.name,
+            f"labels.{ending}",
         )
     if len(table) > MOST_INDEXED:
         st.caption("So many regions need 16-bit grey, which looks black in a picture viewer.")
 
 
 def _offer_cutout(
-    photo: Photo, get_labels: Callable[[], np.ndarray], names: dict[int, str], key: str
+    photo: Picture, get_labels: Callable[[], np.ndarray], names: dict[int, str], key: str
 ) -> None:
     button = st.container()
-    # Two classes may share a name, and the widget tells its options apart by their text.
-    repeats = len(set(names.values())) < len(names)
-    kept = st.multiselect(
+    kept = settings.choose_labels(
         "Regions to cut out",
-        list(names),
-        format_func=lambda label: f"{names[label]} ({label})" if repeats else names[label],
+        names,
+        f"cutout-{key}",
         placeholder="Choose regions",
         label_visibility="collapsed",
-        **widgets.kept(f"cutout-{key}"),
     )
     with button:
         if kept:
             widgets.download(
                 "Cut-out",
-                lambda: cutout_png(photo.pixels, get_labels(), kept),
+                lambda: cutout_png(photo.shown, get_labels(), kept),
                 photo.name,
                 "cutout.png",
             )

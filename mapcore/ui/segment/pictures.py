@@ -1,12 +1,10 @@
 """Pictures and their colour scales on the page."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import streamlit as st
 from PIL import Image
 
-from mapcore.imaging import Segmentation
+from mapcore.imaging import ImageAnalysis, Segmentation
 from mapcore.io.images.write import picture_png
 from mapcore.plots import images
 from mapcore.ui.segment.settings import View
@@ -19,42 +17,32 @@ _LEAST_SIDE = 400
 _MOST_SMOOTH_ZOOM = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Preview:
-    """A photograph and its labels at the size for the screen."""
-
-    pixels: np.ndarray
-    labels: np.ndarray
-
-    def draw(self, view: View) -> np.ndarray:
-        if view.style == "photo":
-            return self.pixels
-        if view.style == "mean":
-            picture = images.mean_color_picture(self.pixels, self.labels)
-        elif view.style == "borders":
-            picture = images.border_picture(self.pixels, self.labels)
-        else:
-            colors = images.segment_colors()
-            picture = images.overlay_picture(self.pixels, self.labels, colors, view.opacity)
-        return images.numbered_picture(picture, self.labels) if view.numbered else picture
+def draw(fitted: np.ndarray, labels: np.ndarray, view: View) -> np.ndarray:
+    """A picture from `fit` with its labels from `fit_labels`."""
+    if view.style == "photo":
+        return fitted
+    if view.style == "mean":
+        picture = images.mean_color_picture(fitted, labels)
+    elif view.style == "borders":
+        picture = images.border_picture(fitted, labels)
+    else:
+        picture = images.overlay_picture(fitted, labels, images.segment_colors(), view.opacity)
+    return images.numbered_picture(picture, labels) if view.numbered else picture
 
 
 def fit(pixels: np.ndarray, long_side: int) -> np.ndarray:
-    """The photograph shrunk to ``long_side``, or enlarged a whole number of times towards it."""
-    height, width = pixels.shape[:2]
-    scale = long_side / max(height, width)
-    scale = int(scale) or scale
-    size = max(1, round(width * scale)), max(1, round(height * scale))
+    """The picture shrunk to ``long_side``, or enlarged a whole number of times towards it."""
+    scale, (height, width) = _fitting(pixels.shape, long_side)
     how = Image.Resampling.NEAREST if scale > _MOST_SMOOTH_ZOOM else Image.Resampling.BICUBIC
-    return np.asarray(Image.fromarray(pixels).resize(size, how, reducing_gap=2))
+    return np.asarray(Image.fromarray(pixels).resize((width, height), how, reducing_gap=2))
 
 
-def preview(fitted: np.ndarray, result: Segmentation) -> Preview:
-    """Labels for a picture from `fit`. An enlarged one shows the very labels that download."""
-    zoom = max(fitted.shape[:2]) // max(result.full_shape)
-    if zoom:
-        return Preview(fitted, _enlarge(result.labels_at(result.full_shape), zoom))
-    return Preview(fitted, result.labels_at((fitted.shape[0], fitted.shape[1])))
+def fit_labels(result: Segmentation, long_side: int) -> np.ndarray:
+    """Labels at the size that `fit` gives. Enlarged, they are the very labels that download."""
+    scale, shape = _fitting(result.full_shape, long_side)
+    if scale >= 1:
+        return _enlarge(result.labels_at(result.full_shape), int(scale))
+    return result.labels_at(shape)
 
 
 def show_picture(pixels: np.ndarray, alt: str) -> None:
@@ -74,6 +62,23 @@ def show_scale(low: str, high: str) -> None:
         f'<div style="display:flex;align-items:center;gap:.6rem;font-size:.85rem">'
         f'{low}<span style="{bar}"></span>{high}</div>'
     )
+
+
+def working_size_note(analysis: ImageAnalysis) -> str:
+    """What goes with any count of a reduced picture's pixels; empty if it is not reduced."""
+    (height, width), shape = analysis.pixels.shape[:2], analysis.original.shape
+    if (height, width) == shape[:2]:
+        return ""
+    return (
+        f"Pixels are counted at the working size of {width:,} × {height:,}, "
+        f"not at the full {shape[1]:,} × {shape[0]:,}."
+    )
+
+
+def _fitting(shape: tuple[int, ...], long_side: int) -> tuple[float, tuple[int, int]]:
+    scale = long_side / max(shape[:2])
+    scale = int(scale) or scale
+    return scale, (max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale)))
 
 
 def _enlarge(values: np.ndarray, zoom: int) -> np.ndarray:

@@ -1,6 +1,9 @@
 """The Segment page's controls. Tabs that draw the same control share its value."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -31,7 +34,7 @@ _VIEW_TITLES = {
     "overlay": "Tinted overlay",
     "borders": "Borders",
     "mean": "Mean colour",
-    "photo": "Photograph alone",
+    "photo": "Image alone",
 }
 _ROLE_SCORES = {"seed": "typicality", "boundary": "purity", "noise": "typicality"}
 
@@ -61,12 +64,42 @@ def choose_cut() -> Cut:
         METHOD_TITLES,
         "segment-method",
         help="Regions suits most photographs. The others group pixels wherever they lie, "
-        "and the Compare tab shows all six.",
+        "and the last tab compares all six.",
     )
     with amount:
         if method == "regions" and _choose_measure() == "detail":
-            return Cut(method, detail=_choose_detail())
+            return Cut(method, detail=choose_detail())
         return Cut(method, choose_count())
+
+
+def keep_cut(cut: Cut, shares: tuple[float, ...]) -> None:
+    st.session_state["segment-last-cut"] = cut, shares
+
+
+def last_cut() -> tuple[Cut, tuple[float, ...]]:
+    """The cut and the shares that the first tab last showed."""
+    return st.session_state.get("segment-last-cut", (Cut("regions", detail=DEFAULT_DETAIL), ()))
+
+
+def choose_labels(
+    label: str, names: Mapping[int, str], key: str, *, one: bool = False, **more: Any
+) -> list[int]:
+    """One or several labels by their names. The choice outlasts a change of the names."""
+    # The widgets know an option by its text, so each text is distinct and new names get a new key.
+    counts = Counter(names.values())
+    titles = {at: f"{name} ({at})" if counts[name] > 1 else name for at, name in names.items()}
+    state, widget = st.session_state, f"{key}-{titles}"
+
+    def keep() -> None:
+        state[key] = [state[widget]] if one else state[widget]
+
+    chosen = [at for at in state.get(key, ()) if at in titles]
+    more |= {"format_func": titles.__getitem__, "key": widget, "on_change": keep}
+    if one:
+        state[widget] = next(iter(chosen or titles))
+        return [st.selectbox(label, list(titles), **more)]
+    state[widget] = chosen
+    return st.multiselect(label, list(titles), **more)
 
 
 def choose_count() -> int:
@@ -100,7 +133,7 @@ def _choose_measure() -> str:
     return widgets.choice("Divide", titles, "segment-measure", label_visibility="collapsed")
 
 
-def _choose_detail() -> float:
+def choose_detail() -> float:
     return st.slider(
         "Detail",
         0.0,

@@ -1,12 +1,24 @@
 """The jobs that the tabs share. Each returns None while its progress or its error is drawn."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar
 
-from mapcore.imaging import ImageAnalysis, RegionTree, analyze_image, build_tree
+import numpy as np
+
+from mapcore.imaging import (
+    ImageAnalysis,
+    RegionTree,
+    Segmentation,
+    analyze_image,
+    build_tree,
+    segment,
+)
 from mapcore.ui import jobs
 from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.segment import pictures
+from mapcore.ui.segment.settings import Cut
 
 T = TypeVar("T")
 
@@ -24,3 +36,35 @@ def tree(loaded: Loaded[Picture]) -> RegionTree | None:
 
 def analysis(loaded: Loaded[Picture]) -> ImageAnalysis | None:
     return run(loaded, "analysis", (), lambda: analyze_image(loaded.data.pixels), "Analysing")
+
+
+def fitted(loaded: Loaded[Picture], long_side: int) -> np.ndarray | None:
+    """The picture at the size for the screen, and at the chosen contrast."""
+    fit = partial(pictures.fit, loaded.data.shown, long_side)
+    return run(loaded, f"fitted-{long_side}", loaded.data.contrast, fit, "Drawing")
+
+
+def divided(
+    loaded: Loaded[Picture], cut: Cut, shares: tuple[float, ...]
+) -> tuple[Segmentation, np.ndarray] | None:
+    """The automatic segmentation, and its labels at the size for the screen."""
+    if not (divide := _divider(loaded, cut, shares)):
+        return None
+
+    def divide_and_fit() -> tuple[Segmentation, np.ndarray]:
+        result = divide()
+        return result, pictures.fit_labels(result, pictures.LARGE)
+
+    return run(loaded, "cut", (cut, shares), divide_and_fit, "Segmenting")
+
+
+def _divider(
+    loaded: Loaded[Picture], cut: Cut, shares: tuple[float, ...]
+) -> Callable[[], Segmentation] | None:
+    """The quick last step, once the slow one that does not depend on the settings is done."""
+    if cut.method == "regions":
+        merges = tree(loaded)
+        return partial(merges.cut, cut.n_segments, cut.detail) if merges else None
+    if scored := analysis(loaded):
+        return lambda: segment(scored, cut.method, cut.n_segments, roles=scored.roles(*shares))
+    return None

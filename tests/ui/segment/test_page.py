@@ -5,7 +5,7 @@ import pytest
 
 from mapcore.datasets.samples import load_photo
 from mapcore.io.images.write import picture_png
-from mapcore.ui.segment import automatic, work
+from mapcore.ui.segment import work
 
 HALVES = np.tile(np.arange(60) >= 30, (40, 1)).astype(np.uint8)
 
@@ -30,6 +30,8 @@ def upload(page, pixels):
 
 
 def run_in(page, tab):
+    if tab == "Compare":
+        page.session_state["segment-subject"], tab = "compare", "What does the map see?"
     page.session_state["segment-tab"] = tab
     return page.run()
 
@@ -54,7 +56,7 @@ def test_views_do_not_refit_and_shares_do_not_analyze_again(page, monkeypatch):
     page.selectbox(key="segment-method").set_value("seeds").run()
     monkeypatch.delattr(work, "analyze_image")
     page.slider(key="segment-seed").set_value(20).run()
-    monkeypatch.delattr(automatic, "segment")
+    monkeypatch.delattr(work, "segment")
     for view in ("borders", "mean", "photo"):
         page.radio(key="segment-view").set_value(view).run()
         assert "segments** · Seeds only" in text(page)
@@ -67,7 +69,7 @@ def test_every_view_draws_a_flat_picture_of_any_shape(page, shape):
     assert text(run_in(page, "Compare")).count("1 segment ") == 6
     for subject, n_pictures in {"scores": 2, "roles": 4, "features": 6}.items():
         page.session_state["segment-subject"] = subject
-        text(run_in(page, "What the map sees"))
+        text(run_in(page, "What does the map see?"))
         assert len(page.image) == n_pictures
 
 
