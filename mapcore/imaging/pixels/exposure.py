@@ -9,6 +9,7 @@ BLOCK = 16
 MOST_BLOCKS = 64
 """Along each side."""
 CLEAR_OF_NOISE = 6
+SPECK_BLOCKS = 4
 LEEWAY = 3
 """How far the contrast alone may move the gain from what the noise and the level say."""
 
@@ -18,7 +19,7 @@ class Exposure:
     """One number for each channel, in stored values.
 
     ``dark``, ``middle`` and ``bright`` are the 10th, 50th and 90th percentiles. ``contrast`` is
-    the usual range within the small blocks that hold more than noise, and 0 if none does. A speck
+    the usual range within the small blocks that hold more than noise, and 0 if few do. A speck
     fills few blocks and empty ones do not count, so neither moves it.
     """
 
@@ -45,14 +46,13 @@ class Exposure:
         """The gain and offset that give this image's values the reference's exposure."""
         dark_ground = reference.middle - reference.dark <= reference.bright - reference.middle
         ground, wanted = (np.where(dark_ground, one.dark, one.bright) for one in (self, reference))
-        by_level = _ratio(wanted, ground, 1)
-        by_noise = _ratio(reference.noise, self.noise, by_level)
-        by_contrast = _ratio(reference.contrast, self.contrast, 1)
+        last_resort = _ratio(wanted, ground, _ratio(reference.contrast, self.contrast, 1))
+        by_noise = _ratio(reference.noise, self.noise, last_resort)
+        by_level = _ratio(wanted, ground, by_noise)
+        by_contrast = _ratio(reference.contrast, self.contrast, by_noise)
         # An exposure changes all three. Contrast alone may be a faint smudge in an empty field.
         agreed = np.median([by_level, by_noise, by_contrast], axis=0)
-        gain = np.clip(
-            _ratio(reference.contrast, self.contrast, agreed), agreed / LEEWAY, agreed * LEEWAY
-        )
+        gain = np.clip(by_contrast, agreed / LEEWAY, agreed * LEEWAY)
         return gain, wanted - gain * ground
 
 
@@ -64,6 +64,7 @@ def _block_lines(length: int) -> np.ndarray:
 
 
 def _measure(blocks: np.ndarray) -> tuple[float, ...]:
+    rounding = 0 if blocks.dtype.kind == "f" else np.sqrt(1 / 12)
     blocks = blocks.astype(float)
     known = np.isfinite(blocks)
     if not known.any():
@@ -74,8 +75,8 @@ def _measure(blocks: np.ndarray) -> tuple[float, ...]:
     roughness = np.abs(a - b - c + d).mean(axis=(1, 2))[known.any(axis=(1, 2))]
     noise = np.percentile(roughness, 25) * np.sqrt(np.pi / 8)  # σ, if the noise is Gaussian
     ranges = np.ptp(a + b + c + d, axis=(1, 2)) / 4
-    ranges = ranges[ranges > CLEAR_OF_NOISE * noise]
-    contrast = np.percentile(ranges, 75, method="lower") if len(ranges) else 0
+    ranges = np.sort(ranges[ranges > CLEAR_OF_NOISE * max(noise, rounding)])[::-1]
+    contrast = ranges[max(len(ranges) // 4, SPECK_BLOCKS)] if len(ranges) > SPECK_BLOCKS else 0
     return dark, middle, bright, noise, contrast
 
 

@@ -32,22 +32,22 @@ class Expert:
 
 _SHARP = {"level 0.7": 1, "level 1.5": 1, "level 3": 0.5, "above 6": 1, "above 16": 1}
 _CURVED = dict.fromkeys(["valley 1.5", "ridge 1.5", "valley 3", "ridge 3"], 1.0)
-_FAINT = {"level 0.7": 0.3, "level 1.5": 0.3, "level 3": 0.2, "above 6": 1, "above 16": 0.5}
+_FAINT = {"level 0.7": 0.2, "level 1.5": 0.2, "level 3": 0.1, "above 6": 0.65, "above 16": 0.3}
 _WIDE = dict.fromkeys(["level 3", "grain 10", "mottle 10", "slope 10", "stripes 10"], 1.5)
 _NEAR = {"level 0.7": 0.4, "level 1.5": 0.4, "grain 4": 0.7, "slope 4": 0.7, "upright 10": 1.5}
 EXPERTS = {
     "blobs": Expert(_SHARP, 0),
-    "outlines": Expert(_SHARP | _CURVED, 0.01),
-    "lines": Expert(_FAINT | _CURVED, 0.01),
+    "outlines": Expert(_SHARP | _CURVED, 0.02),
+    "lines": Expert(_FAINT | dict.fromkeys(_CURVED, 0.65), 0.01),
     "textures": Expert(_WIDE | _NEAR, 0.07),
     "everything": Expert(dict.fromkeys(NAMES, 1.0), 0.07),
     "mixed classes": Expert(dict.fromkeys(_SHARP, 0.7), 0.05, bends=0.7),
 }
-SHRINKAGE = 1 / 30
+SHRINKAGE = 1 / 70
 N_HIDDEN = 24
 N_FOLDS = 3
 TRIAL_PIXELS = 750
-TEMPERATURE = 0.02
+TEMPERATURE = 0.012
 """An expert whose error is higher by this much gets 1/e of the say."""
 LEAST_SAY = 0.1
 """As a share of the best expert's."""

@@ -2,12 +2,29 @@
 
 import numpy as np
 
+from mapcore.imaging.pixels.features import NAMES
 from mapcore.membership import MembershipMap
 
-UNLIKE_BELOW = 0.3
+UNLIKE_BELOW = 0.55
+SMOOTH = 1e-4
+"""Texture that is fainter than this, as a share of the contrast, counts as none."""
 
 
 def image_typicality(painted: np.ndarray, sample: np.ndarray) -> float:
     """The sample's mean typicality (eq. 5) as a share of the painted images' own, at most 1."""
-    model = MembershipMap().fit(painted.T)
-    return float(min(model.typicality(sample.T).mean() / model.typicality(painted.T).mean(), 1))
+    known, new = _columns(painted), _columns(sample)
+    model = MembershipMap().fit(known)
+    return float(min(model.typicality(new).mean() / model.typicality(known).mean(), 1))
+
+
+def _columns(features: np.ndarray) -> np.ndarray:
+    """Each channel's level, and how strong and how fine its texture is, with a row per pixel.
+
+    Ratios tell kinds of picture apart, and change little with the number of objects.
+    """
+    by_channel = features.reshape(-1, len(NAMES), features.shape[1]).astype(float)
+    named = dict(zip(NAMES, by_channel.swapaxes(0, 1), strict=True))
+    grain, mottle, slope = (
+        np.log(np.abs(named[name]) + SMOOTH) for name in ("grain 10", "mottle 10", "slope 10")
+    )
+    return np.vstack([named["level 3"], slope, grain - slope, mottle - slope]).T

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mapcore.imaging.features import FEATURE_NAMES
+from mapcore.imaging.pixels import PixelClassifier
+from mapcore.imaging.pixels import features as pixel_features
 from mapcore.imaging.strokes import StrokeModel
 from mapcore.io.tables.options import ReadOptions
 from mapcore.membership import KINDS, MembershipMap, MembershipOutlierDetector
@@ -85,6 +87,24 @@ def stroke_model(model: StrokeModel) -> None:
     require(matched, "its classes, names and examples differ in number")
     for examples in model.examples:
         numbers("a class's examples", examples, max(len(examples), 1), len(FEATURE_NAMES))
+
+
+def pixel_classifier(model: PixelClassifier) -> None:
+    classes, learner = model.classes_, model.learner_
+    numbers("its classes", classes, max(len(model.names_), 2))
+    usable = classes.dtype.kind in "iu" and classes.min() > 0 and classes.max() < 2**31
+    require(usable, "it has no usable classes")
+    named = all(isinstance(model.names_.get(value), str) for value in classes.tolist())
+    require(named, "its classes and names differ")
+    for levels in vars(model.exposure_).values():
+        numbers("its levels of exposure", levels, model.n_channels_)
+    n_features, n_hidden = model.n_channels_ * len(pixel_features.NAMES), len(learner.hidden)
+    numbers("its sampled pixels", model.sample_, n_features, max(model.sample_.shape[1], 1))
+    for bound in (learner.low, learner.high):
+        numbers("its features' bounds", bound, n_features, 1)
+    numbers("its weights", learner.hidden, n_hidden, n_features + 1)
+    numbers("its weights", learner.direct, len(classes), n_features + 1)
+    numbers("its weights", learner.output, len(classes), n_hidden)
 
 
 def _trial_run(model: MembershipMap) -> None:

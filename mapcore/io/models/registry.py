@@ -74,6 +74,7 @@ CHECKS: dict[type, Callable[[Any], None]] = {
     MembershipMap: checks.membership_map,
     MembershipOutlierDetector: checks.outlier_detector,
     StrokeModel: checks.stroke_model,
+    PixelClassifier: checks.pixel_classifier,
     ATOMFeatures: classifier_checks.atom_features,
     ATOMClassifier: classifier_checks.atom_classifier,
     BlendClassifier: classifier_checks.blend_classifier,

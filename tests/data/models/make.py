@@ -1,16 +1,18 @@
 """Freeze files of today's format, with their outputs: ``python -m tests.data.models.make NAME...``.
 
-The names are ``map``, ``atom`` and ``blend``. A file that was released is never made again.
+The names are ``map``, ``atom``, ``blend`` and ``pixels``. A released file is never made again.
 """
 
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import mapcore
 from mapcore.io.models.migrations import current_version
 from mapcore.multilabel.blend import BlendClassifier
+from tests.imaging.pixels.scenes import weave
 
 HERE = Path(__file__).parent
 TABLES = HERE.parent / "tables"
@@ -22,6 +24,16 @@ def labelled_plants():
     plants = pd.read_csv(TABLES / "plants.csv").drop(columns="id")
     numbers = plants.select_dtypes("number")
     return plants, (numbers > numbers.median()).astype(int).add_prefix("high ").assign(never=0)
+
+
+def make_pixels():
+    strokes = np.zeros((160, 160), int)
+    strokes[10:150, 30:33], strokes[10:150, 125:128] = 1, 2
+    model = mapcore.PixelClassifier().fit(weave()[0], strokes)
+    stem = f"pixels-{current_version()}"
+    mapcore.save(model, HERE / f"{stem}.mapcore")
+    expected = model.predict_proba(weave(seed=1)[0])[::16, ::16, 1]
+    np.savetxt(HERE / f"{stem}.csv", expected, "%.5f", ",")
 
 
 def make(name):
@@ -47,4 +59,4 @@ def make(name):
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        make(name)
+        make_pixels() if name == "pixels" else make(name)
