@@ -1,7 +1,9 @@
-"""``mapcore segment``: write a label map and an overlay for each picture."""
+"""``mapcore segment``: a label map and an overlay for each picture, and a table of objects."""
 
 import os
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +11,7 @@ from mapcore import imaging
 from mapcore.cli import console, files, tables
 from mapcore.cli.progress import progress_bar
 from mapcore.errors import InputError, counted, quoted
+from mapcore.imaging.objects import ObjectRules
 from mapcore.io import atomic
 from mapcore.io.images import batch
 from mapcore.io.images.write import LABEL_FORMATS
@@ -17,10 +20,26 @@ from mapcore.io.source import is_system_file, reading
 _PATH = files.UserPath(readable=False)
 
 
+def _plane(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
+    if text is None or text in ("max", "each"):
+        return text
+    if not text.isdecimal():
+        raise click.BadParameter(f"{text!r} is no plane. Give a number from 0, max or each.")
+    return int(text)
+
+
+def _channels(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> tuple[str, ...] | None:
+    return tuple(name.strip() for text in texts for name in text.split(",")) or None
+
+
 @click.command()
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=_PATH)
 @click.option("-o", "--output", type=_PATH, required=True, metavar="DIR", help="Made if missing.")
-@click.option("--method", type=click.Choice(imaging.METHODS), help="[default: regions]")
+@click.option(
+    "--method", type=click.Choice([*imaging.METHODS, "objects"]), help="[default: regions]"
+)
 @click.option("--segments", type=int, metavar="N", help="How many segments to make.")
 @click.option("--detail", type=float, help="For regions: 0 (few) to 1 (many).  [default: 0.5]")
 @click.option("--model", type=_PATH, help="Apply what strokes taught, as saved from Paint.")
@@ -28,46 +47,110 @@ _PATH = files.UserPath(readable=False)
     "--format",
     "label_format",
     type=click.Choice(list(LABEL_FORMATS)),
-    default="png",
-    show_default=True,
-    help="Of the label maps.",
+    help="Of the label maps.  [default: png, or tif for objects]",
 )
-def segment(
-    images: tuple[Path, ...],
-    output: Path,
+@click.option("--plane", metavar="N|max|each", callback=_plane, help="Of a stack.  [default: 0]")
+@click.option(
+    "--channels",
+    metavar="A,B",
+    multiple=True,
+    callback=_channels,
+    help="Read only these, by name or position from 0.",
+)
+@click.option(
+    "--find-in",
+    metavar="A,B",
+    multiple=True,
+    callback=_channels,
+    help="Segment by these channels, and measure all.",
+)
+@click.option("--pixel-size", type=float, metavar="X", help="In place of the files' own.")
+@click.option("--unit", metavar="NAME", help="Of the pixel size and the table.  [default: µm]")
+@click.option("--objects", metavar="CLASS", help="Count and measure this class, by name or label.")
+@click.option("--bright/--dark", default=None, help="What --method objects looks for.")
+@click.option("--split/--no-split", default=None, help="Part objects that touch.  [default: split]")
+@click.option("--fill-holes/--keep-holes", default=None, help="[default: fill-holes]")
+@click.option("--min-area", type=float, metavar="X", help="[default: a tenth of the usual object]")
+@click.option("--max-area", type=float, metavar="X", help="Both are in the unit, squared.")
+@click.option(
+    "--keep-frame/--drop-frame", default=None, help="Objects on the frame.  [default: keep-frame]"
+)
+def segment(images: tuple[Path, ...], output: Path, label_format: str | None, **flags: Any) -> None:
+    """Write NAME-labels.png and NAME-overlay.png into DIR for every IMAGE.
+
+    An IMAGE may be a folder of pictures. With --method objects or --objects, the label maps are
+    TIFFs, objects.csv has a row for each object, and summary.csv a count for each image.
+    """
+    labeler = _labeler(
+        *(flags[name] for name in ("method", "segments", "detail", "model", "bright"))
+    )
+    counting = _counting(labeler, flags)
+    how = batch.Reading(**{field.name: flags[field.name] for field in fields(batch.Reading)})
+    images = _pictures(images, output)
+    if not counting:
+        tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
+    from mapcore.plots.images import overlay_picture, segment_colors  # Plotly is slow to load
+
+    ending = label_format or ("tif" if counting else "png")
+    recipe = batch.Recipe(labeler, overlay_picture, segment_colors(), ending, how, counting)
+    protected = [flags["model"]] if flags["model"] else []
+    with progress_bar("Segmenting"):
+        outcomes, written = batch.segment_to_folder(images, recipe, output, protected)
+    for outcome in outcomes:
+        _report(outcome, output, with_plane=how.plane == "each")
+    if written:
+        tables.print_notes(filter(None, [batch.unit_warning(outcomes)]))
+        total = counted(sum(outcome.count or 0 for outcome in outcomes), "object")
+        console.show(f"{total} in {output / written[0]}; the counts are in {output / written[1]}")
+    if n_failed := sum(bool(outcome.problem) for outcome in outcomes):
+        tried = counted(len(outcomes), "plane" if how.plane == "each" else "image")
+        raise InputError(f"{n_failed} of {tried} could not be segmented.")
+
+
+def _labeler(
     method: str | None,
     segments: int | None,
     detail: float | None,
     model: Path | None,
-    label_format: str,
-) -> None:
-    """Write NAME-labels.png and NAME-overlay.png into DIR for every IMAGE.
-
-    An IMAGE may be a folder of pictures.
-    """
+    bright: bool | None,
+) -> batch.Labeler:
     if model and any(flag is not None for flag in (method, segments, detail)):
         raise InputError("--model sets the classes. Leave out --method, --segments and --detail.")
-    if model:
-        labeler = batch.taught_labeler(batch.load_stroke_model(model))
-    else:
-        labeler = batch.automatic_labeler(method or "regions", segments, detail)
-    images = _pictures(images, output)
-    tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
-    from mapcore.plots.images import overlay_picture, segment_colors  # Plotly is slow to load
-
-    recipe = batch.Recipe(labeler, overlay_picture, segment_colors(), label_format)
-    with progress_bar("Segmenting"):
-        outcomes = batch.segment_to_folder(images, recipe, output, [model] if model else [])
-    for path, outcome in zip(images, outcomes, strict=True):
-        tables.print_notes(f"{path}: {note}" for note in outcome.notes)
-        if outcome.n_segments is None:
-            console.tell(f"Skipped {path}: {outcome.problem}")
-        else:
-            console.show(
-                f"{path}: {counted(outcome.n_segments, 'segment')} in {output / outcome.label_map}"
+    if method == "objects":
+        if segments is not None or detail is not None:
+            raise InputError(
+                "--method objects finds its own count. Leave out --segments and --detail."
             )
-    if n_failed := sum(bool(outcome.problem) for outcome in outcomes):
-        raise InputError(f"{n_failed} of {counted(len(images), 'image')} could not be segmented.")
+        return batch.object_labeler(bright)
+    if bright is not None:
+        raise InputError("--bright and --dark are for --method objects. Add it or leave them out.")
+    if model:
+        return batch.taught_labeler(batch.load_taught(model))
+    return batch.automatic_labeler(method or "regions", segments, detail)
+
+
+def _counting(labeler: batch.Labeler, flags: dict[str, Any]) -> batch.Counting | None:
+    names = (field.name for field in fields(ObjectRules))
+    rules = {name: flags[name] for name in names if flags.get(name) is not None}
+    if flags["method"] == "objects":
+        if flags["objects"] is not None:
+            raise InputError("--method objects has no classes. Leave out --objects.")
+        return batch.Counting(rules=ObjectRules(**rules))
+    if flags["objects"] is not None:
+        return batch.Counting(labeler.label_of(flags["objects"]), ObjectRules(**rules))
+    if rules:
+        raise InputError("The rules for objects need --method objects or --objects. Add one.")
+    return None
+
+
+def _report(outcome: batch.Outcome, output: Path, with_plane: bool) -> None:
+    image = f"{outcome.file}, plane {outcome.plane}" if with_plane else str(outcome.file)
+    tables.print_notes(f"{image}: {note}" for note in outcome.all_notes)
+    if outcome.count is None:
+        console.tell(f"Skipped {image}: {outcome.problem}")
+    else:
+        found = counted(outcome.count, "segment" if outcome.objects is None else "object")
+        console.show(f"{image}: {found} in {output / outcome.label_map}")
 
 
 def _pictures(given: tuple[Path, ...], output: Path) -> tuple[Path, ...]:

@@ -20,6 +20,10 @@ _MORE = {
     "grey": (170, 170, 170),
 }
 _BULK = (0.5, 99.5)  # percentiles; a speck covers less than what lies outside them
+_FAR_SPANS = 2  # how far a speck lies from the bulk, in units of the bulk's range
+_USUAL_BITS = (8, 10, 12, 14, 16)
+_DIM = 0.25
+_FILL = 0.99 * float(np.finfo(np.float32).max)  # about the largest float marks no data
 _SAMPLE = 10**6
 _BLOCK = 2**20
 
@@ -30,7 +34,7 @@ def display(raster: Any, contrast: Sequence[float] | None = None) -> np.ndarray:
     ``contrast`` has the percentiles that become black and white. Without it, 8-bit grey and RGB
     stay as they are, and the rest is stretched over its range less any far-out specks. Red, green
     and blue share one range, which keeps hues; other channels each get their own, and the colour
-    that `channel_colors` names. Pixels with no value are black.
+    that `channel_colors` names. Pixels with no value take the median.
 
     >>> display(np.array([[1000, 1200, 2000]], np.uint16))[0, :, 0].tolist()
     [0, 51, 255]
@@ -42,8 +46,7 @@ def display(raster: Any, contrast: Sequence[float] | None = None) -> np.ndarray:
     if not is_rgb and pixels.shape[2] > 1:
         return _composite(pixels, contrast)
     if contrast is not None or pixels.dtype != np.uint8:
-        low, high = _black_and_white(pixels, contrast)
-        pixels = _stretched(pixels, min(low, 0) if is_rgb and contrast is None else low, high)
+        pixels = _stretched(pixels, *_levels(pixels, contrast))
     if raster.to_srgb:
         return raster.to_srgb(pixels)
     return pixels if is_rgb else pixels.repeat(3, axis=2)
@@ -82,29 +85,46 @@ def _composite(pixels: np.ndarray, contrast: Sequence[float] | None) -> np.ndarr
     picture = np.zeros((*pixels.shape[:2], 3), np.uint8)
     for at, channel in enumerate(np.moveaxis(pixels, 2, 0)):
         ramp = np.rint(np.outer(np.linspace(0, 1, 256), colors[at % len(colors)])).astype(np.uint8)
-        levels = _stretched(channel, *_black_and_white(channel, contrast))
+        levels = _stretched(channel, *_levels(channel, contrast))
         np.maximum(picture, ramp[levels], out=picture)
     return picture
 
 
-def _black_and_white(values: np.ndarray, contrast: Sequence[float] | None) -> tuple[float, float]:
+def _levels(values: np.ndarray, contrast: Sequence[float] | None) -> tuple[float, float, float]:
+    """The values of black, of white, and of a pixel that has none."""
     step = math.ceil(math.sqrt(values.size / _SAMPLE))
     sample = values[::step, ::step].astype(float)
-    sample = sample[np.abs(sample) < 0.99 * float(np.finfo(np.float32).max)]  # no NaN or fill value
+    sample = sample[np.abs(sample) < _FILL]
     if not sample.size:
-        return 0, 1
-    low, high = np.percentile(sample, _BULK if contrast is None else contrast)
-    if contrast is None or low == high:
-        if reach := high - low:
-            sample = sample[(sample >= low - reach) & (sample <= high + reach)]
-        low, high = sample.min(), sample.max()
-    return (low, high) if low < high else (min(low, 0), max(2 * high, 1))
+        return 0, 1, 0
+    low, high, median = np.percentile(sample, [*(_BULK if contrast is None else contrast), 50])
+    if contrast is not None and low < high:
+        return low, high, median
+    if reach := _FAR_SPANS * (high - low):
+        sample = sample[(sample >= low - reach) & (sample <= high + reach)]
+    is_color = values.shape[2:] == (len(RGB),)
+    return *black_and_white(sample.min(), sample.max(), values.dtype, is_color), median
 
 
-def _stretched(values: np.ndarray, low: float, high: float) -> np.ndarray:
+def black_and_white(
+    low: float, high: float, dtype: np.dtype, is_color: bool
+) -> tuple[float, float]:
+    """Files seldom declare their range: grey gets full contrast, and colour keeps its hues."""
+    if is_color or low == high:
+        if dtype.kind == "u":
+            for bits in _USUAL_BITS:
+                if high < 2**bits:
+                    return 0, 2**bits - 1
+        elif low >= 0 and _DIM < high <= 1:
+            return 0, 1
+    return (low, high) if low < high else (min(low, 0), max(high, 1))
+
+
+def _stretched(values: np.ndarray, low: float, high: float, missing: float) -> np.ndarray:
     levels = np.empty(values.shape, np.uint8)
     rows = max(1, _BLOCK // values[0].size)
     for top in range(0, len(values), rows):
-        block = values[top : top + rows].astype(float).clip(low, high)
-        levels[top : top + rows] = np.rint(np.nan_to_num(block - low) * (255 / (high - low)))
+        block = values[top : top + rows].astype(float)
+        block = np.where(np.abs(block) < _FILL, block, missing).clip(low, high)
+        levels[top : top + rows] = np.rint((block - low) / (high - low) * 255)
     return levels

@@ -32,7 +32,7 @@ def measure_regions(
     -------
     DataFrame
         Each region's size, place, outline and mean in each channel, leaving out pixels with no
-        value. A raster with a pixel size adds the area in its unit, as in ``area_µm2``.
+        value. A raster with a pixel size adds the area in its unit, as in ``area_µm²``.
 
     Examples
     --------
@@ -65,7 +65,7 @@ def measure_regions(
         return means.reindex(present).to_numpy()
 
     size = raster.pixel_size
-    scaled = {f"area_{raster.unit}2": areas[present] * size**2} if size else {}
+    scaled = {f"area_{raster.unit}²": areas[present] * size**2} if size else {}
     rows, columns = zip(*filter(None, find_objects(labels + 1)), strict=True)
     named = {"name": [names.get(int(label), "") for label in present]} if names else {}
     return pd.DataFrame(

@@ -24,8 +24,8 @@ def test_two_channels_are_magenta_and_green_each_at_its_own_contrast():
     assert shown.tolist() == [[[255, 0, 255], [0, 255, 0], [255, 255, 255]]]
 
 
-def test_pixels_with_no_value_are_black():
-    assert display(np.array([[np.nan, 1, 2]]))[0, :, 0].tolist() == [0, 0, 255]
+def test_pixels_with_no_value_take_the_median():
+    assert display(np.array([[np.nan, 1, 2, 6]]))[0, :, 0].tolist() == [51, 0, 51, 255]
 
 
 @pytest.mark.parametrize("contrast", [(5, 5), (-1, 50), 3, ("a", "b")])

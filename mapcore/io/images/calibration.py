@@ -1,6 +1,7 @@
 """A pixel's size in the world, from what a file declares or what the user types."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from mapcore.errors import InputError, check_number
@@ -9,8 +10,8 @@ MICROMETRE = "µm"
 _MICROMETRES = {"pm": 1e-6, "Å": 1e-4, "nm": 1e-3, "µm": 1, "mm": 1e3, "cm": 1e4, "dm": 1e5}
 _MICROMETRES |= {"m": 1e6, "km": 1e9, "inch": 25_400}
 _SPELLINGS = {
-    **dict.fromkeys(("um", "μm", r"\u00b5m", "micron", "micrometer", "micrometre"), MICROMETRE),
-    **dict.fromkeys(("å", r"\u00c5", "angstrom"), "Å"),
+    **dict.fromkeys(("um", "μm", "µm", "micron", "micrometer", "micrometre"), MICROMETRE),
+    **dict.fromkeys(("å", "angstrom"), "Å"),
     **dict.fromkeys(("nanometer", "nanometre"), "nm"),
     **dict.fromkeys(("millimeter", "millimetre"), "mm"),
     **dict.fromkeys(("centimeter", "centimetre"), "cm"),
@@ -76,7 +77,19 @@ def chosen(own: Calibration, size: float | None, unit: str | None) -> Calibratio
     return Calibration(own.size * _MICROMETRES[own.unit] / _MICROMETRES[wanted], wanted)
 
 
+def for_imagej(size: float, unit: str) -> tuple[float, str]:
+    """A pixel size in ImageJ's ASCII, and in no unit that could be taken for one of print.
+
+    >>> for_imagej(2, "inch")
+    (50800, 'micron')
+    """
+    if unit in (MICROMETRE, "inch", "cm"):
+        return size * _MICROMETRES[unit], "micron"
+    return size, re.sub(r"[^ -~]", lambda letter: f"\\u{ord(letter[0]):04X}", unit)
+
+
 def _spelled(unit: str) -> str:
+    unit = re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), unit)
     return _SPELLINGS.get(unit.strip().lower().removesuffix("s"), unit.strip())
 
 

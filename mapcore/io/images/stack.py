@@ -170,6 +170,8 @@ def channel_position(raster: Raster, channel: object) -> int:
     for spell in str, str.casefold:
         if isinstance(channel, str) and spell(channel) in (spelled := list(map(spell, names))):
             return spelled.index(spell(channel))
+    if isinstance(channel, str) and channel.isdecimal() and int(channel) < len(names):
+        return int(channel)  # only now, since a channel may be named for a wavelength
     raise InputError(
         f"{raster.name} has no channel {channel!r}. Choose from {quoted(names, 12)}, "
         f"or give a position from 0 to {len(names) - 1}."

@@ -7,10 +7,9 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from mapcore.errors import InputError
+from mapcore.imaging.display import black_and_white
 from mapcore.io.images.decode import to_picture
 
-_USUAL_BITS = (8, 10, 12, 14, 16)
-_DIM = 0.25
 _USUAL_GAMMA = 1 / 2.2  # what a PNG in sRGB declares
 _ROUNDING = 2  # levels by which two makers' sRGB profiles may differ
 _FILL_VALUES = (float(np.finfo(np.float32).max), float(np.finfo(np.float64).max))
@@ -35,7 +34,8 @@ def eight_bit(
         known = real
     shown = known if alpha is None else known & (alpha > 0)
     sample = values if shown.all() else values[shown if shown.any() else known]
-    low, high = _black_and_white(_without_extremes(sample, notes))
+    usual, is_color = _without_extremes(sample, notes), values.shape[2] == 3
+    low, high = black_and_white(float(usual.min()), float(usual.max()), values.dtype, is_color)
     if not known.all():
         values = np.where(known[..., None], values, np.median(sample, axis=0))
         notes.append(f"Pixels with no value ({np.count_nonzero(~known):,}) take the median colour.")
@@ -102,19 +102,6 @@ def _without_extremes(sample: np.ndarray, notes: list[str]) -> np.ndarray:
         f"Pixels far outside the others' range ({np.count_nonzero(~usual):,}) are clipped."
     )
     return pixels[usual]
-
-
-def _black_and_white(sample: np.ndarray) -> tuple[float, float]:
-    """Files seldom declare their range: grey gets full contrast, and colour keeps its hues."""
-    low, high = float(sample.min()), float(sample.max())
-    if sample.shape[-1] == 3 or low == high:
-        if sample.dtype.kind == "u":
-            for bits in _USUAL_BITS:
-                if high < 2**bits:
-                    return 0, 2**bits - 1
-        elif low >= 0 and _DIM < high <= 1:
-            return 0, 1
-    return (low, high) if low < high else (min(low, 0), max(high, 1))
 
 
 def _through_profile(picture: Image.Image, profile: bytes, notes: list[str]) -> Image.Image:

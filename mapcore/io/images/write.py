@@ -3,25 +3,21 @@
 import io
 from collections.abc import Collection
 from functools import partial
-from typing import Any
 
 import numpy as np
 import tifffile
 from PIL import Image
 
 from mapcore.errors import InputError
+from mapcore.io.images.calibration import for_imagej
 
 MOST_INDEXED = 256
-_MOST_LABELS = 2**16
-_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
-    "png": {"format": "PNG", "compress_level": 1},  # higher levels cost more time than they save
-    "tif": {"format": "TIFF", "compression": "tiff_adobe_deflate"},
-}
+_HIGHEST_LABEL = {"png": 2**16 - 1, "tif": 2**32 - 1}
 
 
 def picture_png(pixels: np.ndarray) -> bytes:
     """A PNG of uint8 grey, RGB or RGBA pixels."""
-    return _encode(Image.fromarray(pixels), "png")
+    return _png(Image.fromarray(pixels))
 
 
 def cutout_png(pixels: np.ndarray, labels: np.ndarray, kept: Collection[int]) -> bytes:
@@ -31,45 +27,61 @@ def cutout_png(pixels: np.ndarray, labels: np.ndarray, kept: Collection[int]) ->
     return picture_png(np.dstack([pixels * opaque, 255 * opaque]))
 
 
-def calibrated_tiff(labels: np.ndarray, pixel_size: float, unit: str) -> bytes:
-    """A label map as an ImageJ TIFF with a scale. That format's only wider type is float."""
-    file = io.BytesIO()
+def label_file(
+    ending: str,
+    labels: np.ndarray,
+    colors: np.ndarray,
+    pixel_size: float | None = None,
+    unit: str = "px",
+) -> bytes:
+    """An indexed file: each pixel's value is its label, and a viewer shows it in ``colors[label]``.
+
+    ``colors`` is n × 3 uint8, and is repeated if there are more labels than colours. A palette
+    ends at label 255, so a map that goes further is 16-bit grey. Only a TIFF goes on to 32 bits,
+    and only a TIFF keeps the pixel size.
+    """
+    lowest, highest = int(labels.min()), int(labels.max())
+    if lowest < 0 or highest > _HIGHEST_LABEL[ending]:
+        raise InputError(
+            f"The labels run from {lowest:,} to {highest:,} and a {ending.upper()} label map holds "
+            f"0 to {_HIGHEST_LABEL[ending]:,}. Choose TIFF, or ask for fewer segments."
+        )
+    values = labels.astype(np.min_scalar_type(highest))
+    # A full palette keeps the file at 8 bits a pixel, which every reader takes as it is.
+    palette = np.resize(colors, (MOST_INDEXED, 3)).astype(np.uint8)
+    if ending == "tif":
+        return _imagej_tiff(values, palette, pixel_size, unit)
+    picture = Image.fromarray(values)
+    if highest < MOST_INDEXED:
+        picture.putpalette(palette.tobytes())
+    return _png(picture)
+
+
+def _imagej_tiff(
+    values: np.ndarray, palette: np.ndarray, pixel_size: float | None, unit: str
+) -> bytes:
+    """The description is written here since tifffile's own for ImageJ refuses 32-bit integers."""
+    file, scale = io.BytesIO(), {}
+    if pixel_size:
+        pixel_size, scale["unit"] = for_imagej(pixel_size, unit)
     tifffile.imwrite(
         file,
-        labels.astype(np.uint16 if labels.max() < _MOST_LABELS else np.float32),
-        imagej=True,
+        values,
+        colormap=palette.T * np.uint16(257) if values.dtype == np.uint8 else None,
         compression="zlib",
-        resolution=(1 / pixel_size, 1 / pixel_size),
-        metadata={"unit": unit.replace("µ", "u").encode("ascii", "backslashreplace").decode()},
+        description=tifffile.imagej_description(values.shape, **scale),
+        metadata=None,
+        resolution=(1 / (pixel_size or 1),) * 2,
+        resolutionunit="NONE",
     )
     return file.getvalue()
 
 
-def _label_file(ending: str, labels: np.ndarray, colors: np.ndarray) -> bytes:
-    """An indexed file: each pixel's value is its label, and a viewer shows it in ``colors[label]``.
-
-    ``colors`` is n × 3 uint8, and is repeated if there are more labels than colours. A palette
-    ends at label 255, so a map that goes further is written as 16-bit grey.
-    """
-    lowest, highest = labels.min(), labels.max()
-    if lowest < 0 or highest >= _MOST_LABELS:
-        raise InputError(
-            f"The labels run from {lowest:,} to {highest:,} and a label map holds 0 to "
-            f"{_MOST_LABELS - 1:,}. Ask for fewer segments."
-        )
-    if highest >= MOST_INDEXED:
-        return _encode(Image.fromarray(labels.astype(np.uint16)), ending)
-    picture = Image.fromarray(labels.astype(np.uint8))
-    # A full palette keeps the file at 8 bits a pixel, which every reader takes as it is.
-    picture.putpalette(np.resize(colors, (MOST_INDEXED, 3)).astype(np.uint8).tobytes())
-    return _encode(picture, ending)
-
-
-def _encode(picture: Image.Image, ending: str) -> bytes:
+def _png(picture: Image.Image) -> bytes:
     file = io.BytesIO()
-    picture.save(file, **_SAVE_OPTIONS[ending])
+    picture.save(file, "PNG", compress_level=1)  # higher levels cost more time than they save
     return file.getvalue()
 
 
-LABEL_FORMATS = {ending: partial(_label_file, ending) for ending in _SAVE_OPTIONS}
-"""For each file ending, the function from labels and colours to that file's bytes."""
+LABEL_FORMATS = {ending: partial(label_file, ending) for ending in _HIGHEST_LABEL}
+"""For each file ending, `label_file` for that format."""

@@ -128,9 +128,11 @@ def uploader(
     widget = f"{key}-{store().n_uploads[key]}"
 
     def on_upload() -> None:
-        if given := st.session_state[widget]:
+        given = st.session_state.get(widget)
+        given = given if isinstance(given, list) else [given]
+        # The browser may report a file again once it is taken, and it then arrives as a stub.
+        if files := [file for file in given if hasattr(file, "getvalue")]:
             store().n_uploads[key] += 1  # only a new key empties the widget
-            files = given if isinstance(given, list) else [given]
             for file in files:
                 internals.remove_uploaded_file(file)
             receive(tuple(Source(file.name, file.getvalue()) for file in files))
@@ -148,21 +150,52 @@ def kept_file(key: str) -> Upload | None:
     return next(iter(store().files.get(key, ())), None)
 
 
+def kept_files(key: str) -> tuple[Upload, ...]:
+    """What `choose_files` keeps under ``key``."""
+    return store().files.get(key, ())
+
+
 def choose_files(label: str, key: str, about: str | None = None) -> tuple[Source, ...]:
-    """The files kept under ``key``, to which each upload adds."""
+    """The files kept under ``key``, to which each upload adds. Each can be taken off the list."""
     return tuple(upload.file for upload in _choose(label, key, about, several=True))
 
 
 def _choose(label: str, key: str, about: str | None, several: bool) -> tuple[Upload, ...]:
     def keep(files: tuple[Source, ...]) -> None:
-        earlier = store().files.get(key, ()) if several else ()
-        store().files[key] = (*earlier, *(Upload(file, Request((file,)).digest) for file in files))
+        new = (Upload(file, Request((file,)).digest) for file in files)
+        store().files[key] = tuple(dict.fromkeys((*(kept_files(key) if several else ()), *new)))
 
     uploader(label, key, keep, accept_multiple_files=several, help=about)
-    if kept := store().files.get(key, ()):
+    if kept := kept_files(key):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(literal(quoted(upload.file.name for upload in kept)))
+            if len(kept) > 1:
+                _offer_to_drop(key, kept)
             st.button(
-                "Remove", key=f"{key}-remove", on_click=store().files.update, args=({key: ()},)
+                "Remove all" if len(kept) > 1 else "Remove",
+                key=f"{key}-remove",
+                on_click=store().files.update,
+                args=({key: ()},),
             )
     return kept
+
+
+def _offer_to_drop(key: str, kept: tuple[Upload, ...]) -> None:
+    widget = f"{key}-drop"
+    titles = {upload.key: f"{at}. {upload.file.name}" for at, upload in enumerate(kept, 1)}
+
+    def drop() -> None:
+        dropped, st.session_state[widget] = st.session_state[widget], None
+        store().files[key] = tuple(upload for upload in kept_files(key) if upload.key != dropped)
+
+    st.selectbox(
+        "Remove one",
+        list(titles),
+        None,
+        titles.__getitem__,
+        key=widget,
+        on_change=drop,
+        placeholder="Remove one",
+        label_visibility="collapsed",
+        width=190,
+    )

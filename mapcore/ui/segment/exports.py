@@ -9,7 +9,6 @@ from mapcore.imaging.measurements import measure_regions
 from mapcore.io.images.write import (
     LABEL_FORMATS,
     MOST_INDEXED,
-    calibrated_tiff,
     cutout_png,
     picture_png,
 )
@@ -72,9 +71,7 @@ def choose_label_format() -> str:
 def label_file(ending: str, labels: np.ndarray, colors: np.ndarray, picture: Picture) -> bytes:
     """A label map. As a TIFF it keeps the picture's pixel size."""
     raster = picture.raster
-    if ending == "tif" and raster.pixel_size:
-        return calibrated_tiff(labels, raster.pixel_size, raster.unit)
-    return LABEL_FORMATS[ending](labels, colors)
+    return LABEL_FORMATS[ending](labels, colors, raster.pixel_size, raster.unit)
 
 
 def _card(about: str) -> widgets.Container:

@@ -7,6 +7,7 @@ from PIL import Image
 
 from mapcore import InputError, limits, measure_regions, read_image, read_raster
 from mapcore.imaging.display import display
+from mapcore.io.images.write import label_file
 
 TZCYX = np.random.default_rng(0).integers(0, 4000, (2, 3, 2, 20, 24)).astype(np.uint16)
 PLANE = TZCYX[0, 0, 0]
@@ -180,4 +181,23 @@ def test_the_limit_counts_all_channels_and_the_planes_of_a_projection(monkeypatc
 def test_regions_are_measured_on_stored_values(level):
     raster = read_raster(tif(np.full((4, 5), level)), pixel_size=0.5)
     table = measure_regions(raster, np.zeros((4, 5), int))
-    assert table[["mean_grey", "area_µm2"]].to_numpy().tolist() == [[level, 5]]
+    assert table[["mean_grey", "area_µm²"]].to_numpy().tolist() == [[level, 5]]
+
+
+@pytest.mark.parametrize("highest", [255, 256, 65_535, 65_536])
+@pytest.mark.parametrize(
+    ("scale", "read_back"),
+    [
+        ((0.3225, "µm"), (0.3225, "µm")),
+        ((2, "Å"), (2e-4, "µm")),
+        ((1, "cm"), (1e4, "µm")),
+        ((), (None, "px")),
+    ],
+)
+def test_a_tiff_label_map_comes_back_with_its_scale(highest, scale, read_back):
+    labels = np.array([[0, 1, highest]])
+    data = label_file("tif", labels, PHOTO[0], *scale)
+    raster = read_raster(data)
+    np.testing.assert_array_equal(raster.pixels[..., 0], labels)
+    np.testing.assert_array_equal(Image.open(io.BytesIO(data)), labels)
+    assert (raster.pixel_size, raster.unit) == read_back

@@ -1,0 +1,94 @@
+"""The ways from a raster to its labels: a method, small objects, or what strokes taught."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from mapcore import progress
+from mapcore.errors import InputError, check_choice, check_count, check_number, quoted
+from mapcore.imaging import METHODS, segment
+from mapcore.imaging.display import display
+from mapcore.imaging.objects import find_objects
+from mapcore.imaging.pixels import PixelClassifier
+from mapcore.imaging.raster import Raster
+from mapcore.imaging.segmentation import MAX_SEGMENTS
+from mapcore.imaging.strokes import StrokeModel
+from mapcore.io import models
+from mapcore.io.source import Source, open_source
+
+Labelled = tuple[np.ndarray, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Labeler:
+    """``find`` gives a raster's labels and any warning. ``names`` has the taught classes."""
+
+    find: Callable[[Raster], Labelled]
+    names: Mapping[int, str] = field(default_factory=dict)
+
+    def label_of(self, wanted: str) -> int:
+        """The label that a class's name, in any case, or a number stands for."""
+        for spell in str, str.casefold:
+            for label, name in self.names.items():
+                if spell(name) == spell(wanted):
+                    return label
+        if wanted.isdecimal() and (not self.names or int(wanted) in self.names):
+            return int(wanted)
+        known = quoted(self.names.values(), 32)
+        remedy = f"Choose from {known}." if known else "Give a segment's number, from 0."
+        raise InputError(f"There is no class {wanted!r}. {remedy}")
+
+
+def automatic_labeler(
+    method: str = "regions", n_segments: int | None = None, detail: float | None = None
+) -> Labeler:
+    """Segments by one method. Bad settings are refused now, not once per file."""
+    check_choice("method", method, METHODS)
+    if n_segments is not None:
+        most = math.inf if method == "regions" else MAX_SEGMENTS
+        check_count("segments", n_segments, most=most)
+    if detail is not None:
+        check_number("detail", detail, 0, 1)
+        if method != "regions":
+            raise InputError(
+                f"Only regions has a detail. Give {method} a number of segments instead."
+            )
+        if n_segments is not None:
+            raise InputError("The detail sets the number of segments. Give only one of the two.")
+    return Labeler(
+        lambda raster: (segment(display(raster), method, n_segments, detail=detail).labels, None)
+    )
+
+
+def object_labeler(bright: bool | None = None) -> Labeler:
+    """1 on the small things that stand out, and 0 on their background."""
+    return Labeler(lambda raster: (find_objects(raster, bright=bright).astype(np.uint8), None))
+
+
+def taught_labeler(model: StrokeModel | PixelClassifier) -> Labeler:
+    """The classes that strokes taught."""
+    if isinstance(model, StrokeModel):
+        return Labeler(lambda raster: (model.segment(display(raster)).labels, None), model.names)
+
+    def find(raster: Raster) -> Labelled:
+        with progress.stage(0, 0.2):
+            warning = model.unlike(raster)
+        with progress.stage(0.2, 1):
+            return model.predict(raster), warning
+
+    return Labeler(find, model.names_)
+
+
+def load_taught(source: Source | Path) -> StrokeModel | PixelClassifier:
+    """A saved model, refused unless strokes taught it."""
+    file = open_source(source)
+    model = models.load(file)
+    if not isinstance(model, StrokeModel | PixelClassifier):
+        raise InputError(
+            f"{file.name} holds a {type(model).__name__}, which is for tables. "
+            "Give a model saved from the Segment page's Paint tab."
+        )
+    return model

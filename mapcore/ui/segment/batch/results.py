@@ -1,0 +1,90 @@
+"""What a batch has finished: a count for each image, the first overlays, and the downloads."""
+
+import html
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mapcore.errors import counted
+from mapcore.io import export
+from mapcore.io.images import batch
+from mapcore.io.images.batch import Outcome, Recipe
+from mapcore.plots.images import hex_colors
+from mapcore.ui import widgets
+from mapcore.ui.segment import pictures
+from mapcore.ui.segment.batch.order import Order, Thumbnails
+from mapcore.ui.segment.objects import open_in_explore
+from mapcore.ui.text import literal
+
+_MOST_LISTED = 5
+
+
+def show(order: Order) -> None:
+    is_done, recipe = order.batch.is_done, order.batch.recipe
+    outcomes = list(order.batch.outcomes)  # the job may be adding to them
+    if not outcomes:
+        return
+    _show_verdict(order, outcomes, is_done)
+    _warn("Skipped:", [outcome.problem for outcome in outcomes])
+    _warn("Check:", [batch.unit_warning(outcomes), *(outcome.warning for outcome in outcomes)])
+    table = batch.summary(outcomes).drop(columns="overlay")
+    if recipe.reading.plane != "each":
+        table = table.drop(columns="plane", errors="ignore")
+    table = table.rename(columns={"plane": "plane, from 0"})
+    table.columns = [name.replace("_", " ").capitalize() for name in table]
+    widgets.table(table, hide_index=True, height=min(35 * len(table) + 38, 283))
+    if recipe.labeler.names and not recipe.counting:
+        _show_legend(recipe)
+    grid = st.container(key="cards-segment-batch")
+    for outcome, preview in list(order.previews):
+        with grid.container(gap="xsmall"):
+            pictures.show_picture(preview, "An overlay")
+            found = counted(outcome.count or 0, "object" if recipe.counting else "segment")
+            st.caption(f"{literal(outcome.overlay)} · {found}")
+
+
+def _show_verdict(order: Order, outcomes: Sequence[Outcome], is_done: bool) -> None:
+    recipe = order.batch.recipe
+    done = [outcome for outcome in outcomes if not outcome.problem]
+    noun = "plane" if recipe.reading.plane == "each" else "image"
+    verdict = f"{len(done):,} of {counted(len(outcomes), noun)} segmented"
+    verdict = verdict if is_done else f"{counted(len(done), noun)} segmented so far"
+    n_objects = sum(outcome.count or 0 for outcome in done) if recipe.counting else 0
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{verdict}{': ' + counted(n_objects, 'object') if recipe.counting else ''}**"
+        )
+        if done:
+            widgets.download(
+                "All results (zip)",
+                lambda: batch.to_zip(outcomes, order.results, recipe),
+                "segment",
+                "results.zip",
+            )
+        if n_objects:
+            widgets.download(
+                "Objects (CSV)",
+                lambda: export.to_csv(batch.all_objects(done)),
+                "segment",
+                "objects.csv",
+            )
+            if st.button("Open in Explore", icon=":material/search:"):
+                open_in_explore("objects", batch.all_objects(done), Thumbnails(order, done))
+
+
+def _warn(title: str, sentences: Sequence[str | None]) -> None:
+    if found := list(dict.fromkeys(filter(None, sentences))):
+        lines = [literal(sentence) for sentence in found[:_MOST_LISTED]]
+        if rest := found[_MOST_LISTED:]:
+            lines.append(f"{len(rest):,} more, in the table's notes")
+        st.warning("\n- ".join([title, *lines]))
+
+
+def _show_legend(recipe: Recipe) -> None:
+    colors = hex_colors(recipe.label_colors)
+    entries = (
+        f'<span><span style="color:{colors[label % len(colors)]}">■</span> '
+        f"{html.escape(name)} ({label})</span>"
+        for label, name in recipe.labeler.names.items()
+    )
+    st.html(f'<div style="display:flex;flex-wrap:wrap;gap:.2rem 1rem">{"".join(entries)}</div>')
