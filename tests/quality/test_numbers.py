@@ -69,6 +69,7 @@ def test_a_code_for_missing_is_one_item_and_hides_nothing():
         ("height_cm", 175000.0, "unit", 175.0),
         ("height_cm", 68.0, "unit", 172.7),
         ("height_cm", -175.0, "sign", 175.0),
+        ("height_cm", 617.3, "extreme", None),
         ("height_cm", 0.0, "zero", None),
         ("height_cm", 999.0, "missing code", None),
         ("height_cm", -9999.0, "missing code", None),

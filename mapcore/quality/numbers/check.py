@@ -97,7 +97,7 @@ def _judge(
     index, cells = values.index[measured], Cells.around(column.middle, every[measured])
     extremes = findings.extremes(column, cells.values, index)
     if not ((predictor := column.predictor) and (model := column.in_row)):
-        return [*findings.slips(column, column.alone, cells, index), extremes], []
+        return [*findings.slips(column, column.alone, cells, index), *extremes], []
     ranks, groups = ranks[predictor.numbers][measured], groups[list(predictor.groups)][measured]
     seen = column.habits.to_decades(cells.values)
     in_row = Cells(cells.values, *predictor.expect(ranks, groups, seen, model.tolerance))
@@ -106,7 +106,7 @@ def _judge(
     whole = ~gaps.loc[:, gaps.mean() < 0.03].any(axis=1).to_numpy()
     suspect, doubted = model.suspects(in_row), ~whole
     doubted[suspect] |= model.odds(in_row[suspect]).sum(axis=1) > 0.3
-    alone = [*findings.slips(column, column.alone, cells[doubted], index[doubted]), extremes]
+    alone = [*findings.slips(column, column.alone, cells[doubted], index[doubted]), *extremes]
     in_row, index = in_row[whole & suspect], index[whole & suspect]
     mismatches = findings.mismatches(column, model, in_row, index, len(suspect))
     return alone, [*findings.slips(column, model, in_row, index), *mismatches]

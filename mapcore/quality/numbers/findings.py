@@ -135,7 +135,7 @@ def mismatches(
         )
 
 
-def extremes(column: ColumnModel, values: np.ndarray, index: pd.Index) -> pd.DataFrame:
+def extremes(column: ColumnModel, values: np.ndarray, index: pd.Index) -> Iterator[pd.DataFrame]:
     """Values far beyond the rest both by difference and by ratio, so that a long tail is spared."""
     habits, name = column.habits, column.name
     sound = column.sound[habits.measured(column.sound)]
@@ -145,19 +145,26 @@ def extremes(column: ColumnModel, values: np.ndarray, index: pd.Index) -> pd.Dat
         for cells, (bottom, top) in ((values, ends), map(habits.to_decades, (values, ends)))
     )
     far = (by_difference > 1.2) & (by_ratio > 0.6)
-    sides = np.where(values[far] > ends[1], "high", "low")
-    pairs = zip(values[far], sides, strict=True)
-    return problems(
-        index[far],
-        name,
-        "extreme",
-        UNUSUAL,
-        value=values[far],
-        reason=[f"{name} {shown(value)} is very {side}: {_range(*ends)}." for value, side in pairs],
-        cause=[f"{name} very {side}" for side in sides],
-        # A bell curve's 5% and 95% points lie 1.6 deviations from its middle.
-        strength=1.6 + 3.3 * np.minimum(by_difference, by_ratio)[far],
-    )
+    gross = (by_difference > 4) & (by_ratio > 2) & ~column.is_common(values)
+    # In a column whose tail is long, or that has many such values, even these may be right.
+    between = np.sum((by_difference > 0.5) & ~gross)
+    gross &= between <= 1 + 0.005 * len(values) and gross.sum() <= 0.03 * len(values)
+    for verdict, chosen in ((ERROR, gross), (UNUSUAL, far & ~gross)):
+        found, word = values[chosen], "far too" if verdict == ERROR else "very"
+        sides = np.where(found > ends[1], f"{word} high", f"{word} low")
+        pairs = zip(found, sides, strict=True)
+        yield problems(
+            index[chosen],
+            name,
+            "extreme",
+            verdict,
+            value=found,
+            reason=[f"{name} {shown(value)} is {side}: {_range(*ends)}." for value, side in pairs],
+            cause=[f"{name} {side}" for side in sides],
+            repair="blank" if verdict == ERROR else None,
+            # A bell curve's 5% and 95% points lie 1.6 deviations from its middle.
+            strength=1.6 + 3.3 * np.minimum(by_difference, by_ratio)[chosen],
+        )
 
 
 def _range(low: float, high: float) -> str:
