@@ -1,5 +1,6 @@
 import re
 from base64 import b64decode
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -118,3 +119,107 @@ def test_rapid_strokes_classes_and_files(app, tmp_path):
     painter.wait(16)
     app.page.keyboard.press("Escape")
     assert saved(app) == drawing
+
+
+def test_undo_outlives_a_tab_switch_and_works_wherever_the_focus_is(app):
+    app.open("/segment")
+    painter = Painter(app, 600, 400)
+    painter.drag((0.5, 0.3))
+    painter.drag((0.5, 0.4))
+    painter.press("Clear")
+    painter.wait(0)
+    app.page.get_by_role("tab", name="Several images").click()
+    app.settle()
+    app.page.keyboard.press("Control+z")  # the canvas is away, so nothing is undone unseen
+    painter = Painter(app, 600, 400)
+    painter.wait(0)
+    painter.press("Undo")
+    painter.wait(2)
+
+    painter.press("Clear")  # which disables the button that has the focus
+    app.page.keyboard.press("Control+z")
+    painter.wait(2)
+    app.page.get_by_role("button", name="Example strokes").click()
+    painter.wait(6)
+    app.page.keyboard.press("Control+z")
+    painter.wait(2)
+    painter.root.get_by_label("Name of Subject").focus()  # where the keys undo typing
+    app.page.keyboard.press("Control+z")
+    painter.wait(2)
+    painter.choose("Background")
+    app.page.keyboard.press("Control+z")
+    painter.wait(1)
+
+
+def look_alikes(painter):
+    toggle = painter.page.get_by_label("Find look-alikes", exact=True).first
+    if not toggle.is_checked():
+        painter.switch("Find look-alikes")
+    return toggle
+
+
+def test_a_large_image_zooms_to_sharp_pixels_and_takes_a_one_pixel_stroke(app, tmp_path):
+    stripes = np.full((400, 2000), 40, np.uint8)
+    stripes[:, 1000:] = 200
+    stripes[::2] += 20
+    Image.fromarray(stripes).save(tmp_path / "stripes.png")
+    app.open("/segment")
+    app.upload(tmp_path / "stripes.png")
+    painter = Painter(app, 2000, 400)
+    look_alikes(painter)
+    painter.drag((0.1, 0.5), (0.48, 0.5))
+    painter.choose("Background")
+    painter.drag((0.52, 0.5), (0.9, 0.5))
+    for _ in range(10):
+        painter.press("Zoom in")
+    expect(painter.root).to_have_attribute("data-close-up", re.compile(r"^9[89]\d,"))
+    painter.wait(2)
+    # Four greys under two tints, and no blend of them.
+    assert 4 <= len(np.unique(painter.shown()[2:-2, 2:-2].reshape(-1, 4), axis=0)) <= 8
+
+    painter.set_size(1)
+    painter.drag((0.4, 0.5))
+    painter.wait(3)
+    drawing = saved(app)
+    assert mapcore.rasterize(replace(drawing, strokes=drawing.strokes[2:])).astype(bool).sum() == 1
+
+
+def test_look_alikes_are_saved_with_the_strokes_and_learn_from_other_images(app, tmp_path):
+    spots = np.zeros((200, 300), bool)
+    for x in range(30, 300, 60):
+        spots[40:60, x - 10 : x + 10] = spots[140:160, x - 10 : x + 10] = True
+    masks = {"first.png": spots, "second.png": np.roll(spots, 25, axis=0)}
+    for name, mask in masks.items():
+        noise = np.random.default_rng(0).integers(0, 20, mask.shape)
+        Image.fromarray((30 + 150 * mask + noise).astype(np.uint8)).save(tmp_path / name)
+    app.open("/segment")
+    app.upload(tmp_path / "first.png")
+    painter = Painter(app, 300, 200)
+    toggle = painter.page.get_by_label("Find look-alikes", exact=True).first
+    expect(toggle).to_be_checked()
+    painter.root.get_by_label("Name of Subject").fill("Spot")
+    painter.drag((0.09, 0.25), (0.11, 0.25))
+    painter.choose("Background")
+    painter.drag((0.05, 0.5), (0.2, 0.5), (0.2, 0.1))
+    painter.wait(2)
+    painter.press("Where to paint next")
+    expect(painter.root).to_contain_text("low purity")
+    labels = np.asarray(Image.open(app.download("Label map")))
+    assert np.mean((labels == 1) == spots) > 0.96
+
+    file = app.download("Save strokes")
+    painter.switch("Find look-alikes")
+    expect(toggle).not_to_be_checked()
+    app.page.get_by_role("button", name="Load strokes").click()
+    app.page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(file)
+    expect(toggle).to_be_checked()
+    app.page.keyboard.press("Escape")
+    painter.wait(2)
+    assert (np.asarray(Image.open(app.download("Label map"))) == labels).all()
+
+    app.upload(tmp_path / "second.png")
+    painter.wait(0)
+    painter.switch("Also learn from the 1 other image that I painted")
+    labels = np.asarray(Image.open(app.download("Label map")))
+    assert np.mean((labels == 1) == masks["second.png"]) > 0.96
+    assert mapcore.load(app.download("What the strokes taught")).names_[1] == "Spot"
