@@ -19,6 +19,7 @@ class Painter:
     def __init__(self, app: App, width: int, height: int) -> None:
         self.app, self.page, self.size = app, app.page, (width, height)
         self.root = self.page.locator(".brush")
+        self.look_alikes = self.page.get_by_label("Find look-alikes", exact=True).first
         self.page.get_by_role("tab", name="Paint").click()
         self.root.locator(".class").first.wait_for()
         app.settle()
@@ -37,6 +38,10 @@ class Painter:
         """Flip one of the settings below the canvas."""
         self.page.get_by_text(label).first.click()
         self.app.settle()
+
+    def find_look_alikes(self, on: bool) -> None:
+        if self.look_alikes.is_checked() != on:
+            self.switch("Find look-alikes")
 
     def shown(self) -> np.ndarray:
         """The picture and its overlay as the stage shows them, without the strokes."""

@@ -1,6 +1,6 @@
 """Time in the browser from lifting the brush to the frame that shows the new overlay.
 
-The photograph is the coffee sample, as it is and enlarged to 12 megapixels, so this benchmark
+The images are the coffee and nuclei samples, as they are and enlarged or tiled, so this benchmark
 needs no data folder.
 """
 
@@ -17,7 +17,13 @@ from harness.brush import Painter
 from harness.driver import App, launch_chromium, serve, visit
 from mapcore.datasets.samples import load_photo
 
-LARGE = (4242, 2828)
+CASES = (
+    ("coffee", (600, 400), False),
+    ("coffee", (4242, 2828), False),
+    ("nuclei", (1024, 1024), True),
+    ("coffee", (1024, 1024), True),
+)
+"""The sample, its size, and whether Find look-alikes is on."""
 
 # The canvas is busy from a change until it has drawn the server's answer to that change.
 _TIME_NEXT_STROKE = """root => {
@@ -32,9 +38,19 @@ _TIME_NEXT_STROKE = """root => {
 }"""
 
 
-def stroke_seconds(app: App, size: tuple[int, int], count: int) -> list[float]:
+def image(sample: str, size: tuple[int, int]) -> Image.Image:
+    """The nuclei are tiled, to keep their size, and the photograph is enlarged."""
+    picture = Image.fromarray(load_photo(sample).pixels)
+    if sample == "coffee":
+        return picture.resize(size)
+    grey = np.asarray(picture.convert("L"))
+    return Image.fromarray(np.pad(grey, [(0, size[1]), (0, size[0])], "wrap")[: size[1], : size[0]])
+
+
+def stroke_seconds(app: App, size: tuple[int, int], look_alikes: bool, count: int) -> list[float]:
     """Paint random strokes in alternate classes. The first gives no overlay and is not timed."""
     painter, random = Painter(app, *size), np.random.default_rng(0)
+    painter.find_look_alikes(look_alikes)
     seconds = []
     for stroke in range(count + 1):
         painter.choose(("Subject", "Background")[stroke % 2])
@@ -42,7 +58,7 @@ def stroke_seconds(app: App, size: tuple[int, int], count: int) -> list[float]:
         places = random.uniform(0.2, 0.8, 2) + random.uniform(-0.15, 0.15, (3, 2))
         painter.drag(*places.tolist(), steps=10)
         seconds.append(app.page.evaluate("window.strokeSeconds"))
-    painter.root.get_by_role("button", name="Uncertainty").wait_for()
+    painter.root.get_by_role("button", name="Classes").wait_for()
     app.check()
     return seconds[1:]
 
@@ -53,18 +69,18 @@ def main() -> None:
     parser.add_argument("--strokes", type=int, default=20, help="timed strokes on each image")
     count = parser.parse_args().strokes
 
-    sample, rows = Image.fromarray(load_photo("coffee").pixels), []
+    rows = []
     with tempfile.TemporaryDirectory() as folder, serve() as url, launch_chromium() as browser:
-        large = Path(folder) / "large.jpg"
-        sample.resize(LARGE).save(large)
-        for size in (sample.size, LARGE):
+        for sample, size, look_alikes in CASES:
+            file = Path(folder) / f"{sample}.png"
+            image(sample, size).save(file, compress_level=1)
             with visit(browser, url) as app:
                 app.open("/segment")
-                if size == LARGE:
-                    app.upload(large)
-                seconds = stroke_seconds(app, size, count)
-            rows.append([f"{size[0]:,} × {size[1]:,}", median(seconds), max(seconds)])
-    print(markdown_table(["Image", "Median (s)", "Slowest (s)"], rows))
+                app.upload(file)
+                seconds = stroke_seconds(app, size, look_alikes, count)
+            name = f"{sample}, {size[0]:,} × {size[1]:,}"
+            rows.append([name, "on" if look_alikes else "off", median(seconds), max(seconds)])
+    print(markdown_table(["Image", "Look-alikes", "Median (s)", "Slowest (s)"], rows))
     print(f"\n{count} strokes on each image. {hardware_line()}.")
 
 

@@ -151,13 +151,6 @@ def test_undo_outlives_a_tab_switch_and_works_wherever_the_focus_is(app):
     painter.wait(1)
 
 
-def look_alikes(painter):
-    toggle = painter.page.get_by_label("Find look-alikes", exact=True).first
-    if not toggle.is_checked():
-        painter.switch("Find look-alikes")
-    return toggle
-
-
 def test_a_large_image_zooms_to_sharp_pixels_and_takes_a_one_pixel_stroke(app, tmp_path):
     stripes = np.full((400, 2000), 40, np.uint8)
     stripes[:, 1000:] = 200
@@ -166,7 +159,7 @@ def test_a_large_image_zooms_to_sharp_pixels_and_takes_a_one_pixel_stroke(app, t
     app.open("/segment")
     app.upload(tmp_path / "stripes.png")
     painter = Painter(app, 2000, 400)
-    look_alikes(painter)
+    painter.find_look_alikes(True)
     painter.drag((0.1, 0.5), (0.48, 0.5))
     painter.choose("Background")
     painter.drag((0.52, 0.5), (0.9, 0.5))
@@ -195,7 +188,7 @@ def test_look_alikes_are_saved_with_the_strokes_and_learn_from_other_images(app,
     app.open("/segment")
     app.upload(tmp_path / "first.png")
     painter = Painter(app, 300, 200)
-    toggle = painter.page.get_by_label("Find look-alikes", exact=True).first
+    toggle = painter.look_alikes
     expect(toggle).to_be_checked()
     painter.root.get_by_label("Name of Subject").fill("Spot")
     painter.drag((0.09, 0.25), (0.11, 0.25))

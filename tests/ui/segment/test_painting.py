@@ -1,16 +1,23 @@
+import io
+from base64 import b64decode
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
+from streamlit.testing.v1 import AppTest
 
 from mapcore.datasets.samples import IMAGE_SAMPLES, load_photo
+from mapcore.imaging.pixels import prepare_pixels
 from mapcore.imaging.strokes import prepare_strokes
-from mapcore.io.strokes import ERASER, Stroke, to_fields
+from mapcore.io.strokes import ERASER, PaintClass, Stroke, to_fields
 from mapcore.io.strokes.raster import rasterize
 from mapcore.ui.brush import Board, new_drawing
+from mapcore.ui.brush.pictures import Layer, pictures
+from mapcore.ui.segment.painting import state
 from mapcore.ui.segment.painting.editor import next_step
 from mapcore.ui.segment.painting.overlays import layers
-from mapcore.ui.segment.painting.teaching import spread
+from mapcore.ui.segment.painting.teaching import classify, relabelled, spread
 from mapcore.ui.segment.painting_examples import example_drawing
 
 
@@ -57,3 +64,66 @@ def test_a_late_or_bad_report_from_the_browser_loses_nothing():
     board.hear({"edition": board.edition, "drawing": too_many})
     assert board.drawing == loaded
     assert "5,001 strokes" in board.problem
+
+
+def test_look_alikes_leave_a_painted_pixel_its_class_and_settled():
+    image = np.repeat([[100] * 40 + [900] * 40], 40, axis=0)
+    sea, sky = Stroke(1, 3, ((5, 20), (35, 20))), Stroke(2, 3, ((45, 20), (75, 20)))
+    drawing = drawn(80, 40, sea, sky, Stroke(2, 0, ((20.5, 20.5),)))
+    result = classify(prepare_pixels(image), drawing).labelling()
+    assert result.full_size()[20, 19:22].tolist() == [1, 2, 1]
+    assert result.full_size()[5, [10, 70]].tolist() == [1, 2]
+    assert result.uncertainty[20, 20] == 0
+
+
+def test_other_images_classes_are_matched_by_name():
+    dots = [Stroke(label, 0, ((label, 0),)) for label in (1, 2, 3)]
+    other = replace(new_drawing(4, 1, ["Sky", "Sand", "Sea"]), strokes=tuple(dots))
+    assert rasterize(relabelled(other, drawn(9, 9))).tolist() == [[0, 2, 0, 1]]
+    joined = state.with_classes_of(drawn(9, 9), [other])
+    assert joined.names == {1: "Sea", 2: "Sky", 3: "Sand"}
+    assert len(set(joined.colors.values())) == 3
+    blank = new_drawing(9, 9, state.FIRST_CLASSES)
+    assert state.with_classes_of(blank, [other]).classes == other.classes
+
+
+def test_a_close_up_holds_the_real_pixels_and_labels():
+    def decoded(picture):
+        return np.asarray(Image.open(io.BytesIO(b64decode(picture.url().partition(",")[2]))))
+
+    pixels = np.random.default_rng(0).integers(0, 256, (90, 4000, 3), np.uint8)
+    labels = pixels[..., 0] % 2
+    layer = Layer("Classes", "", "first", labels[::3, ::3], {0: "red", 1: "blue"}, labels)
+    photo, _, close_photo, close_labels = pictures(pixels, layer, (3001, 7, 3050, 40))
+    assert (decoded(close_photo) == pixels[7:40, 3001:3050]).all()
+    assert (decoded(close_labels) == labels[7:40, 3001:3050]).all()
+    assert pictures(pixels // 2, None, None)[0].stamp != photo.stamp
+
+
+def test_the_model_follows_names_and_mode_while_the_tab_is_not_drawn():
+    def script():
+        import streamlit as st
+
+        from mapcore.ui.data.sources import sample_photo
+        from mapcore.ui.segment import painting
+
+        loaded = sample_photo("nuclei")
+        st.session_state["painting"] = painting.state.painting_of(loaded)
+        st.session_state["answers"] = painting.taught(loaded), painting.classes(loaded)
+
+    app = AppTest.from_function(script, default_timeout=60).run()
+    assert app.session_state["answers"] == (None, None)
+    painting, drawing = app.session_state["painting"], example_drawing(load_photo("nuclei"))
+    painting.board.replace(drawing)
+    first, (labels, names) = app.run().session_state["answers"]
+    assert labels.shape == (drawing.height, drawing.width)
+    assert first.names_ == names == drawing.names
+
+    renamed = (PaintClass(1, "Other", "#000000"), *drawing.classes[1:])
+    painting.board.replace(replace(drawing, classes=renamed))
+    second, (_, names) = app.run().session_state["answers"]
+    assert second.names_[1] == names[1] == "Other"
+    assert second.learner_ is first.learner_
+
+    painting.look_alikes = False
+    assert app.run().session_state["answers"][0].names[1] == "Other"

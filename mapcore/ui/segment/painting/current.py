@@ -12,9 +12,9 @@ from mapcore.imaging.objects import looks_like_objects
 from mapcore.imaging.pixels import PreparedPixels, prepare_pixels
 from mapcore.imaging.raster import Raster
 from mapcore.imaging.strokes import prepare_strokes
-from mapcore.io.images import Photo
 from mapcore.io.strokes import Drawing
 from mapcore.ui import cache, jobs
+from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment.painting import state, teaching
 from mapcore.ui.segment.painting.teaching import Labelling, Model, Once, Taught
@@ -39,7 +39,7 @@ class Work:
     shown: Labelling | None = None
 
 
-def taught(loaded: Loaded[Photo]) -> Model | None:
+def taught(loaded: Loaded[Picture]) -> Model | None:
     """The model, with the classes' present names, once two classes are painted."""
     if not _has_strokes(loaded):
         return None
@@ -48,7 +48,7 @@ def taught(loaded: Loaded[Photo]) -> Model | None:
     return None if model is None else model.with_names(_drawing(loaded).names)
 
 
-def classes(loaded: Loaded[Photo]) -> tuple[np.ndarray, dict[int, str]] | None:
+def classes(loaded: Loaded[Picture]) -> tuple[np.ndarray, dict[int, str]] | None:
     """The full-size labels and their names, once two classes are painted.
 
     It waits for the work; call `ready` first to show progress instead. Do not change the labels.
@@ -63,7 +63,7 @@ def classes(loaded: Loaded[Photo]) -> tuple[np.ndarray, dict[int, str]] | None:
         return labelling.full_size(), {label: names[label] for label in result.painted}
 
 
-def ready(loaded: Loaded[Photo]) -> bool:
+def ready(loaded: Loaded[Picture]) -> bool:
     """Whether `classes` and `taught` will answer at once. If not, the progress has been drawn."""
     if not _has_strokes(loaded):
         return True
@@ -71,11 +71,11 @@ def ready(loaded: Loaded[Photo]) -> bool:
     return done is not None and (done[1] is None or refine(loaded, done[1]) is not None)
 
 
-def class_colors(loaded: Loaded[Photo]) -> dict[int, str]:
+def class_colors(loaded: Loaded[Picture]) -> dict[int, str]:
     return _drawing(loaded).colors
 
 
-def follow(loaded: Loaded[Photo]) -> tuple[Taught, Labelling | None] | None:
+def follow(loaded: Loaded[Picture]) -> tuple[Taught, Labelling | None] | None:
     """The strokes' result by way of jobs; or None, having drawn their progress."""
     work = work_on(loaded)
     if jobs.run(PREPARING, work.key, work.prepare, "Preparing the image") is None:
@@ -84,7 +84,7 @@ def follow(loaded: Loaded[Photo]) -> tuple[Taught, Labelling | None] | None:
     return jobs.run(LABELLING, (loaded.key, work.teach), label, "Following your strokes")
 
 
-def refine(loaded: Loaded[Photo], labelling: Labelling) -> np.ndarray | None:
+def refine(loaded: Loaded[Picture], labelling: Labelling) -> np.ndarray | None:
     """The full-size labels; or None, having drawn the progress."""
     if labelling.preview.shape == loaded.data.pixels.shape[:2]:
         return labelling.full_size()
@@ -92,17 +92,17 @@ def refine(loaded: Loaded[Photo], labelling: Labelling) -> np.ndarray | None:
     return jobs.run(REFINING, key, labelling.full_size, "Refining the borders")
 
 
-def work_on(loaded: Loaded[Photo]) -> Work:
+def work_on(loaded: Loaded[Picture]) -> Work:
     """The work for the present strokes and mode. A class's new name or colour refits nothing."""
     painting = state.painting_of(loaded)
     if painting.look_alikes is None:
-        painting.look_alikes = looks_like_objects(painting.raster)
+        painting.look_alikes = looks_like_objects(loaded.data.raster)
     key, drawing = (loaded.key, painting.look_alikes), painting.board.drawing
     work = st.session_state.get("paint-work")  # one is kept, as it may be large
     if work is None or work.key != key:
         prepare: Callable[[], Any] = partial(prepare_strokes, loaded.data.pixels)
         if painting.look_alikes:
-            prepare = partial(prepare_pixels, painting.raster)
+            prepare = partial(prepare_pixels, loaded.data.raster)
         if loaded.is_sample:
             prepare = partial(_shared, (PREPARING, key), prepare)
         work = st.session_state["paint-work"] = Work(key, Once(prepare))
@@ -141,10 +141,10 @@ def _shared(key: Hashable, prepare: Callable[[], Any]) -> Any:
     return prepared
 
 
-def _drawing(loaded: Loaded[Photo]) -> Drawing:
+def _drawing(loaded: Loaded[Picture]) -> Drawing:
     return state.painting_of(loaded).board.drawing
 
 
-def _has_strokes(loaded: Loaded[Photo]) -> bool:
+def _has_strokes(loaded: Loaded[Picture]) -> bool:
     painting = state.painting_of(loaded)
     return bool(painting.board.drawing.strokes) or painting.with_others

@@ -8,9 +8,9 @@ import streamlit as st
 
 from mapcore.errors import InputError, counted, quoted
 from mapcore.io import models
-from mapcore.io.images import Photo
 from mapcore.io.strokes import Drawing
 from mapcore.ui import brush, jobs, widgets
+from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.segment import exports
 from mapcore.ui.segment.painting import current, overlays, state, stroke_files
@@ -26,7 +26,7 @@ _TOO_FEW = "Fewer than two classes are painted. Paint another, then download aga
 
 
 @st.fragment
-def show(loaded: Loaded[Photo]) -> None:
+def show(loaded: Loaded[Picture]) -> None:
     """Draw the canvas, its tools and the downloads."""
     with guarded():
         painting, work = state.painting_of(loaded), current.work_on(loaded)
@@ -51,7 +51,7 @@ def show(loaded: Loaded[Photo]) -> None:
             brush.canvas(
                 board,
                 f"brush-{board.name}",
-                pixels=loaded.data.pixels,
+                pixels=loaded.data.shown,
                 layers=layers,
                 hint=hint if done or drawing.strokes else next_step(drawing, ()),
                 busy=busy,
@@ -123,7 +123,7 @@ def _note_unmatched(painting: Painting) -> None:
             )
 
 
-def _offer_example(loaded: Loaded[Photo], board: brush.Board) -> None:
+def _offer_example(loaded: Loaded[Picture], board: brush.Board) -> None:
     if loaded.is_sample and loaded.data.name in EXAMPLES:
         st.button(
             "Example strokes",
@@ -133,7 +133,7 @@ def _offer_example(loaded: Loaded[Photo], board: brush.Board) -> None:
         )
 
 
-def _offer_model(photo: Photo, teach: Callable[[], Taught], drawing: Drawing) -> None:
+def _offer_model(photo: Picture, teach: Callable[[], Taught], drawing: Drawing) -> None:
     def file() -> bytes:
         if (model := teach().model) is None:
             raise InputError(_TOO_FEW)

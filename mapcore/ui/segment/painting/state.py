@@ -1,14 +1,14 @@
 """Each image's strokes and mode, kept for the whole visit."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from mapcore.imaging.raster import Raster, as_raster
-from mapcore.io.images import Photo
+from mapcore.imaging.raster import Raster
 from mapcore.io.strokes import MAX_CLASSES, Drawing
 from mapcore.ui import brush
-from mapcore.ui.data.uploads import Loaded, Request
+from mapcore.ui.data.picture import Picture
+from mapcore.ui.data.uploads import Loaded
 
 FIRST_CLASSES = ("Subject", "Background")
 MOST_IMAGES = 12
@@ -27,29 +27,16 @@ class Painting:
     note: str | None = None
 
 
-@dataclass
-class _Paintings:
-    """By file and plane, in the order of opening: a new scale or channel keeps the strokes."""
-
-    by_image: dict[tuple[str, int | str], Painting] = field(default_factory=dict)
-    digests: dict[str, str] = field(default_factory=dict)
-
-
-def painting_of(loaded: Loaded[Photo]) -> Painting:
-    """The open image's painting, which is blank at first."""
-    kept = _paintings()
-    raster = getattr(loaded.data, "raster", None) or as_raster(loaded.data.pixels)
-    if loaded.key not in kept.digests:
-        files = loaded.request.files
-        kept.digests[loaded.key] = Request(files).digest if files else loaded.data.name
-    image = kept.digests[loaded.key], raster.plane
-    height, width = raster.pixels.shape[:2]
+def painting_of(loaded: Loaded[Picture]) -> Painting:
+    """The open image's painting, which outlasts a change of channels, plane or scale."""
+    paintings = _paintings()
+    height, width = loaded.data.pixels.shape[:2]
     blank = Painting(brush.Board(brush.new_drawing(width, height, FIRST_CLASSES)))
-    painting = kept.by_image.pop(image, blank)
-    painted = [other for other in kept.by_image.values() if other.board.drawing.strokes]
-    for other in set(kept.by_image.values()).difference(painted[-MOST_IMAGES:]):
+    painting = paintings.pop(loaded.file_key, blank)
+    painted = [other for other in paintings.values() if other.board.drawing.strokes]
+    for other in set(paintings.values()).difference(painted[-MOST_IMAGES:]):
         other.raster = None
-    painting.raster, kept.by_image[image] = raster, painting
+    painting.raster, paintings[loaded.file_key] = loaded.data.raster, painting
     return painting
 
 
@@ -58,7 +45,7 @@ def others(painting: Painting) -> list[tuple[Raster, Drawing]]:
     channels = painting.raster and painting.raster.channel_names
     return [
         (other.raster, other.board.drawing)
-        for other in _paintings().by_image.values()
+        for other in _paintings().values()
         if other is not painting and other.raster and other.raster.channel_names == channels
     ]
 
@@ -77,5 +64,6 @@ def with_classes_of(drawing: Drawing, sources: list[Drawing]) -> Drawing:
     return replace(drawing, classes=tuple(classes) or drawing.classes)
 
 
-def _paintings() -> _Paintings:
-    return st.session_state.setdefault("paintings", _Paintings())
+def _paintings() -> dict[str, Painting]:
+    """By file, in the order of their last opening."""
+    return st.session_state.setdefault("paintings", {})
