@@ -125,19 +125,27 @@ def uploader(
     label: str, key: str, receive: Callable[[tuple[Source, ...]], object], **options: Any
 ) -> None:
     """An ``st.file_uploader`` that hands its files to ``receive``, and is then empty again."""
-    widget = f"{key}-{store().n_uploads[key]}"
+    n_uploads = store().n_uploads
+    turn = n_uploads[key]
+    widget = f"{key}-{turn}"
 
-    def on_upload() -> None:
+    def take() -> None:
         given = st.session_state.get(widget)
         given = given if isinstance(given, list) else [given]
         # The browser may report a file again once it is taken, and it then arrives as a stub.
-        if files := [file for file in given if hasattr(file, "getvalue")]:
-            store().n_uploads[key] += 1  # only a new key empties the widget
+        files = [file for file in given if hasattr(file, "getvalue")]
+        # A newer run may stop this one at any use of `st`, so none comes amid the handing over.
+        if files and n_uploads[key] == turn:
+            receive(tuple(Source(file.name, file.getvalue()) for file in files))
+            n_uploads[key] = turn + 1  # only a new key empties the widget
             for file in files:
                 internals.remove_uploaded_file(file)
-            receive(tuple(Source(file.name, file.getvalue()) for file in files))
 
-    st.file_uploader(label, key=widget, on_change=on_upload, **options)
+    # Streamlit never repeats a callback that was stopped, but the files are still in the widget.
+    if st.file_uploader(label, key=widget, on_change=take, **options):
+        take()
+        if n_uploads[key] != turn:
+            st.rerun()
 
 
 def choose_file(label: str, key: str, about: str | None = None) -> Upload | None:
@@ -161,9 +169,11 @@ def choose_files(label: str, key: str, about: str | None = None) -> tuple[Source
 
 
 def _choose(label: str, key: str, about: str | None, several: bool) -> tuple[Upload, ...]:
+    held = store().files
+
     def keep(files: tuple[Source, ...]) -> None:
         new = (Upload(file, Request((file,)).digest) for file in files)
-        store().files[key] = tuple(dict.fromkeys((*(kept_files(key) if several else ()), *new)))
+        held[key] = tuple(dict.fromkeys((*(held.get(key, ()) if several else ()), *new)))
 
     uploader(label, key, keep, accept_multiple_files=several, help=about)
     if kept := kept_files(key):

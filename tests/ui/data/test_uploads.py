@@ -23,3 +23,20 @@ def test_files_are_replaced_added_removed_and_released_with_their_data():
     app.session_state["replaced"] = "photo1"
     assert app.run().text[0].value == "- a b"
     assert app.button(key="batch-remove").click().run().text[0].value == "-"
+
+
+def test_an_upload_arrives_once_though_a_newer_run_stopped_its_callback():
+    def page_that_loses_callbacks():
+        import streamlit as st
+
+        from mapcore.ui.data import uploads
+        from mapcore.ui.server import internals
+
+        st.text(" ".join(file.name for file in uploads.choose_files("Images", "batch")))
+        internals.drop_callbacks()
+
+    app = AppTest.from_function(page_that_loses_callbacks, default_timeout=30).run()
+    for name in "ab":
+        app.file_uploader[0].set_value([(name, b"1", "image/png")]).run()
+    assert app.run().text[0].value == "a b"
+    assert not app.file_uploader[0].value
