@@ -73,10 +73,9 @@ def problems_in(
     blocks: Blocks, by: tuple[str, ...], time: str | None, options: ReadOptions
 ) -> pd.DataFrame:
     """Check the table, and print the notes on how it was read and what rests on a sample."""
-    ignored = tuple(name for name, role in (options.roles or {}).items() if role == "aside")
     with progress_bar("Checking"):
         notes = blocks.notes()
-        found, n_learned = streaming.find(blocks, by, time, ignored)
+        found, n_learned = streaming.find(blocks, options, by, time)
     # Columns that a map sets aside, such as dates, are checked all the same.
     tables.print_notes(note for note in notes if not note.startswith("Set aside as"))
     if n_learned < blocks.n_rows:

@@ -1,4 +1,4 @@
-"""Write a new value like the cells around it: their currency, marks, places or date format."""
+"""Write a new value like the cells around it: their currency, marks, notation or date format."""
 
 import datetime as dt
 import re
@@ -15,8 +15,10 @@ from pandas.tseries.api import guess_datetime_format
 
 from mapcore.errors import InputError
 from mapcore.io.export.as_written import as_text
+from mapcore.io.tables.columns.notation import Notation
 from mapcore.io.tables.columns.values import parse_numbers
 from mapcore.io.tables.written import Layout
+from mapcore.quality.notated import column_notation, notated_numbers, written_like
 
 _MODEL_CELLS = 500
 _PARTS = re.compile(r"([^\d.,]*)([.,]?\d(?:[\d.,'’\s]*\d)?)(\D*)")
@@ -33,6 +35,9 @@ def dressed(
     write: Any
     if kind == "number":
         write = _Numbers.like(values, cells, sound, layout)
+        notation = column_notation(cells.loc[sound], values.loc[sound], write.layout.decimal)
+        if notation.scaled or notation.timed:
+            write = _Notated(write, notation, values.loc[sound].abs())
     elif kind == "date":
         write = _Dates(values, cells, cells.loc[sound].tolist())
     else:
@@ -41,16 +46,14 @@ def dressed(
     return [value for value, _ in pairs], [cell for _, cell in pairs]
 
 
-def typed_number(column: str, value: Any, layout: Layout) -> float:
-    """A number, or the one that a user typed, with the table's decimal mark or else the other."""
+def number_in(value: Any, layout: Layout) -> float:
+    """A number, or the one that a user typed with the table's decimal mark or the other; or NaN."""
     if isinstance(value, int | float | np.number) and np.isfinite(value):
         return float(value)
     for mark in dict.fromkeys([layout.decimal, ".", ","]):
         if np.isfinite(number := _parsed([str(value)], mark)[0]):
             return float(number)
-    raise InputError(
-        f"'{column}' holds numbers, and '{value}' is none. Type a number, or blank it."
-    )
+    return np.nan
 
 
 def _parsed(texts: list[str], decimal: str) -> np.ndarray:
@@ -88,7 +91,12 @@ class _Numbers:
         return cls(values, cells, Layout(decimal=mark), usual, "".join(groups[:1]), places)
 
     def __call__(self, given: Any, row: int) -> tuple[float, Any]:
-        value, mark = typed_number(str(self.values.name), given, self.layout), self.layout.decimal
+        value, mark = number_in(given, self.layout), self.layout.decimal
+        if np.isnan(value):
+            raise InputError(
+                f"'{self.values.name}' holds numbers, and '{given}' is none. "
+                "Type a number, or blank it."
+            )
         if self.around is None:
             return value, int(value) if value.is_integer() else value
         before, after = self.around
@@ -101,6 +109,24 @@ class _Numbers:
         )
         text, sign = before.lstrip() + digits.removesuffix(mark) + after, "-" * (value < 0)
         return value, before[: len(before) - len(before.lstrip())] + sign + text
+
+
+@dataclass(frozen=True)
+class _Notated:
+    """Multiples and durations follow the cell that is nearest in size, or else stay plain."""
+
+    plain: _Numbers
+    notation: Notation
+    sizes: pd.Series
+
+    def __call__(self, given: Any, row: int) -> tuple[float, Any]:
+        mark = self.plain.layout.decimal
+        typed = notated_numbers([str(given)], mark, self.notation)[0]
+        value, cell = self.plain(given if np.isnan(typed) else typed, row)
+        nearest = (self.sizes[self.sizes > 0] - abs(value)).abs().nsmallest(1).index
+        for model in self.plain.cells.loc[nearest]:
+            cell = written_like(value, str(model), mark, self.notation) or cell
+        return value, cell
 
 
 def _around(parts: re.Match[str]) -> tuple[str, str]:

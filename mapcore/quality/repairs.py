@@ -15,7 +15,7 @@ from mapcore.io import Table, export
 from mapcore.io.export.as_written import as_text
 from mapcore.io.tables.table import check_known
 from mapcore.io.tables.written import Layout
-from mapcore.quality.dress import dressed, typed_number
+from mapcore.quality.dress import dressed, number_in
 from mapcore.quality.effects import Totals, effect_of, gutted, measured
 
 ACTIONS = ("set", "blank", "drop", "keep")
@@ -174,7 +174,7 @@ def with_fractions(repairs: pd.DataFrame, types: dict[str, str], layout: Layout)
         str(name)
         for name, values in lines.dropna(subset="suggestion").groupby("column")["suggestion"]
         if types[str(name)] == "number"
-        and any(typed_number(str(name), value, layout) % 1 for value in values)
+        and any(number_in(value, layout) % 1 > 0 for value in values)
     ]
 
 

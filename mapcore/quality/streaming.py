@@ -8,34 +8,29 @@ import numpy as np
 import pandas as pd
 
 from mapcore import progress, workers
+from mapcore.io import ReadOptions
 from mapcore.io.blocks import Block, Blocks
-from mapcore.io.tables.table import check_known
 from mapcore.io.tables.written import Layout
 from mapcore.membership import Cutoffs, MembershipMap
 from mapcore.quality.checker import Checker
 from mapcore.quality.effects import Totals, effect_of, gutted
 from mapcore.quality.problems import gathered
 from mapcore.quality.repairs import check_fit, repair_rows, widened, with_fractions
-from mapcore.quality.rows import Rows
+from mapcore.quality.rows import Rows, checked_types
 
 SAMPLE_ROWS, SAMPLE_CELLS = 200_000, 4_000_000
 
 
 def find(
-    blocks: Blocks, by: tuple[str, ...] = (), time: str | None = None, ignored: tuple[str, ...] = ()
+    blocks: Blocks, options: ReadOptions, by: tuple[str, ...] = (), time: str | None = None
 ) -> tuple[pd.DataFrame, int]:
     """The table's problems, and the number of rows that the checks learned from."""
-    context = [*by, *filter(None, [time])]
-    check_known(blocks.name, context, [column.name for column in blocks.columns])
-    types = {
-        column.name: column.type
-        for column in blocks.columns
-        if column.name in context or (column.type != "empty" and column.name not in ignored)
-    }
+    types = checked_types(blocks.name, blocks.columns, options, by, time)
     blocks = blocks.with_written()
     with progress.stage(0, 0.2, "drawing a sample"):
         frame, read_written = _sample(blocks)
-    sample = Rows(frame, types, read_written, blocks.detected.decimal or ".", by, time)
+    decimal = blocks.detected.decimal or "."
+    sample = Rows(frame, types, read_written, decimal, by, time, options.missing or ())
     with progress.stage(0.2, 0.4, "learning what is usual"):
         checker = Checker.learn(sample)
 

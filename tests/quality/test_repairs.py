@@ -125,3 +125,26 @@ def test_the_effect_and_the_warnings_match_a_count_by_hand():
 def test_a_repair_that_does_not_fit_is_refused(line, words):
     with pytest.raises(InputError, match=words):
         repaired(read_table(b"a,b\n1.5,x\n2.5,y"), line)
+
+
+@pytest.mark.parametrize(
+    ("form", "given", "value", "cell"),
+    [
+        ("1:{:02}.7", 90.5, 90.5, "1:30.5"),
+        ("1:{:02}.7", "2:05", 125, "2:05.0"),
+        ("01:{:02}:00", 3725, 3725, "01:02:05"),
+        ("{} min", 5700, 5700, "95 min"),
+        ("{} min", "95 min", 5700, "95 min"),
+        ("{} min", 100, 100, "100"),
+        ("1h {}m", 7500, 7500, "2h 5m"),
+        ("${}K", 174_500, 174_500, "$174.5K"),
+        ("${}K", "$1.2M", 1_200_000, "$1200K"),
+        ("{}.5 million", -2e6, -2e6, "-2000000"),
+        ("{} kg", 7, 7, "7 kg"),
+    ],
+)
+def test_a_repair_in_a_notated_column_reads_back(form, given, value, cell):
+    lines = ["n,length", *(f"{k % 3},{form.format(k)}" for k in range(10, 40))]
+    result = repaired(read_table("\n".join(lines).encode()), (3, "length", "set", given))
+    assert result.written["length"][3] == cell
+    assert read_table(saved(result)).frame["length"][3] == result.frame["length"][3] == value

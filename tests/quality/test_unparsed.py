@@ -1,6 +1,7 @@
 import pytest
 
 from mapcore import check, read_table
+from mapcore.io import ReadOptions
 
 
 def checked(*cells):
@@ -36,3 +37,20 @@ def test_usual_spellings_of_missing_and_bounds_are_no_findings():
 
 def test_an_abbreviation_for_missing_need_not_recur():
     assert checked("n.b.", "n.d.").problems["verdict"].tolist() == ["unusual"] * 2
+
+
+def test_spellings_that_were_declared_missing_are_no_findings():
+    lines = [f"2024-03-{1 + i % 28:02},{45 + i / 10:.1f}" for i in range(100)]
+    file = "\n".join(["day,load", "Lost,Lost", "2024-03-05,9x", *lines]).encode()
+    assert set(check(read_table(file)).problems["value"]) == {"Lost", "9x"}
+    assert check(read_table(file, options=ReadOptions(missing=["lost", "9x"]))).problems.empty
+
+
+@pytest.mark.parametrize(
+    ("form", "cell", "value"), [("{} min", "9O min", 5400), ("${}K", "$9OK", 90_000)]
+)
+def test_a_damaged_cell_keeps_the_unit_of_its_column(form, cell, value):
+    lines = [f"{i % 2};{form.format(60 + i)}" for i in range(70)]
+    result = check(read_table("\n".join(["n;size", f"1;{cell}", *lines]).encode()))
+    assert result.errors["suggestion"].tolist() == [value]
+    assert result.repair().written["size"][0] == form.format(90)

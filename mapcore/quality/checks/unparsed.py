@@ -1,7 +1,7 @@
 """Cells in a column of numbers that are no numbers, and so were read as missing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapcore.io.tables.columns.notation import WITHHELD
-from mapcore.io.tables.columns.values import parse_numbers
+from mapcore.io.tables.columns.values import own_spellings, parse_numbers
 from mapcore.quality.checks.likeness import cut
+from mapcore.quality.notated import column_notation, notated_numbers
 from mapcore.quality.problems import ERROR, UNUSUAL, problems, shown
 from mapcore.quality.rows import Rows
 from mapcore.spellings import MISSING_NUMBER
@@ -22,6 +23,7 @@ _NO_VALUE = (
     rf"{WITHHELD}|(?i:^(?:\pL{{1,3}}[./] ?\pL{{1,3}}\.?|n[dr]|tb[acd]|pending|empty|blank)$)"
 )
 _RECURRING_SHARE = 0.01
+_MODEL_CELLS = 500
 
 
 def likely_numbers(cells: pd.Series, decimal: str) -> pd.Series:
@@ -38,15 +40,25 @@ def likely_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     return numbers.fillna(_numbers(tidy, "," if decimal == "." else "."))
 
 
+def _likely_in_column(cells: pd.Series, rows: Rows, name: str) -> pd.Series:
+    """Among durations and multiples, the unit of `9O min` is part of the value."""
+    values = rows.frame[name].dropna().head(_MODEL_CELLS)
+    notation = column_notation(rows.written[name].loc[values.index], values, rows.decimal)
+    # A letter that ends a cell is its unit.
+    texts = [cell[:-1].translate(LOOK_ALIKES) + cell[-1] for cell in cells]
+    likely = pd.Series(notated_numbers(texts, rows.decimal, notation), cells.index)
+    return likely if notation.timed else likely.fillna(likely_numbers(cells, rows.decimal))
+
+
 def _numbers(cells: pd.Series, decimal: str) -> pd.Series:
     text = pa.chunked_array([cells.tolist()], pa.string())
     return pd.Series(parse_numbers(text, decimal)[0], cells.index)
 
 
-def filled(cells: pd.Series) -> pd.Series:
-    """The cells as text, without the usual spellings of missing."""
+def filled(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
+    """The cells as text, without the usual spellings of missing and the user's own."""
     cells = cells.dropna().astype("str").str.strip()
-    return cells[~cells.str.lower().isin([*MISSING_NUMBER, "nat"])]
+    return cells[~cells.str.lower().isin([*MISSING_NUMBER, *own_spellings(missing), "nat"])]
 
 
 def stand_ins(cells: pd.Series, name: str, noun: str) -> tuple[pd.Series, pd.DataFrame]:
@@ -86,7 +98,7 @@ class UnparsedCheck:
         for name, (low, high) in self.ranges.items():
             if not (gaps := rows.frame[name].isna().to_numpy()).any():
                 continue
-            cells = filled(rows.written[name][gaps])
+            cells = filled(rows.written[name][gaps], rows.missing)
             # A number that was read as missing is a code that the user declared.
             if cells.empty or (cells := cells[_numbers(cells, rows.decimal).isna()]).empty:
                 continue
@@ -94,7 +106,7 @@ class UnparsedCheck:
             yield words
             if cells.empty:
                 continue
-            likely = likely_numbers(cells, rows.decimal)
+            likely = _likely_in_column(cells, rows, name)
             likely = likely.where(likely.between(low, high))
             counts = cells.groupby(cells).transform("size")
             meant = likely.isna() & (counts > max(2, _RECURRING_SHARE * len(gaps)))
