@@ -69,7 +69,7 @@ def test_a_calibrated_tiff_becomes_a_table_that_matches_a_hand_calculation(app, 
     grid.click(position={"x": 150, "y": 35 + 2.5 * 28})
     see(app, "Object 2")
 
-    app.page.get_by_text("Click to remove").click()
+    app.page.get_by_text("Click removes").click()
     app.settle(300)
     click_at(app, *DISCS[7][:2])
     click_at(app, *DISCS[0][:2])
@@ -95,4 +95,4 @@ def test_a_calibrated_tiff_becomes_a_table_that_matches_a_hand_calculation(app, 
 
     app.page.keyboard.press("Escape")
     press(app, "Open in Explore")
-    see(app, "Typical objects")
+    see(app, "The most typical objects")

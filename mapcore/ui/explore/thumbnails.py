@@ -8,9 +8,8 @@ import streamlit as st
 from mapcore.membership.inspection import query
 from mapcore.ui.data.uploads import Request
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.explore.selection import selection_of
 
-MOST_SHOWN = 10
+LEAST_SHOWN, MOST_SHOWN = 5, 10
 _KEY = "explore-thumbnails"
 
 
@@ -21,27 +20,40 @@ def attach(request: Request, thumbnails: Sequence[np.ndarray]) -> None:
     st.session_state["explore-tab-remembered"] = "What is typical?"
 
 
-def show(analysis: Analysis, marks: Marks) -> None:
-    digest, thumbnails = st.session_state.get(_KEY, (None, ()))
-    frame = analysis.table.frame
-    # A reading that skips rows would pair them with the wrong pictures.
-    if digest != analysis.request.files_digest or len(thumbnails) != len(frame):
+def show_extremes(analysis: Analysis, marks: Marks) -> None:
+    if not (thumbnails := _attached(analysis)):
         return
-    strangeness = analysis.strangeness(marks.cutoffs.noise_score)
-    typical = marks.roles.seed if marks.roles.seed.any() else ~marks.roles.noise
-    groups = {
-        "Typical objects": (analysis.scores.typicality, typical),
-        "Strange objects": (strangeness, marks.roles.noise),
-        "Selected objects": (strangeness, selection_of(analysis).selected),
+    extremes = {
+        "The most typical objects": (analysis.scores.typicality, marks.roles.seed),
+        "The strangest objects": (
+            analysis.strangeness(marks.cutoffs.noise_score),
+            marks.roles.noise,
+        ),
     }
-    for title, (score, among) in groups.items():
-        if not among.any():
-            continue
-        rows = query.highest(score, among, MOST_SHOWN)
-        part = f"the first {len(rows)} of {among.sum():,}" if len(rows) < among.sum() else ""
-        with st.container(gap="xsmall"):
-            st.markdown(f"**{title}** &nbsp; :gray[:small[{part or ' '}]]")
-            with st.container(horizontal=True, gap="xsmall"):
-                for row in rows:
-                    caption = f"row {row + 1}"
-                    st.image(thumbnails[row], caption, 80, output_format="PNG", alt=caption)
+    for column, (title, (score, role)) in zip(st.columns(2), extremes.items(), strict=True):
+        count = min(max(int(role.sum()), LEAST_SHOWN), MOST_SHOWN, (len(role) + 1) // 2)
+        with column:
+            _gallery(title, thumbnails, query.highest(score, np.ones_like(role), count))
+
+
+def show_selected(analysis: Analysis, marks: Marks) -> None:
+    if (thumbnails := _attached(analysis)) and marks.selected.any():
+        strangeness = analysis.strangeness(marks.cutoffs.noise_score)
+        rows = query.highest(strangeness, marks.selected, MOST_SHOWN)
+        _gallery(f"{len(rows)} of {marks.selected.sum():,} selected", thumbnails, rows)
+
+
+def _attached(analysis: Analysis) -> Sequence[np.ndarray]:
+    digest, thumbnails = st.session_state.get(_KEY, (None, ()))
+    # A reading that skips rows would pair them with the wrong pictures.
+    fits = digest == analysis.request.files_digest and len(thumbnails) == len(analysis.codes)
+    return thumbnails if fits else ()
+
+
+def _gallery(title: str, thumbnails: Sequence[np.ndarray], rows: np.ndarray) -> None:
+    with st.container(gap="xsmall"):
+        st.markdown(f"**{title}**")
+        with st.container(horizontal=True, gap="xsmall"):
+            for row in rows:
+                caption = f"row {row + 1}"
+                st.image(thumbnails[row], caption, 78, output_format="PNG", alt=caption)

@@ -25,12 +25,13 @@ PerRow = TypeVar("PerRow", Roles, Scores)
 def show(analysis: Analysis, marks: Marks) -> None:
     selection = selection_of(analysis)
     views.role_counts(marks.roles, marks.cutoffs)
-    thumbnails.show(analysis, marks)
+    thumbnails.show_extremes(analysis, marks)
     charts.show(analysis, marks, selection)
     under_charts = st.container()
     _table(analysis, marks, selection)
     # The details open next to the view that the visitor is looking at.
     with under_charts if selection.source in ("scatter", "scores") else st.container():
+        thumbnails.show_selected(analysis, marks)
         details.show(analysis, marks, selection)
     _filter(analysis, selection)
 

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from mapcore.datasets.samples import load_photo
 from mapcore.io.images.write import picture_png
@@ -100,3 +101,25 @@ def test_a_batch_applies_what_the_strokes_taught(page):
     run_in(page, "Several images").file_uploader[1].set_value([coffee])
     press(run_in(page, "Several images"), "Segment 1 image")
     assert run_in(page, "Several images").dataframe[0].value["Segments"].tolist() == [3]
+
+
+def test_compare_follows_the_detail_and_names_the_working_size(page):
+    page.slider(key="segment-detail").set_value(0.9).run()
+    count = n_segments(page)
+    compared = text(run_in(page, "Compare"))
+    assert f"**Regions** · {count} segments" in compared
+    assert "not at the full 600 × 400" in compared
+
+
+def test_a_choice_of_classes_outlasts_their_names():
+    def choose():
+        import streamlit as st
+
+        from mapcore.ui.segment.settings import choose_labels
+
+        st.text(choose_labels("Classes", {1: "Sky", 2: st.text_input("Name", "Sea")}, "chosen"))
+
+    page = AppTest.from_function(choose, default_timeout=60).run()
+    page.multiselect[0].set_value([2]).run()
+    page.text_input[0].set_value("Sky").run()
+    assert (page.text[0].value, page.multiselect[0].options) == ("[2]", ["Sky (1)", "Sky (2)"])

@@ -25,6 +25,14 @@ TITLE = "How many objects?"
 _ZOOMS = {"1": "Fit", "3": "3×", "10": "10×"}
 _REMOVING = "objects-removing"
 _MOST_LINES = 10
+_HINT = (
+    "Click an object to see its row, or a row to see its object. "
+    "When zoomed in, click the background to move there."
+)
+_DOUBT = (
+    ":small[:orange[:material/warning: **Check the outlines.**] This does not look like many "
+    "small things. If they are wrong, paint what you mean and count the painted class.]"
+)
 
 
 def show(loaded: Loaded[Picture]) -> None:
@@ -34,24 +42,30 @@ def show(loaded: Loaded[Picture]) -> None:
         controls.ask_rules(loaded)
     with result_panel:
         if origin and (objects := counting.count(loaded, origin)):
+            marks = counting.marks_of(loaded, origin)
             with st.container(gap="xsmall"):
-                _show_objects(loaded.data, objects, counting.marks_of(loaded, origin))
+                in_doubt = origin.key == controls.Finding() and _looks_right(loaded) is False
+                _show_objects(loaded.data, objects, marks, in_doubt)
 
 
 def offer(loaded: Loaded[Picture]) -> None:
     """Say so if the picture looks like many small things, with a button that leads here."""
-    look = partial(looks_like_objects, loaded.data.raster)
 
     def go() -> None:
         st.session_state["segment-tab"] = TITLE
         st.session_state[counting.origin_key(loaded)] = "found"
 
-    if work.run(loaded, "looks", (), look, "Looking for objects"):
+    if _looks_right(loaded):
         st.markdown("This looks like many small things.", text_alignment="right", width="stretch")
         st.button("Count and measure them", type="primary", on_click=go)
 
 
-def _show_objects(picture: Picture, objects: Objects, marks: Marks) -> None:
+def _looks_right(loaded: Loaded[Picture]) -> bool | None:
+    look = partial(looks_like_objects, loaded.data.raster)
+    return work.run(loaded, "looks", (), look, "Looking for objects")
+
+
+def _show_objects(picture: Picture, objects: Objects, marks: Marks, in_doubt: bool) -> None:
     removed = marks.removed(objects.labels)
     table = objects.table[~objects.table["object"].isin(removed)].reset_index(drop=True)
     chosen = int(objects.labels[marks.chosen]) if marks.chosen else 0
@@ -71,7 +85,14 @@ def _show_objects(picture: Picture, objects: Objects, marks: Marks) -> None:
                 "their background in the Paint tab and count that class."
             )
             return
-        _show_chosen(picture, objects, marks, chosen, chosen in removed)
+        # A fixed height, or the table would move under the pointer.
+        with st.container(horizontal=True, vertical_alignment="center", height=72, border=False):
+            if chosen:
+                _show_chosen(picture, objects, marks, chosen, chosen in removed)
+            elif in_doubt:
+                st.markdown(_DOUBT)
+            else:
+                st.caption(_HINT)
         if len(table):
             _show_table(table, objects.labels, marks, chosen)
         if not picture.raster.pixel_size:
@@ -120,9 +141,9 @@ def _show_picture(
     picture: Picture, labels: np.ndarray, marks: Marks, chosen: int, removed: list[int]
 ) -> None:
     place = st.container()
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         zoom = int(widgets.choice("Zoom", _ZOOMS, "objects-zoom", label_visibility="collapsed"))
-        st.toggle("Click to remove", key=_REMOVING)
+        st.toggle("Click removes", key=_REMOVING)
         st.button(
             "Undo",
             "objects-undo",
@@ -150,24 +171,16 @@ def _show_picture(
 def _show_chosen(
     picture: Picture, objects: Objects, marks: Marks, chosen: int, is_removed: bool
 ) -> None:
-    """Its height is fixed, or the table would move under the pointer."""
-    with st.container(horizontal=True, vertical_alignment="center", height=72, border=False):
-        if not chosen:
-            st.caption(
-                "Click an object to see its row, or a row to see its object. "
-                "When zoomed in, click the background to move there."
-            )
-            return
-        close_up = thumbnail(picture.shown, objects.labels, chosen, side=128)
-        st.image(close_up, width=64, output_format="PNG", alt=f"Object {chosen}")
-        area = _area(picture, _areas(objects.table)[objects.table["object"] == chosen].item())
-        st.markdown(f"**Object {chosen}**  \n:gray[{area}]", width="content")
-        st.button(
-            "Restore" if is_removed else "Remove",
-            "objects-remove",
-            on_click=marks.remove_or_restore,
-            args=(objects.labels, marks.chosen),
-        )
+    close_up = thumbnail(picture.shown, objects.labels, chosen, side=128)
+    st.image(close_up, width=64, output_format="PNG", alt=f"Object {chosen}")
+    area = _area(picture, _areas(objects.table)[objects.table["object"] == chosen].item())
+    st.markdown(f"**Object {chosen}**  \n:gray[{area}]", width="content")
+    st.button(
+        "Restore" if is_removed else "Remove",
+        "objects-remove",
+        on_click=marks.remove_or_restore,
+        args=(objects.labels, marks.chosen),
+    )
 
 
 def _show_table(table: pd.DataFrame, labels: np.ndarray, marks: Marks, chosen: int) -> None:

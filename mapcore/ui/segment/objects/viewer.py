@@ -17,6 +17,7 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom."""
 
 _SIDE = 1000
+_ROOMY = 0.25  # outlines that cover less of their objects are drawn thicker
 _OUTLINE = SCORE_COLORS[-1]
 _SCRIPT = Path(__file__).with_name("viewer.js").read_text("utf-8")
 _STYLE = """
@@ -54,7 +55,10 @@ def outlined(
     seen = labels[np.ix_(rows, columns)]
     gone, pen = np.isin(seen, removed), ImageDraw.Draw(picture)
     picture.paste(GREY, mask=Image.fromarray(gone * np.uint8(150)))
-    line = _edges(np.where(gone, 0, seen))
+    kept = np.where(gone, 0, seen)
+    line = _edges(kept)
+    if np.count_nonzero(line) < _ROOMY * np.count_nonzero(kept):
+        line |= _edges(line)
     picture.paste("black", mask=Image.fromarray(_edges(line) * np.uint8(170)))  # shows on white
     picture.paste(_OUTLINE, mask=Image.fromarray(line))
     for label in np.unique(seen[gone]):
