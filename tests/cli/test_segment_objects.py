@@ -32,8 +32,8 @@ def test_a_stack_is_counted_plane_by_plane():
     assert counts[["plane", "objects"]].to_numpy().tolist() == [[0, 1], [1, 2], [2, 3]]
     assert objects["plane"].tolist() == [0, 1, 1, 2, 2, 2]
     assert objects["mean_GFP"].tolist() == [300, 300, 600, 300, 600, 900]
-    np.testing.assert_allclose(objects["area_µm²"], 25, atol=1)
     labels = read_raster("out/a-plane2-labels.tif")
+    assert objects["area_µm²"][3:].tolist() == (np.bincount(labels.pixels.ravel())[1:] / 4).tolist()
     assert (labels.pixels.max(), labels.pixel_size, labels.unit) == (3, 0.5, "µm")
 
 

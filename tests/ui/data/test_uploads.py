@@ -20,6 +20,9 @@ def test_files_are_replaced_added_removed_and_released_with_their_data():
         app.file_uploader[1].set_value([(name, b"1", "image/png")]).run()
     assert app.text[0].value == "mask-b a b"
     assert not any(uploader.value for uploader in app.file_uploader)
+    app.file_uploader[1].set_value([("a", b"1", "image/png"), ("c", b"1", "image/png")]).run()
+    assert app.text[0].value == "mask-b a b c"
+    assert app.selectbox(key="batch-drop").select_index(2).run().text[0].value == "mask-b a b"
     app.session_state["replaced"] = "photo1"
     assert app.run().text[0].value == "- a b"
     assert app.button(key="batch-remove").click().run().text[0].value == "-"

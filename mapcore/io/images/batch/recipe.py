@@ -79,9 +79,9 @@ class Recipe:
         return np.roll(self.palette, 1, axis=0) if self.labeler.names else self.palette
 
     def overlay(self, view: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """Objects are only outlined, since a tint and a shadow would hide a small one."""
+        """Objects get a white outline on a dimmed view: a tint would hide a small one."""
         if not self.counting:
             return self.draw_overlay(view, labels, self.label_colors)
-        picture, edge = view.copy(), find_boundaries(labels, mode="inner")
-        picture[edge] = self.palette[(labels[edge] - 1) % len(self.palette)]
+        picture = view - view // 3
+        picture[find_boundaries(labels, mode="inner")] = 255
         return picture

@@ -17,6 +17,7 @@ from mapcore.ui.segment.objects import open_in_explore
 from mapcore.ui.text import literal
 
 _MOST_LISTED = 5
+_MOST_ROWS = 8
 
 
 def show(order: Order) -> None:
@@ -28,11 +29,11 @@ def show(order: Order) -> None:
     _warn("Skipped:", [outcome.problem for outcome in outcomes])
     _warn("Check:", [batch.unit_warning(outcomes), *(outcome.warning for outcome in outcomes)])
     table = batch.summary(outcomes).drop(columns="overlay")
-    if recipe.reading.plane != "each":
+    if not _is_by_plane(outcomes):
         table = table.drop(columns="plane", errors="ignore")
     table = table.rename(columns={"plane": "plane, from 0"})
     table.columns = [name.replace("_", " ").capitalize() for name in table]
-    widgets.table(table, hide_index=True, height=min(35 * len(table) + 38, 283))
+    widgets.table(table, hide_index=True, height="auto" if len(table) <= _MOST_ROWS else 290)
     if recipe.labeler.names and not recipe.counting:
         _show_legend(recipe)
     grid = st.container(key="cards-segment-batch")
@@ -46,7 +47,7 @@ def show(order: Order) -> None:
 def _show_verdict(order: Order, outcomes: Sequence[Outcome], is_done: bool) -> None:
     recipe = order.batch.recipe
     done = [outcome for outcome in outcomes if not outcome.problem]
-    noun = "plane" if recipe.reading.plane == "each" else "image"
+    noun = "plane" if _is_by_plane(outcomes) else "image"
     verdict = f"{len(done):,} of {counted(len(outcomes), noun)} segmented"
     verdict = verdict if is_done else f"{counted(len(done), noun)} segmented so far"
     n_objects = sum(outcome.count or 0 for outcome in done) if recipe.counting else 0
@@ -70,6 +71,10 @@ def _show_verdict(order: Order, outcomes: Sequence[Outcome], is_done: bool) -> N
             )
             if st.button("Open in Explore", icon=":material/search:"):
                 open_in_explore("objects", batch.all_objects(done), Thumbnails(order, done))
+
+
+def _is_by_plane(outcomes: Sequence[Outcome]) -> bool:
+    return len({outcome.plane for outcome in outcomes}) > 1
 
 
 def _warn(title: str, sentences: Sequence[str | None]) -> None:

@@ -1,0 +1,30 @@
+import numpy as np
+
+from mapcore.io.images.write import picture_png
+
+SPOT = np.pad(np.full((8, 8), 200, np.uint8), 10, constant_values=20)
+
+
+def spots(rows, columns):
+    return f"{rows}x{columns}.png", picture_png(np.tile(SPOT, (rows, columns))), "image/png"
+
+
+def run(page):
+    page.session_state["segment-tab"] = "Several images"
+    page.run()
+    assert not page.exception
+    assert not page.error
+    return page
+
+
+def test_objects_are_counted_for_each_image_until_a_setting_changes(open_page):
+    page = run(open_page("segment"))
+    page.file_uploader[1].set_value([spots(2, 3), spots(3, 3)])
+    run(page).radio(key="segment-batch-way").set_value("objects")
+    next(button for button in run(page).button if button.label == "Segment 2 images").click()
+    assert run(page).dataframe[0].value["Objects"].tolist() == [6, 9]
+    assert not page.info
+    page.toggle(key="objects-split").set_value(False)
+    assert "have changed" in run(page).info[0].value
+    page.toggle(key="objects-split").set_value(True)
+    assert not run(page).info
