@@ -57,7 +57,9 @@ def show(loaded: Loaded[Picture]) -> None:
                 busy=busy,
             )
         with st.container(horizontal=True, vertical_alignment="center"):
-            _settings(painting)
+            # In their own container, or a setting that appears would close the open popover.
+            with st.container(horizontal=True, vertical_alignment="center", width="content"):
+                _settings(painting)
             _offer_example(loaded, board)
             stroke_files.show(painting, loaded.data.name)
             if layers:
