@@ -6,16 +6,15 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from skimage.exposure import rescale_intensity
 
 from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count
 from mapcore.imaging.analysis import ImageAnalysis, analyze_image
+from mapcore.imaging.display import display
 from mapcore.imaging.objects import find_objects, label_objects
 from mapcore.imaging.raster import Raster, as_raster
 from mapcore.imaging.regions import build_tree
 from mapcore.imaging.results import ClusterSegmentation, ObjectSegmentation, Segmentation
-from mapcore.imaging.scaling import as_rgb
 from mapcore.membership import Roles
 from mapcore.membership.fcm import squared_distances
 from mapcore.membership.strategies import STRATEGIES
@@ -105,7 +104,7 @@ def segment(
     if method == "objects":
         return _find_objects(image.original if isinstance(image, ImageAnalysis) else image)
     if isinstance(image, Raster):
-        image = _view(image)
+        image = display(image)
     if method == "regions":
         return build_tree(image).cut(n_segments, detail)
     n_segments = PAPER_SEGMENTS if n_segments is None else n_segments
@@ -126,14 +125,7 @@ def _find_objects(image: Any) -> Segmentation:
     with progress.stage(0.5, 1, "Parting objects"):
         labels = label_objects(mask)
     counts = int(labels.max()), perf_counter() - started, 0, 0
-    return ObjectSegmentation("objects", labels.shape, *counts, labels, original=_view(raster))
-
-
-def _view(raster: Raster) -> np.ndarray:
-    pixels = raster.pixels if raster.pixels.shape[2] == 3 else raster.pixels[..., :1]
-    if pixels.dtype != np.uint8:
-        pixels = rescale_intensity(np.nan_to_num(pixels.astype(np.float32)), out_range=np.uint8)
-    return as_rgb(pixels)
+    return ObjectSegmentation("objects", labels.shape, *counts, labels, original=display(raster))
 
 
 def _cluster_pixels(

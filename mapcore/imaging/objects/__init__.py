@@ -1,7 +1,8 @@
 """Many small things in a picture, counted and measured at full resolution.
 
-`finding` tells them from the background with no strokes, `splitting` parts those that touch,
-`rules` turns any mask into numbered objects, and `measuring` gives a row for each.
+`finding` tells them from the background with no strokes: `signal` chooses the plane, `background`
+estimates its light and `thresholding` cuts it. `splitting` parts objects that touch, `rules` turns
+any mask into numbered objects, and `measuring` gives a row for each.
 """
 
 from mapcore.imaging.objects.finding import find_objects, looks_like_objects

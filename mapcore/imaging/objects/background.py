@@ -8,7 +8,8 @@ from scipy import ndimage
 
 COARSE_SIDE = 256
 LEAST_WINDOW = 15  # pixels of the reduced copy
-SOFT = 0.25  # a background's steepest slope, as a share of the objects' edges
+SOFT = 0.25  # a background's sharpest bend, as a share of that at the objects' edges
+LIFT = 25  # the percentile of a window that is still background among crowded objects
 
 
 def reduce(plane: np.ndarray, side: int = COARSE_SIDE) -> np.ndarray:
@@ -40,20 +41,26 @@ def trend(coarse: np.ndarray) -> np.ndarray:
 def background(coarse: np.ndarray) -> np.ndarray:
     """What lies under bright objects: the narrowest opening that takes in none of their edges."""
     window = max(coarse.shape) / 2
-    surface = trend(_opening(coarse, window))
+    surface = trend(coarse)
     surface += trend(_opening(coarse - surface, window))
-    level = coarse - surface
-    slopes = _slopes(level)
-    edge = np.quantile(slopes, 0.9, weights=slopes + 1e-12, method="inverted_cdf")
+    rest = coarse - surface
+    bends = _bends(rest)
+    edge = np.quantile(bends, 0.9, weights=bends + 1e-12, method="inverted_cdf")
+    edge = min(edge, 2 * np.quantile(bends, 0.98))  # or one brilliant speck would set it
+    rest = ndimage.gaussian_filter(rest, 1)
     # Each window is tried at half its width, which keeps it well clear of the largest object.
-    while window > LEAST_WINDOW and _slopes(_opening(level, window / 2)).max() < SOFT * edge:
+    while window > LEAST_WINDOW and _bends(_opening(rest, window / 2)).max() < SOFT * edge:
         window /= 1.4
-    return surface + ndimage.uniform_filter(_opening(level, window), int(window / 2) | 1)
+    under = ndimage.uniform_filter(_opening(rest, window), int(window / 2) | 1)
+    # An opening follows the darkest pixels, so noise and dark rims leave it too low.
+    step = max(1, int(window / 9))
+    lift = ndimage.percentile_filter((rest - under)[::step, ::step], LIFT, 9)
+    return surface + under + enlarge(ndimage.uniform_filter(lift, 3), coarse.shape)
 
 
 def _opening(plane: np.ndarray, window: float) -> np.ndarray:
     return ndimage.grey_opening(plane, int(window) | 1)
 
 
-def _slopes(plane: np.ndarray) -> np.ndarray:
-    return ndimage.gaussian_gradient_magnitude(plane, 1)
+def _bends(plane: np.ndarray) -> np.ndarray:
+    return np.abs(ndimage.laplace(ndimage.gaussian_filter(plane, 1)))

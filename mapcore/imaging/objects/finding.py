@@ -1,136 +1,93 @@
 """Objects told from their background with no strokes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import ndimage
-from skimage.filters import threshold_otsu
 
 from mapcore import progress
-from mapcore.errors import InputError
-from mapcore.imaging.objects.background import background, enlarge, reduce, trend
-from mapcore.imaging.objects.rules import usual_area
+from mapcore.imaging.objects.background import reduce
+from mapcore.imaging.objects.rules import DEBRIS, fill_holes, pixel_counts, usual_area
+from mapcore.imaging.objects.signal import channel_plane, colour_plane, is_bright
+from mapcore.imaging.objects.thresholding import SAMPLE_PIXELS, bright_mask
 from mapcore.imaging.raster import RGB, Raster, as_raster
 
-BORDER = 0.4  # an object ends at this share of its own height
-FLOOR = 0.5  # or at this share of Otsu's level, if that is higher
-PEAK = 0.8  # and it must somewhere reach this share of Otsu's level
-CERTAIN = 6.5  # standard deviations that noise does not reach, even in 10⁸ pixels
-CLEAN, FAINT = 60, 6  # Otsu's level over the noise, where smoothing is dropped and doubled
-REACH = 1.0
-_STRIP_PIXELS = 2_000_000
-_SAMPLE_PIXELS = 1_000_000
-
-
-@dataclass(frozen=True)
-class _Levels:
-    """The background's value in a levelled plane; above it, Otsu's level and the noise."""
-
-    zero: float
-    otsu: float
-    noise: float
+MANY = 5
+COMPACT_SHARE = 0.4  # of the mask's area; in a photograph most of it sprawls
 
 
 def find_objects(
     image: Any, *, channel: int | str | None = None, bright: bool | None = None
 ) -> np.ndarray:
+    """A mask of the things that stand out from an image's background.
+
+    ``channel`` is a name or a position from 0. None takes the colours of an RGB picture together,
+    and otherwise the first channel that shows objects. ``bright`` says whether the objects are
+    lighter than the background; None finds out.
+
+    >>> image = np.full((20, 30), 200)
+    >>> image[5:9, 5:10] = 50
+    >>> int(find_objects(image).sum())
+    20
+    """
     raster = as_raster(image)
-    plane = _plane(raster, channel)
+    if channel is None and raster.channel_names != RGB:
+        channel = _best_channel(raster)
+    plane = colour_plane(raster) if channel is None else channel_plane(raster, channel)
     # Rounding to whole numbers is noise too, which a flat background hides.
-    least_noise = 0.2 if raster.pixels.dtype.kind in "iu" and np.ptp(plane) > 1 else 0
-    if not (_is_bright(plane) if bright is None else bright):
+    least_noise = 0.2 if raster.pixels.dtype.kind in "iu" and np.ptp(plane) > 1.5 else 0
+    if not (_objects_are_bright(plane) if bright is None else bright):
         np.negative(plane, out=plane)
-    light = background(reduce(plane))
-    plane -= enlarge(light, plane.shape)
-    least_noise = max(least_noise, 0.004 * np.ptp(light), 1e-5 * np.abs(light).max())
-    with progress.stage(0.1, 0.5):
-        plane, levels = _denoise(plane, least_noise)
-    with progress.stage(0.5, 1):
-        return _threshold(plane, levels)
+    return bright_mask(plane, least_noise)
 
 
 def looks_like_objects(image: Any) -> bool:
-    mask = find_objects(image)
-    areas = np.bincount(ndimage.label(mask)[0].ravel())[1:]
-    return bool(len(areas) >= 5 and areas.max() < 0.25 * areas.sum())
+    """Whether an image shows many separate, compact things on a plainer background.
+
+    >>> looks_like_objects(np.tile(np.pad(np.ones((6, 6)), 7), (4, 4)))
+    True
+    """
+    return _are_objects(find_objects(_preview(as_raster(image))))
 
 
-def _plane(raster: Raster, channel: int | str | None) -> np.ndarray:
-    pixels, names = raster.pixels, raster.channel_names
-    if channel is None and names == RGB:
-        return _filled(pixels.mean(axis=2, dtype=np.float32))
-    return _filled(pixels[..., channel or 0].astype(np.float32))
+def _preview(raster: Raster) -> Raster:
+    """Every few pixels, in the stored type, so that noise and edges keep their size."""
+    step = math.ceil(math.sqrt(raster.pixels[..., 0].size / SAMPLE_PIXELS))
+    return replace(raster, pixels=raster.pixels[::step, ::step])
 
 
-def _filled(plane: np.ndarray) -> np.ndarray:
-    return plane
+def _are_objects(mask: np.ndarray) -> bool:
+    """Whether many parts are compact: small, and within three times their inscribed disc."""
+    mask = fill_holes(mask)
+    parts, count = ndimage.label(mask)
+    areas, radii = pixel_counts(parts)[1:], np.zeros(count)
+    np.maximum.at(radii, parts[mask] - 1, ndimage.distance_transform_edt(mask)[mask])
+    sized = (areas >= DEBRIS * usual_area(areas)) & (areas < mask.size / 20)
+    compact = areas[sized & (areas < 3 * math.pi * radii**2)]
+    return bool(len(compact) >= MANY and compact.sum() >= COMPACT_SHARE * areas.sum())
 
 
-def _is_bright(plane: np.ndarray) -> bool:
-    coarse = reduce(plane, 512)
-    rest = ndimage.gaussian_filter(coarse - trend(coarse), 1)
-    rest -= np.median(rest)
-    return bool(np.sum(np.sign(rest) * np.sqrt((np.abs(rest) - 3 * _noise(rest)).clip(0))) >= 0)
+def _best_channel(raster: Raster) -> int:
+    """The first channel that shows many objects, or else the first that shows any."""
+    if len(raster.channel_names) == 1:
+        return 0
+    preview, filled = _preview(raster), []
+    for channel in range(len(raster.channel_names)):
+        with progress.stage(0, 0):
+            mask = find_objects(preview, channel=channel)
+        if _are_objects(mask):
+            return channel
+        filled.append(mask.any())
+    return int(np.argmax(filled))
 
 
-def _denoise(plane: np.ndarray, least_noise: float) -> tuple[np.ndarray, _Levels]:
-    """The plane smoothed no more than its noise asks for, and its levels."""
-    for sigma in (1, 2, 3):
-        smooth = _in_strips(lambda strip: ndimage.gaussian_filter(strip, sigma), plane, 4 * sigma)
-        levels = _levels(smooth, least_noise)
-        if levels.otsu >= FAINT * levels.noise:
-            break
-    if levels.otsu > CLEAN * levels.noise:
-        return plane, levels
-    return smooth, levels
-
-
-def _levels(plane: np.ndarray, least_noise: float) -> _Levels:
-    rows = plane[:: max(1, plane.size // _SAMPLE_PIXELS)]
-    noise, values = max(_noise(rows), least_noise), rows.ravel()
-    low = np.quantile(values, 0.1)
-    zero = float(np.median(values[values <= low + 5 * noise]))
-    above = values[values > zero + CERTAIN * noise] - zero
-    if not len(above):
-        return _Levels(zero, 0, noise)
-    # A few very bright pixels would otherwise be Otsu's upper class.
-    clipped = (values - zero).clip(0, 2 * np.quantile(above, 0.75))
-    return _Levels(zero, float(threshold_otsu(clipped)), noise)
-
-
-def _noise(rows: np.ndarray) -> float:
-    """The standard deviation that the smaller differences along rows imply; edges add none."""
-    steps = np.abs(rows[:, 6:] - rows[:, :-6])
-    return float(np.quantile(steps, 0.25) / 0.45) if steps.size else 0
-
-
-def _threshold(plane: np.ndarray, levels: _Levels) -> np.ndarray:
-    plane -= levels.zero
-    floor = max(FLOOR * levels.otsu, 3 * levels.noise)
-    peak = max(PEAK * levels.otsu, CERTAIN * levels.noise)
-    areas = np.bincount(ndimage.label(plane > max(levels.otsu, peak))[0].ravel())[1:]
-    reach = int(np.clip(REACH * np.sqrt(usual_area(areas) / np.pi), 2, 50))
-
-    def within_border(strip: np.ndarray) -> np.ndarray:
-        height = ndimage.maximum_filter(strip, 2 * reach + 1).clip(None, CAP * peak)
-        return strip > np.maximum(BORDER * ndimage.uniform_filter(height, reach | 1), floor)
-
-    parts, count = ndimage.label(_in_strips(within_border, plane, 2 * reach))
-    kept = np.zeros(count + 1, bool)
-    kept[parts[plane > peak]] = True
-    kept[0] = False
-    return kept[parts]
-
-CAP = 4
-def _in_strips(
-    work: Callable[[np.ndarray], np.ndarray], plane: np.ndarray, margin: int
-) -> np.ndarray:
-    """``work(plane)``, for work that looks no farther than ``margin``, with progress."""
-    step = max(_STRIP_PIXELS // plane.shape[1], 4 * margin)
-    result = np.empty(plane.shape, work(plane[:1, :1]).dtype)
-    for top in progress.track(range(0, len(plane), step)):
-        above = min(top, margin)
-        result[top : top + step] = work(plane[top - above : top + step + margin])[above:][:step]
-    return result
+def _objects_are_bright(plane: np.ndarray) -> bool:
+    """The rarer side, unless that is a web: the background between crowded objects."""
+    bright, coarse = is_bright(plane), reduce(plane, 400)
+    with progress.stage(0, 0):
+        mask = bright_mask(coarse if bright else -coarse, 0)
+    parts, holes = (pixel_counts(ndimage.label(side)[0])[1:] for side in (mask, ~mask))
+    is_whole = mask.mean() > 0.2 and parts.max() > 0.8 * parts.sum()
+    return bright != bool(is_whole and holes.max(initial=0) < 0.3 * holes.sum())

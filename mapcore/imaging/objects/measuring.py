@@ -1,5 +1,6 @@
 """A row for each object: its size, shape, position and stored values."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from mapcore.errors import InputError
 from mapcore.imaging.raster import as_raster
 
 _SHAPE = ["area", "perimeter", "major", "minor", "hull", "x", "y"]
+_SIDE_MIDDLES = np.array([[0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]])
 _STATISTICS = ("mean", "total", "min", "max")
 
 
@@ -55,9 +57,7 @@ def measure_objects(labels: Any, image: Any) -> pd.DataFrame:
             inside = labels[box] == number
             numbers.append(number)
             shapes.append(_shape(inside, box))
-            stored = np.ma.masked_invalid(raster.pixels[box][inside].astype(float))
-            found = stored.mean(0), stored.sum(0), stored.min(0), stored.max(0)
-            values.append(np.ma.stack(found).filled(np.nan).T)
+            values.append(_intensities(raster.pixels[box][inside]))
     area, perimeter, major, minor, hull, x, y = np.reshape(shapes, (-1, len(_SHAPE))).T
     size = raster.pixel_size or 1
     unit = f"_{raster.unit}" if raster.pixel_size else ""
@@ -95,9 +95,34 @@ def _as_labels(labels: Any, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _shape(inside: np.ndarray, box: tuple[slice, slice]) -> tuple[float, ...]:
-    points = np.argwhere(inside)
-    y, x = np.add(points.mean(axis=0), (box[0].start, box[1].start))
-    minor, major = 4 * np.sqrt(np.linalg.eigvalsh(np.cov(points.T, bias=True)).clip(0))
-    corners = (points[:, None] + [[0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]]).reshape(-1, 2)
-    hull = max(ConvexHull(corners).volume, len(points))
-    return len(points), perimeter_crofton(inside), major, minor, hull, x, y
+    """The values that `_SHAPE` names, in pixels, as scikit-image's `regionprops` defines them."""
+    rows, columns = inside.sum(axis=1), inside.sum(axis=0)
+    area, y, x = rows.sum(), np.arange(len(rows)), np.arange(len(columns))
+    centre_y, centre_x = rows @ y / area, columns @ x / area
+    y, x = y - centre_y, x - centre_x
+    yy, xx, xy = rows @ y**2 / area, columns @ x**2 / area, np.einsum("i,ij,j", y, inside, x) / area
+    mean, gap = (yy + xx) / 2, math.hypot((yy - xx) / 2, xy)
+    axes = 4 * math.sqrt(mean + gap), 4 * math.sqrt(max(mean - gap, 0))
+    centre = box[1].start + centre_x, box[0].start + centre_y
+    return area, perimeter_crofton(inside), *axes, _hull_area(inside), *centre
+
+
+def _hull_area(inside: np.ndarray) -> int:
+    """The number of pixels in the convex hull, counted row by row."""
+    rows = np.flatnonzero(inside.any(axis=1))
+    first, last = inside.argmax(axis=1), inside.shape[1] - 1 - inside[:, ::-1].argmax(axis=1)
+    ends = np.concatenate([(rows, first[rows]), (rows, last[rows])], axis=1).T
+    sides = ConvexHull((ends[:, None] + _SIDE_MIDDLES).reshape(-1, 2)).equations
+    down, across, offset = sides[np.abs(sides[:, 1]) > 1e-9].T
+    bounds = -(np.arange(len(inside))[:, None] * down + offset) / across
+    left, right = bounds[:, across < 0].max(axis=1), bounds[:, across > 0].min(axis=1)
+    return int((np.floor(right + 1e-9) - np.ceil(left - 1e-9) + 1).sum())
+
+
+def _intensities(stored: np.ndarray) -> np.ndarray:
+    """Channels × `_STATISTICS` of pixels × channels; NaN for a channel with no value."""
+    known = np.isfinite(stored)
+    counts, total = known.sum(axis=0), stored.sum(axis=0, dtype=float, where=known)
+    stored = np.where(known, stored, np.nan)
+    found = total / np.maximum(counts, 1), total, np.fmin.reduce(stored), np.fmax.reduce(stored)
+    return np.where(counts, found, np.nan).T

@@ -59,18 +59,33 @@ def label_objects(
     """
     mask, rules = as_mask(mask), rules or ObjectRules()
     if rules.fill_holes:
-        mask = ndimage.binary_fill_holes(mask)
+        mask = fill_holes(mask)
     with progress.stage(0.1, 0.9):
         labels = split_objects(mask) if rules.split else ndimage.label(mask, DIAGONALS)[0]
-    areas = np.bincount(labels.ravel()) * (pixel_size or 1) ** 2
+    areas = pixel_counts(labels) * (pixel_size or 1) ** 2
     areas[0] = 0
     least = DEBRIS * usual_area(areas) if rules.min_area is None else rules.min_area
     kept = (areas > 0) & (areas >= least)
     if rules.max_area is not None:
         kept &= areas <= rules.max_area
     if not rules.keep_frame:
-        kept[np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]]] = False
+        kept[_frame(labels)] = False
     return (kept.cumsum() * kept).astype(np.int32)[labels]
+
+
+def fill_holes(mask: np.ndarray) -> np.ndarray:
+    """The mask with what it encloses: SciPy's `binary_fill_holes`, in linear time."""
+    gaps, count = ndimage.label(~mask)
+    filled = np.ones(count + 1, bool)
+    filled[_frame(gaps)] = False
+    return filled[gaps] | mask
+
+
+def pixel_counts(labels: np.ndarray) -> np.ndarray:
+    """Each label's number of pixels, without the 64-bit copy that `np.bincount` makes."""
+    counts = np.zeros(labels.max() + 1, int)
+    np.add.at(counts, labels.ravel(), 1)
+    return counts
 
 
 def usual_area(areas: np.ndarray) -> float:
@@ -78,3 +93,7 @@ def usual_area(areas: np.ndarray) -> float:
     if not areas.any():
         return 0.0
     return float(np.quantile(areas, 0.5, weights=np.sqrt(areas), method="inverted_cdf"))
+
+
+def _frame(labels: np.ndarray) -> np.ndarray:
+    return np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])

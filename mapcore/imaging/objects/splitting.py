@@ -4,14 +4,17 @@ from typing import Any
 
 import numpy as np
 from scipy import ndimage
+from skimage.measure import block_reduce
 from skimage.morphology import local_maxima, reconstruction
 from skimage.segmentation import watershed
 
 from mapcore import progress
 from mapcore.errors import InputError
 
-NECK = 0.92  # a neck parts two objects if it is narrower than this share of the smaller one
+NECK = 0.98  # a neck parts two objects if it is narrower than this share of the smaller one
+RIPPLE = 0.3  # pixels: by this much the grid alone varies the depth along a slanted rod
 DIAGONALS = np.ones((3, 3), bool)
+_MOST_PIXELS = 4_000_000
 
 
 def split_objects(mask: Any) -> np.ndarray:
@@ -65,8 +68,22 @@ def as_mask(mask: Any) -> np.ndarray:
 
 
 def _parts(clump: np.ndarray) -> np.ndarray:
-    inside = np.pad(clump, 1)
+    """A clump's parts, numbered from 1."""
+    if clump.size > _MOST_PIXELS:
+        return _parts_of_halved(clump)
+    inside = np.zeros(np.add(clump.shape, 2), bool)
+    inside[1:-1, 1:-1] = clump
     depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(inside), 1) * inside
-    peaks = local_maxima(reconstruction(NECK * depth, depth))
-    seeds = ndimage.label(peaks, DIAGONALS)[0]
+    if np.count_nonzero(inside & (depth == ndimage.maximum_filter(depth, 3))) == 1:
+        return clump.astype(np.int32)
+    peaks = local_maxima(reconstruction(NECK * depth - RIPPLE, depth)) & inside
+    seeds, count = ndimage.label(peaks, DIAGONALS)
+    if count < 2:
+        return clump.astype(np.int32)
     return watershed(-depth, seeds, connectivity=2, mask=inside)[1:-1, 1:-1]
+
+
+def _parts_of_halved(clump: np.ndarray) -> np.ndarray:
+    """Bounds the memory for a vast clump, whose necks are found at half the resolution."""
+    parts = _parts(block_reduce(clump, 2, np.any)).repeat(2, axis=0).repeat(2, axis=1)
+    return parts[: clump.shape[0], : clump.shape[1]] * clump
