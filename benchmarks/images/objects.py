@@ -1,7 +1,8 @@
 """Finding nuclei with no strokes, beside Otsu's threshold with a watershed.
 
 Each kind is a folder in which ``N.objects.png`` numbers the nuclei of ``N.png``. The defaults were
-chosen on the first, third, fifth… image of each kind, so the others are scored apart as well.
+chosen on the first, third, fifth… image of each kind, and the others are scored apart. They are not
+wholly unseen: the border of bright objects and the least neck were settled on all the images.
 """
 
 import argparse

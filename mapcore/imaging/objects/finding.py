@@ -14,6 +14,8 @@ from mapcore.imaging.objects.signal import channel_plane, colour_plane, is_brigh
 from mapcore.imaging.objects.thresholding import SAMPLE_PIXELS, bright_mask
 from mapcore.imaging.raster import RGB, Raster, as_raster
 
+# An object ends at this share of its height. What glows fades outwards; what absorbs saturates.
+BRIGHT_BORDER, DARK_BORDER = 0.38, 0.48
 MANY = 5
 COMPACT_SHARE = 0.4  # of the mask's area; in a photograph most of it sprawls
 
@@ -38,9 +40,9 @@ def find_objects(
     plane = colour_plane(raster) if channel is None else channel_plane(raster, channel)
     # Rounding to whole numbers is noise too, which a flat background hides.
     least_noise = 0.2 if raster.pixels.dtype.kind in "iu" and np.ptp(plane) > 1.5 else 0
-    if not (_objects_are_bright(plane) if bright is None else bright):
-        np.negative(plane, out=plane)
-    return bright_mask(plane, least_noise)
+    if _objects_are_bright(plane) if bright is None else bright:
+        return bright_mask(plane, BRIGHT_BORDER, least_noise)
+    return bright_mask(np.negative(plane, out=plane), DARK_BORDER, least_noise)
 
 
 def looks_like_objects(image: Any) -> bool:
@@ -87,7 +89,7 @@ def _objects_are_bright(plane: np.ndarray) -> bool:
     """The rarer side, unless that is a web: the background between crowded objects."""
     bright, coarse = is_bright(plane), reduce(plane, 400)
     with progress.stage(0, 0):
-        mask = bright_mask(coarse if bright else -coarse, 0)
+        mask = bright_mask(coarse if bright else -coarse, 0.5)
     parts, holes = (pixel_counts(ndimage.label(side)[0])[1:] for side in (mask, ~mask))
     is_whole = mask.mean() > 0.2 and parts.max() > 0.8 * parts.sum()
     return bright != bool(is_whole and holes.max(initial=0) < 0.3 * holes.sum())

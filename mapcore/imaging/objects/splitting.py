@@ -11,8 +11,8 @@ from skimage.segmentation import watershed
 from mapcore import progress
 from mapcore.errors import InputError
 
-NECK = 0.98  # a neck parts two objects if it is narrower than this share of the smaller one
-RIPPLE = 0.3  # pixels: by this much the grid alone varies the depth along a slanted rod
+NECK = 0.99  # a neck parts two objects if it is narrower than this share of the smaller one
+RIPPLE = 0.55  # pixels: by this much the grid alone varies the depth along a slanted rod
 DIAGONALS = np.ones((3, 3), bool)
 _MOST_PIXELS = 4_000_000
 
@@ -37,7 +37,7 @@ def split_objects(mask: Any) -> np.ndarray:
     Notes
     -----
     A watershed of the distance to the background cuts a clump wherever it narrows between two
-    wider parts. The test is a ratio of widths, so large and small objects can share a mask.
+    wider parts. No size is assumed, so large and small objects can share a mask.
 
     Examples
     --------

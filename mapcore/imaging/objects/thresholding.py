@@ -14,9 +14,8 @@ from mapcore.imaging.objects.background import LIFT, background, enlarge, reduce
 from mapcore.imaging.objects.rules import pixel_counts, usual_area
 from mapcore.imaging.objects.signal import noise_level
 
-BORDER = 0.47  # an object ends at this share of its own height,
-FLOOR = 0.45  # or at this share of Otsu's level if that is higher,
-PEAK = 0.8  # and it must somewhere reach this share of Otsu's level
+FLOOR = 0.45  # of Otsu's level: no object's border is lower
+PEAK = 0.8  # of Otsu's level: every object reaches it somewhere
 CAP = 8  # times that peak, the most that counts as a height: a speck must not hide its neighbours
 CERTAIN = 6.5  # standard deviations, which noise does not reach even in 10⁸ pixels
 FAINT = 6  # Otsu's level over the noise, under which the plane is smoothed more
@@ -37,8 +36,11 @@ class _Levels:
     noise: float
 
 
-def bright_mask(plane: np.ndarray, least_noise: float) -> np.ndarray:
-    """Where the bright objects are. The float32 ``plane`` is overwritten, to save memory."""
+def bright_mask(plane: np.ndarray, border: float, least_noise: float = 0) -> np.ndarray:
+    """Each bright object, down to the share ``border`` of its own height.
+
+    The float32 ``plane`` is overwritten, to save memory.
+    """
     light = background(reduce(plane))
     plane -= enlarge(light, plane.shape)
     # The light is known only so well, and float32 only to seven digits.
@@ -46,7 +48,7 @@ def bright_mask(plane: np.ndarray, least_noise: float) -> np.ndarray:
     with progress.stage(0.1, 0.5):
         levels = _denoise(plane, least_noise)
     with progress.stage(0.5, 1):
-        return _threshold(plane, levels)
+        return _threshold(plane, levels, border)
 
 
 def _denoise(plane: np.ndarray, least_noise: float) -> _Levels:
@@ -63,8 +65,8 @@ def _denoise(plane: np.ndarray, least_noise: float) -> _Levels:
         levels = _levels(smooth[some].ravel(), max(noise, least_noise))
         if levels.otsu >= FAINT * levels.noise:
             break
-    inside = smooth[some][:, 1:] > levels.zero + levels.otsu
-    texture = np.abs(np.diff(plane[some]))[inside]
+    inside = plane[some] > levels.zero + levels.otsu
+    texture = np.abs(np.diff(plane[some]))[inside[:, 1:] & inside[:, :-1]]
     if not texture.size or max(np.median(texture), grain) > CLEAN * levels.otsu:
         plane[:] = smooth
     return levels
@@ -81,8 +83,7 @@ def _levels(values: np.ndarray, noise: float) -> _Levels:
     return _Levels(zero, float(threshold_otsu(clipped)), noise)
 
 
-def _threshold(plane: np.ndarray, levels: _Levels) -> np.ndarray:
-    """Each object down to a share of its own height, so that dim and bright ones both fit."""
+def _threshold(plane: np.ndarray, levels: _Levels, border: float) -> np.ndarray:
     plane -= levels.zero
     floor = max(FLOOR * levels.otsu, 3 * levels.noise)
     peak = max(PEAK * levels.otsu, CERTAIN * levels.noise)
@@ -93,7 +94,7 @@ def _threshold(plane: np.ndarray, levels: _Levels) -> np.ndarray:
         plateau = ndimage.uniform_filter(strip, 2 * reach // 3 | 1)
         height = ndimage.maximum_filter(plateau, 2 * reach + 1)
         height = ndimage.uniform_filter(height.clip(None, CAP * peak), reach | 1)
-        return strip > np.maximum(BORDER * height, floor)
+        return strip > np.maximum(border * height, floor)
 
     def on_edge(strip: np.ndarray) -> np.ndarray:
         # What is left of the light has no edge. An odd reflection makes none at the frame.

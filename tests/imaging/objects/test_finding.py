@@ -74,10 +74,11 @@ def test_an_empty_field_has_no_objects(image):
 
 def test_the_channel_and_the_side_can_be_chosen():
     spots = discs(60, 4) & ~discs(40, 12)
-    planes = [0 * X, 900 * DISCS, 500 + 300 * DISCS - 200 * spots]
-    raster = Raster(np.dstack(planes).astype(np.uint16), ("empty", "DAPI", "both"))
+    planes = [0 * X, 900 * DISCS, 500 - 200 * spots]
+    raster = Raster(np.dstack(planes).astype(np.uint16), ("empty", "DAPI", "pits"))
     np.testing.assert_array_equal(find_objects(raster), DISCS)
-    np.testing.assert_array_equal(find_objects(raster, channel="both", bright=False), spots)
+    np.testing.assert_array_equal(find_objects(raster, channel="pits", bright=False), spots)
+    assert not find_objects(raster, channel="pits", bright=True)[spots].any()
     assert not find_objects(raster, channel=0).any()
     for channel in ("GFP", 3):
         with pytest.raises(InputError, match="DAPI"):

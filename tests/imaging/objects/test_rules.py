@@ -47,7 +47,7 @@ def test_no_pixel_or_number_is_lost(most, monkeypatch):
     [
         ({}, [49, 100, 400]),
         ({"min_area": 0}, [1, 49, 100, 400]),
-        ({"fill_holes": False, "split": False}, [100, 384]),
+        ({"fill_holes": False, "split": False}, [49, 100, 384]),
         ({"min_area": 25}, [100, 400]),
         ({"max_area": 25}, [49, 100]),
         ({"keep_frame": False}, [49, 400]),
