@@ -91,7 +91,7 @@ class PixelClassifier(BaseEstimator):
         """
         check_flag("match_exposure", self.match_exposure)
         pairs = painted_pairs(images, strokes)
-        classes, chosen = training_pixels([painted for _, painted in pairs])
+        classes, areas, chosen = training_pixels([painted for _, painted in pairs])
         first = pairs[0][0]
         features, samples = [], []
         for number, ((image, _), pixels) in enumerate(zip(pairs, chosen, strict=True)):
@@ -106,7 +106,7 @@ class PixelClassifier(BaseEstimator):
         places = np.concatenate([pixels.places for pixels in chosen])
         sample = np.hstack(samples)
         with progress.stage(0.9, 1):
-            self.learner_ = PixelLearner.fit(np.hstack(features), targets, places)
+            self.learner_ = PixelLearner.fit(np.hstack(features), targets, places, areas)
         self.classes_ = classes
         self.names_ = {value: f"Class {value}" for value in classes.tolist()}
         self.n_channels_ = first.raster.pixels.shape[2]
@@ -217,7 +217,7 @@ class PixelClassifier(BaseEstimator):
         Returns
         -------
         float
-            From 0 to 1, which means that its pixels are as typical (eq. 5) as theirs.
+            From 0 to 1, where its pixels and theirs are each typical (eq. 5) of the other.
         """
         image = self._prepared(image)
         gain, offset = self._conversion(image, self.exposure_)

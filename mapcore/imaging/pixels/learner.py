@@ -40,10 +40,14 @@ EXPERTS = {
     "outlines": Expert(_SHARP | _CURVED, 0.02),
     "lines": Expert(_FAINT | dict.fromkeys(_CURVED, 0.65), 0.01),
     "textures": Expert(_WIDE | _NEAR, 0.07),
-    "everything": Expert(dict.fromkeys(NAMES, 1.0), 0.07),
+    "everything": Expert(dict.fromkeys(NAMES, 1.0), 0.07, bends=0.7),
     "mixed classes": Expert(dict.fromkeys(_SHARP, 0.7), 0.05, bends=0.7),
 }
 SHRINKAGE = 1 / 70
+FEW_PLACES = 12
+"""With more places in every class, the strokes are trusted more, and the handicaps less."""
+LEAST_CAUTION = 0.1
+MOST_ODDS = 10
 N_HIDDEN = 24
 N_FOLDS = 3
 TRIAL_PIXELS = 750
@@ -68,9 +72,17 @@ class PixelLearner:
     output: np.ndarray
 
     @classmethod
-    def fit(cls, features: np.ndarray, targets: np.ndarray, places: np.ndarray) -> Self:
-        """Features × pixels, each pixel's class from 0, and a number that close pixels share."""
-        shares = _balanced(targets)
+    def fit(
+        cls, features: np.ndarray, targets: np.ndarray, places: np.ndarray, areas: np.ndarray
+    ) -> Self:
+        """Learn from features × pixels, and each pixel's class from 0.
+
+        Close pixels share a number in ``places``. ``areas`` counts each class's painted pixels.
+        """
+        fewest = min(len(np.unique(places[targets == target])) for target in range(len(areas)))
+        caution = np.clip((FEW_PLACES / fewest) ** 2, LEAST_CAUTION, 1)
+        priors = np.minimum(areas / areas.min(), MOST_ODDS) ** (1 - caution)
+        shares = _shares(targets, priors)
         mean = features @ shares
         spread = np.sqrt((features - mean[:, None]) ** 2 @ shares) + 1e-3
         standardise = np.column_stack([np.diag(1 / spread), -mean / spread])
@@ -78,8 +90,8 @@ class PixelLearner:
         hidden = _hidden_units(standard, targets)
         inputs = np.vstack([standard, _affine(hidden, standard).clip(-1, 1), np.ones(len(targets))])
 
-        emphases = [_emphasis(expert, len(features)) for expert in EXPERTS.values()]
-        errors = _held_out_errors(inputs, targets, places, emphases)
+        emphases = [_emphasis(one, len(features)) / caution for one in EXPERTS.values()]
+        errors = _held_out_errors(inputs, targets, places, priors, emphases) / caution
         errors += [expert.handicap for expert in EXPERTS.values()]
         says = np.exp((errors.min() - errors) / TEMPERATURE)
         says[says < LEAST_SAY] = 0
@@ -117,10 +129,9 @@ def _affine(weights: np.ndarray, features: np.ndarray) -> np.ndarray:
     return weights[:, :-1] @ features + weights[:, -1:]
 
 
-def _balanced(targets: np.ndarray) -> np.ndarray:
-    """Weights that sum to 1 and give each class the same, however much of it was painted."""
-    counts = np.bincount(targets)
-    return 1 / (counts[targets] * np.count_nonzero(counts))
+def _shares(targets: np.ndarray, priors: np.ndarray) -> np.ndarray:
+    """The pixels' weights, which sum to 1 and to each class's part of the priors."""
+    return (priors / priors.sum() / np.bincount(targets))[targets]
 
 
 def _emphasis(expert: Expert, n_features: int) -> np.ndarray:
@@ -133,7 +144,8 @@ def _hidden_units(standard: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Each runs from -1 to 1 between the sharp features of two pixels of different classes."""
     generator = np.random.default_rng(0)
     sharp = standard.T * np.resize([name in _SHARP for name in NAMES], len(standard))
-    starts = generator.choice(len(targets), N_HIDDEN, p=_balanced(targets))
+    evenly = _shares(targets, np.ones(targets.max() + 1))
+    starts = generator.choice(len(targets), N_HIDDEN, p=evenly)
     ends = [generator.choice(np.flatnonzero(targets != targets[start])) for start in starts]
     steps, middles = sharp[ends] - sharp[starts], (sharp[ends] + sharp[starts]) / 2
     slopes = 2 * steps / ((steps**2).sum(axis=1, keepdims=True) + 0.1)
@@ -141,10 +153,14 @@ def _hidden_units(standard: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def _held_out_errors(
-    inputs: np.ndarray, targets: np.ndarray, places: np.ndarray, emphases: list[np.ndarray]
+    inputs: np.ndarray,
+    targets: np.ndarray,
+    places: np.ndarray,
+    priors: np.ndarray,
+    emphases: list[np.ndarray],
 ) -> np.ndarray:
-    """Each expert's balanced error, when a third of each class's places is held out in turn."""
-    n_classes = targets.max() + 1
+    """Each expert's weighted error, when a third of each class's places is held out in turn."""
+    n_classes = len(priors)
     members, folds = [], []
     for target in range(n_classes):
         ordered = np.flatnonzero(targets == target)
@@ -153,7 +169,7 @@ def _held_out_errors(
         folds.append(np.arange(len(members[-1])) * N_FOLDS // len(members[-1]))
     chosen, fold = np.concatenate(members), np.concatenate(folds)
     inputs, targets = inputs[:, chosen], targets[chosen]
-    shares = _balanced(targets)
+    shares = _shares(targets, priors)
     training = shares * (fold != np.arange(N_FOLDS)[:, None]) * N_FOLDS / (N_FOLDS - 1)
     errors = []
     for emphasis in progress.track(emphases):

@@ -5,16 +5,21 @@ import numpy as np
 from mapcore.imaging.pixels.features import NAMES
 from mapcore.membership import MembershipMap
 
-UNLIKE_BELOW = 0.55
+UNLIKE_BELOW = 0.4
 SMOOTH = 1e-4
 """Texture that is fainter than this, as a share of the contrast, counts as none."""
 
 
 def image_typicality(painted: np.ndarray, sample: np.ndarray) -> float:
-    """The sample's mean typicality (eq. 5) as a share of the painted images' own, at most 1."""
+    """From 0 to 1. It is taken both ways, since a dull image lies within a varied one's range."""
     known, new = _columns(painted), _columns(sample)
-    model = MembershipMap().fit(known)
-    return float(min(model.typicality(new).mean() / model.typicality(known).mean(), 1))
+    return (_relative_typicality(new, known) + _relative_typicality(known, new)) / 2
+
+
+def _relative_typicality(rows: np.ndarray, reference: np.ndarray) -> float:
+    """The rows' mean typicality (eq. 5) in the reference's map, as a share of its own."""
+    model = MembershipMap().fit(reference)
+    return float(min(model.typicality(rows).mean() / model.typicality(reference).mean(), 1))
 
 
 def _columns(features: np.ndarray) -> np.ndarray:

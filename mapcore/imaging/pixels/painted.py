@@ -43,11 +43,13 @@ def painted_pairs(images: Any, strokes: Any) -> list[tuple[PreparedPixels, np.nd
     return pairs
 
 
-def training_pixels(strokes: list[np.ndarray]) -> tuple[np.ndarray, list[TrainingPixels]]:
-    """The classes, and pixels spread evenly over the strokes of each class in each image."""
+def training_pixels(
+    strokes: list[np.ndarray],
+) -> tuple[np.ndarray, np.ndarray, list[TrainingPixels]]:
+    """The classes, their painted areas, and pixels drawn from each class in each image."""
     spots = [np.flatnonzero(marks) for marks in strokes]
     values = [marks.flat[at].astype(np.int64) for marks, at in zip(strokes, spots, strict=True)]
-    classes = np.unique(np.concatenate(values))
+    classes, areas = np.unique(np.concatenate(values), return_counts=True)
     if len(classes) < 2:
         raise InputError("Only one class is painted. Paint another, such as the background.")
     if len(classes) > MOST_CLASSES:
@@ -66,7 +68,7 @@ def training_pixels(strokes: list[np.ndarray]) -> tuple[np.ndarray, list[Trainin
         targets = np.searchsorted(classes, painted[kept])
         chosen.append(TrainingPixels(points, targets, first_place + squares))
         first_place += marks.size
-    return classes, chosen
+    return classes, areas, chosen
 
 
 def _checked(strokes: Any, image: PreparedPixels) -> np.ndarray:

@@ -76,6 +76,14 @@ def test_finds_thin_lines_under_uneven_light():
     assert found[~ndimage.binary_dilation(lines)].mean() < 0.01
 
 
+def test_many_strokes_move_the_border_to_where_they_put_it():
+    field = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(256, 256)), 4)
+    peaks = field > np.quantile(field, 0.85)
+    strokes = np.zeros(field.shape, int)
+    strokes[::16] = 1 + peaks[::16]
+    assert iou(PixelClassifier().fit(field, strokes).predict(field) == 2, peaks) > 0.9
+
+
 def test_a_class_may_be_both_darker_and_brighter_than_another():
     bands = np.tile(np.repeat([20, 120, 220], 40), (120, 1))
     image = bands + np.random.default_rng(0).normal(0, 4, bands.shape)
@@ -116,6 +124,7 @@ def test_warns_only_of_another_kind_of_image(model):
     same, other = well(OTHER_CELLS, seed=1)[0] * 3, weave()[0]
     assert model.typicality(well()[0]) == pytest.approx(1)
     assert model.unlike(same) is None
+    assert model.unlike(well([], seed=2)[0]) is None
     assert "cloth.tif is unlike" in model.unlike(Raster(other[..., None], ("a",), name="cloth.tif"))
 
 
