@@ -43,7 +43,10 @@ def test_an_estimator_documents_its_methods(cls):
 def test_an_estimator_documents_its_fitted_attributes_and_its_sources(cls):
     films = pd.read_csv(APP_ROOT / "sample_data/films.csv").select_dtypes("number")[:60]
     labels = ["action", "comedy", "drama"]
-    model = cls().fit(films.drop(columns=labels), films[labels])
+    data = films.drop(columns=labels), films[labels]
+    if cls is mapcore.PixelClassifier:
+        data = [[[0, 9]]], [[[1, 2]]]
+    model = cls().fit(*data)
     doc = ClassDoc(cls)
     fitted = {name for name in vars(model) if name.endswith("_") and not name.startswith("_")}
     assert fitted <= {name for entry in doc["Attributes"] for name in entry.name.split(", ")}

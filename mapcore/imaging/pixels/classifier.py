@@ -55,8 +55,16 @@ class PixelClassifier(BaseEstimator):
 
     Notes
     -----
+    The way of working is that of ilastik [1]_, with logistic regressions in place of a forest.
+    Purity and typicality follow [2]_.
+
     A pixel is judged by what lies within 64 pixels of it, so images should share their
     magnification. A missing value counts as its channel's median. The fit is deterministic.
+
+    References
+    ----------
+    .. [1] S. Berg et al., "ilastik: interactive machine learning for (bio)image analysis", 2019.
+    .. [2] H. Frigui, "MembershipMap: Data Transformation Based on Membership Aggregation".
 
     Examples
     --------

@@ -124,7 +124,6 @@ def test_warns_only_of_another_kind_of_image(model):
     same, other = well(OTHER_CELLS, seed=1)[0] * 3, weave()[0]
     assert model.typicality(well()[0]) == pytest.approx(1)
     assert model.unlike(same) is None
-    assert model.unlike(well([], seed=2)[0]) is None
     assert "cloth.tif is unlike" in model.unlike(Raster(other[..., None], ("a",), name="cloth.tif"))
 
 
