@@ -110,6 +110,8 @@ class Stack:
                 f"there. Give a number from 0 to {self.n_planes - 1:,}, or 'max'."
             )
         raster = self._projection() if plane == "max" else self._plane(int(plane))
+        if raster.pixels.dtype.kind == "f" and not np.isfinite(raster.pixels).any():
+            raise InputError(f"{self.name} has no pixel with a value. Export it again.")
         raster = replace(
             raster,
             name=self.name,

@@ -42,9 +42,8 @@ class TiffStack:
         self._series = self._find_series()
         first = self._series[0]
         self._shape, self._axes = first.shape, _axes(first)
-        if self._file.is_imagej and self._file.imagej_metadata.get("images", 1) > (
-            first.size // self.page.size
-        ):
+        self._imagej = self._file.imagej_metadata or {}
+        if self._imagej.get("images", 1) > first.size // self.page.size:
             raise EOFError  # tifffile would offer the pages that are left as a plain stack
         # Depth runs fastest, whatever the file's order.
         across = [at for at, axis in enumerate(self._axes) if axis not in _IN_A_PLANE]
@@ -106,7 +105,7 @@ class TiffStack:
         down = self.page.tags.valueof("YResolution", across)
         if not (across[0] and down[0]):
             return Calibration()
-        imagej = self._file.imagej_metadata or {}
+        imagej = self._imagej
         unit = str(imagej.get("unit", _UNITS.get(self.page.resolutionunit, "")))
         return declared(across[1] / across[0], down[1] / down[0], unit, imagej.get("yunit", ""))
 
@@ -158,7 +157,7 @@ class TiffStack:
         if (pixels := self._ome_pixels()) is not None:
             channels = pixels.findall("{*}Channel")
             return [channel.get("Name") or channel.get("Fluor") or "" for channel in channels]
-        labels = (self._file.imagej_metadata or {}).get("Labels", [])
+        labels = self._imagej.get("Labels", [])
         if "C" not in self._axes or isinstance(labels, str):
             return []
         names = [label.partition("\n")[0].strip() for label in labels[: self._length("C")]]

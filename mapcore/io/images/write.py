@@ -3,6 +3,7 @@
 import io
 from collections.abc import Collection
 from functools import partial
+from typing import Any
 
 import numpy as np
 import tifffile
@@ -61,7 +62,8 @@ def _imagej_tiff(
     values: np.ndarray, palette: np.ndarray, pixel_size: float | None, unit: str
 ) -> bytes:
     """The description is written here since tifffile's own for ImageJ refuses 32-bit integers."""
-    file, scale = io.BytesIO(), {}
+    file = io.BytesIO()
+    scale: dict[str, Any] = {}
     if pixel_size:
         pixel_size, scale["unit"] = for_imagej(pixel_size, unit)
     tifffile.imwrite(

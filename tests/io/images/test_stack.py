@@ -136,6 +136,11 @@ def test_every_mode_is_shown_as_read_image_gives_it(mode):
         np.testing.assert_array_equal(display(read_raster(data)), read_image(data))
 
 
+def test_an_image_with_no_value_is_refused():
+    with pytest.raises(InputError, match="no pixel with a value"):
+        read_raster(tif(np.full((4, 5), np.nan)))
+
+
 def test_a_deep_png_is_intact():
     data = saved(Image.fromarray(PLANE), "PNG", dpi=(300, 300))
     np.testing.assert_array_equal(read_raster(data).pixels[..., 0], PLANE)
