@@ -56,4 +56,4 @@ def _gallery(title: str, thumbnails: Sequence[np.ndarray], rows: np.ndarray) -> 
         with st.container(horizontal=True, gap="xsmall"):
             for row in rows:
                 caption = f"row {row + 1}"
-                st.image(thumbnails[row], caption, 78, output_format="PNG", alt=caption)
+                st.image(thumbnails[row], caption, 66, output_format="PNG", alt=caption)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tifffile
 
+from mapcore import segment
 from mapcore.ui.segment import work
 from mapcore.ui.segment.objects import counting, handover, tab, viewer
 
@@ -76,7 +77,8 @@ def test_an_automatic_region_becomes_objects(page):
     page.session_state["segment-count"] = 2
     run(run(page, "Which regions?"))
     lighter = table_after(page, page.selectbox, "Count", "regions")
-    assert lighter["area"].sum() == pytest.approx(MASK.sum(), rel=0.25)
+    picture = page.session_state["uploads"].data["image"].upload.data
+    assert lighter["area"].sum() == (segment(picture.pixels, "all", 2).labels == 1).sum()
     both = table_after(page, page.multiselect, "Regions", [0, 1])
     assert both["area"].sum() == MASK.size
 
@@ -120,3 +122,15 @@ def test_explore_gets_the_table_with_number_and_position_aside(page, monkeypatch
     control(page.button, "Open in Explore").click()
     request = run(page).session_state["uploads"].data["table"].pending
     assert request.options.roles == dict.fromkeys(["object", "x", "y"], "aside")
+
+
+def test_a_photograph_gets_a_warning_and_a_way_to_the_micrograph(open_page):
+    def warns(page):
+        return any("Check the outlines" in element.value for element in run(page).markdown)
+
+    page = open_page("segment")
+    assert not any(button.label.startswith("Count and") for button in page.button)
+    assert warns(page)
+    control(page.button, "Try it on a micrograph").click()
+    assert not warns(page)
+    assert control(run(page, "Which regions?").button, "Count and measure them")

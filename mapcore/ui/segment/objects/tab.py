@@ -11,6 +11,7 @@ from mapcore.errors import counted
 from mapcore.imaging.objects import looks_like_objects
 from mapcore.plots.images import segment_colors, thumbnail
 from mapcore.ui import widgets
+from mapcore.ui.data import sources
 from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.explore.listing import ROW_HEIGHT, height_of, tick_clicked
@@ -31,7 +32,7 @@ _HINT = (
 )
 _DOUBT = (
     ":small[:orange[:material/warning: **Check the outlines.**] This does not look like many "
-    "small things. If they are wrong, paint what you mean and count the painted class.]"
+    "small things. You can paint what you mean, and count that.]"
 )
 
 
@@ -40,12 +41,20 @@ def show(loaded: Loaded[Picture]) -> None:
     with settings_panel, st.container(gap="xsmall"):
         origin = counting.ask_origin(loaded, result_panel)
         controls.ask_rules(loaded)
+        example = st.empty()
     with result_panel:
         if origin and (objects := counting.count(loaded, origin)):
             marks = counting.marks_of(loaded, origin)
             with st.container(gap="xsmall"):
                 in_doubt = origin.key == controls.Finding() and _looks_right(loaded) is False
                 _show_objects(loaded.data, objects, marks, in_doubt)
+            if in_doubt and loaded.is_sample:
+                example.button(
+                    "Try it on a micrograph",
+                    on_click=sources.offer_sample_photo,
+                    args=("Segment", "nuclei"),
+                    width="stretch",
+                )
 
 
 def offer(loaded: Loaded[Picture]) -> None:
