@@ -51,3 +51,11 @@ def test_the_second_file_is_read_like_the_first(tmp_path):
 
 def test_an_input_is_not_overwritten(months):
     assert run("compare", *months, "-o", months[1]).exit_code == 2
+
+
+def test_tables_that_share_no_column_are_refused_without_talk_of_a_model(tmp_path):
+    (tmp_path / "a.csv").write_text("fare,tip\n1.5,1\n2.5,2\n4.5,2\n")
+    (tmp_path / "b.csv").write_text("price,extra\n1.5,1\n2.5,2\n4.5,2\n")
+    result = run("compare", tmp_path / "a.csv", tmp_path / "b.csv")
+    assert result.exit_code == 2
+    assert "no column to compare. The first has 'fare' and 'tip'" in result.stderr

@@ -158,3 +158,9 @@ def test_babies_ages_token_tips_and_places_below_sea_level_are_no_errors():
     tip = np.r_[0.01, 0.01, rng.lognormal(1, 0.5, 498).round(2)]
     elevation = np.r_[-54, rng.exponential(900, 499).round()]
     assert errors(pd.DataFrame({"age": age, "tip": tip, "elevation": elevation})) == {}
+
+
+def test_the_usual_range_beside_a_zero_leaves_the_zeros_out():
+    pressures = [0] * 8 + [60, 70, 80, 90] * 25
+    reasons = check(pd.DataFrame({"pressure": pressures})).errors["reason"]
+    assert set(reasons) == {"pressure is 0, while most values lie from 60 to 90."}

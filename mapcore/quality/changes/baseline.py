@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mapcore import progress, workers
-from mapcore.errors import InputError
+from mapcore.errors import InputError, quoted
 from mapcore.io import ReadOptions, Table
 from mapcore.io.blocks import Block, Blocks
 from mapcore.membership import MembershipMap
@@ -105,7 +105,10 @@ def read_alike(
         plain = read(None)
         present = set(columns(plain))
         if not (shared := tuple(c for c in schema.columns if c.name in present)):
-            raise
+            raise InputError(
+                f"The tables have no column to compare. The first has {quoted(schema.names)}, and "
+                f"the second {quoted(columns(plain))}. Give the same columns the same names."
+            ) from None
     with suppress(InputError):
         return read(replace(schema, columns=shared))
     return plain

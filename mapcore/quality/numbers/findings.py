@@ -34,7 +34,8 @@ def off_scale(
 ) -> Iterator[pd.DataFrame]:
     """Zeros and negatives that have no place. ``rare_negatives`` counts each row's."""
     name, habits = column.name, column.habits
-    usual = _range(habits.low, habits.high)
+    sound = column.sound[column.sound != 0] if habits.shuns_zero else column.sound
+    usual = _range(*np.quantile(sound, [0.05, 0.95], method="nearest"))
     if habits.shuns_zero:
         yield problems(
             cells.index[cells == 0],
