@@ -20,7 +20,7 @@ widgets.tabs(
         "What is wrong?": partial(plain, partial(findings.show, result, edits, loaded.key)),
         "What did I change?": partial(plain, partial(changes.show, loaded.data, edits)),
         "What is typical?": partial(with_map, typical.show),
-        "Another file": partial(with_map, apply.show),
+        "Another file": partial(with_map, apply.show, with_downloads=False),
         "How does the map work?": partial(with_map, views.study),
     },
 )

@@ -14,6 +14,8 @@ from mapcore.membership.inspection.query import groups_of
 from mapcore.ui import jobs
 from mapcore.ui.data.uploads import Loaded, Request
 
+_SLOT = "explore"
+
 
 @dataclass(frozen=True)
 class MapSettings:
@@ -85,12 +87,17 @@ class Marks:
 def analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis | None:
     """The analysis, or None while it is being computed."""
     return jobs.run(
-        "explore",
+        _SLOT,
         (loaded.key, settings),
         lambda: _analyze(loaded, settings),
         "Mapping the table",
         shared=loaded.is_sample,
     )
+
+
+def stop_outdated(loaded: Loaded[Table], settings: MapSettings) -> None:
+    """Cancel the fit of another table or of other settings, and start none."""
+    jobs.forget_unless(_SLOT, (loaded.key, settings))
 
 
 def _analyze(loaded: Loaded[Table], settings: MapSettings) -> Analysis:

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from mapcore.errors import counted
 from mapcore.io import Table, export, models
 from mapcore.membership import KINDS
 from mapcore.membership.inspection.sampling import representative_sample
@@ -12,29 +13,47 @@ from mapcore.plots.explore.report import Checking, Report, to_html
 from mapcore.quality.repairs import lines_layout, numbered, repair, summary
 from mapcore.quality.result import CheckResult
 from mapcore.ui import widgets
+from mapcore.ui.data.uploads import Loaded
 from mapcore.ui.download_limits import TableButtons, format_choice
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.explore.script import python_lines, repair_lines
+from mapcore.ui.explore.settings import role_rules
+from mapcore.ui.server.internals import Container
 
 N_FINDINGS = 5
 """The columns that `MembershipMap.findings` adds."""
 
 
-def show(analysis: Analysis, marks: Marks, result: CheckResult | None = None) -> None:
-    table, name = analysis.table, analysis.table.name
+def show(loaded: Loaded[Table], repairs: pd.DataFrame) -> tuple[Container, Container]:
+    """The downloads that need no map. Returns the places for the report and for the map's own."""
+    table = loaded.data
+    n_rows = len(table.frame)
+    n_kept = n_rows - int((repairs["repair"] == "drop").sum())
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("**Download**", width="stretch")
-            format_choice(table, len(table.frame))
+            kept = f"The repaired table keeps {n_kept:,} of {counted(n_rows, 'row')}."
+            st.markdown(f"**Download** &ensp; :gray[{kept}]", width="stretch")
+            format_choice(table, n_rows)
         buttons = TableButtons(table)
-        with st.container(horizontal=True):
-            _repairs(analysis, marks, buttons)
-            widgets.download(
-                "Report", partial(report, analysis, marks, result), name, "report.html"
-            )
+        with (row := st.container(horizontal=True)):
+            _repairs(loaded, repairs, n_kept, buttons)
         buttons.explain()
-        with st.expander("Scores, samples and maps", type="compact"):
-            _from_the_map(analysis, marks)
+        return row, st.container()
+
+
+def add_map(
+    places: tuple[Container, Container],
+    analysis: Analysis,
+    marks: Marks,
+    result: CheckResult | None = None,
+) -> None:
+    """Fill the places that `show` has left."""
+    row, below = places
+    with row:
+        make = partial(report, analysis, marks, result)
+        widgets.download("Report", make, analysis.table.name, "report.html")
+    with below, st.expander("Scores, samples and maps", type="compact"):
+        _from_the_map(analysis, marks)
 
 
 def log_file(table: Table, repairs: pd.DataFrame, ending: str) -> bytes:
@@ -43,9 +62,11 @@ def log_file(table: Table, repairs: pd.DataFrame, ending: str) -> bytes:
     return export.to_bytes(log, lines_layout(table.layout.decimal), ending)
 
 
-def _repairs(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
-    table, repairs, ending = analysis.table, marks.repairs, buttons.ending
-    shape = (int((~marks.dropped).sum()), table.frame.shape[1])
+def _repairs(
+    loaded: Loaded[Table], repairs: pd.DataFrame, n_kept: int, buttons: TableButtons
+) -> None:
+    table, ending = loaded.data, buttons.ending
+    shape = (n_kept, table.frame.shape[1])
     buttons.add(
         "Repaired table",
         "repaired",
@@ -55,7 +76,7 @@ def _repairs(analysis: Analysis, marks: Marks, buttons: TableButtons) -> None:
     )
     log = partial(log_file, table, repairs, ending)
     widgets.download("Log of changes", log, table.name, f"changes.{ending}")
-    script = partial(repair_lines, analysis, marks, ending)
+    script = partial(repair_lines, loaded, repairs, ending)
     widgets.download("Python for the repairs", lambda: script().encode(), table.name, "repair.py")
 
 
@@ -91,14 +112,14 @@ def map_table(analysis: Analysis, kind: str) -> pd.DataFrame:
 
 
 def report(analysis: Analysis, marks: Marks, result: CheckResult | None = None) -> bytes:
-    table, chosen, cutoffs = analysis.table, analysis.settings, marks.cutoffs
-    side = "above" if cutoffs.noise_score == "outlier_score" else "below"
+    table, chosen = analysis.table, analysis.settings
+    rules = role_rules(marks.roles, marks.cutoffs)
     own = "".join(f"; {name}: {count}" for name, count in chosen.own_counts)
     left_out = table.frame.columns.difference(analysis.columns, sort=False)
     settings = {
-        "Typical (seed)": f"typicality from {cutoffs.seed:.3g}",
-        "In between (boundary)": f"purity below {cutoffs.boundary:.3g}",
-        "Strange (noise)": f"{cutoffs.noise_score.replace('_', ' ')} {side} {cutoffs.noise:.3g}",
+        "Typical (seed)": rules["seed"],
+        "In between (boundary)": rules["boundary"],
+        "Strange (noise)": rules["noise"],
         "Groups per column": f"{chosen.n_concepts}{own}",
         "Groups found by": "fuzzy c-means" if chosen.method == "fcm" else "histogram thresholding",
         "Fuzziness (m)": f"{chosen.m:g}",

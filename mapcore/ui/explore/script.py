@@ -9,32 +9,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mapcore.io import Table
 from mapcore.io.export.as_written import as_text
 from mapcore.paths import APP_ROOT
+from mapcore.ui.data.uploads import Loaded, Request
 from mapcore.ui.download_limits import file_ending
 from mapcore.ui.explore.analysis import Analysis, Marks
 from mapcore.ui.widgets import file_name
 
 
-def repair_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = None) -> str:
+def repair_lines(
+    loaded: Loaded[Table], repairs: pd.DataFrame, chosen_format: str | None = None
+) -> str:
     """A script that writes the repaired table. It lists the repairs, so it runs no check."""
     names = ["row", "column", "repair", "suggestion"]
-    saved = file_name(analysis.table.name, f"repaired.{file_ending(analysis.table, chosen_format)}")
+    saved = file_name(loaded.data.name, f"repaired.{file_ending(loaded.data, chosen_format)}")
     lines = [
         "import pandas as pd",
         "",
         "from mapcore import read_table",
         "from mapcore.io import ReadOptions",
-        *(["from mapcore.paths import APP_ROOT"] if analysis.is_sample else []),
+        *(["from mapcore.paths import APP_ROOT"] if loaded.is_sample else []),
         "from mapcore.quality.repairs import accepted, repair",
         "",
-        *_reading(analysis),
+        *_reading(loaded.data.name, loaded.request, loaded.is_sample),
         "",
         "# Rows are counted from 1, as on the page.",
         "changes = [",
         *(
             f"    {(row + 1, *map(_plain, rest))!r},"
-            for row, *rest in marks.repairs[names].sort_values("row").to_numpy(object)
+            for row, *rest in repairs[names].sort_values("row").to_numpy(object)
         ),
         "]",
         f"columns = {['row_number', *names[1:]]!r}",
@@ -61,7 +65,7 @@ def python_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = N
         "from mapcore.membership import Cutoffs",
         *(["from mapcore.paths import APP_ROOT"] if analysis.is_sample else []),
         "",
-        *_reading(analysis),
+        *_reading(name, analysis.request, analysis.is_sample),
         f"X = table.frame[{_literal(analysis.columns)}]",
         "",
         f"model = {_call('MembershipMap', analysis.model.get_params())}.fit(X)",
@@ -75,11 +79,10 @@ def python_lines(analysis: Analysis, marks: Marks, chosen_format: str | None = N
     return "\n".join(lines) + "\n"
 
 
-def _reading(analysis: Analysis) -> list[str]:
-    request = analysis.request
-    given = {name: value for name, value in asdict(request.options).items() if value or value == 0}
-    path = repr(analysis.table.name)
-    if analysis.is_sample and (on_disk := request.files[0].path):
+def _reading(name: str, request: Request, is_sample: bool) -> list[str]:
+    given = {key: value for key, value in asdict(request.options).items() if value or value == 0}
+    path = repr(name)
+    if is_sample and (on_disk := request.files[0].path):
         path = f"APP_ROOT / {on_disk.relative_to(APP_ROOT).as_posix()!r}"
     label_file = "".join(f", label_file={file.name!r}" for file in request.files[1:])
     return [

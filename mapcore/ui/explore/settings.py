@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 import streamlit as st
 
 from mapcore.io import Table
-from mapcore.membership import Cutoffs, Scores, find_cutoffs
+from mapcore.membership import Cutoffs, Roles, Scores, find_cutoffs
 from mapcore.plots.scatter import ROLE_TITLES
 from mapcore.ui import glossary, widgets
 from mapcore.ui.data import choices
@@ -63,6 +63,19 @@ def ask(loaded: Loaded[Table]) -> tuple[MapSettings, RoleSettings]:
     with limits:
         amounts = _ask_shares() if by == "share" else _ask_thresholds(noise_score)
     return map_settings, RoleSettings(*amounts, by, noise_score)
+
+
+def role_rules(roles: Roles, cutoffs: Cutoffs) -> dict[str, str]:
+    """Each role's cut-off in words. That of a role with no rows may be infinite, so is left out."""
+    rules = {
+        "seed": f"typicality from {cutoffs.seed:.2f}",
+        "boundary": f"purity below {cutoffs.boundary:.2f}",
+        "noise": f"{noise_rule(cutoffs.noise_score)} {cutoffs.noise:.2f}",
+    }
+    return {
+        role: rule if getattr(roles, role).any() else "none stands out"
+        for role, rule in rules.items()
+    }
 
 
 def noise_rule(noise_score: str) -> str:

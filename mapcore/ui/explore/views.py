@@ -12,7 +12,7 @@ from mapcore.plots.explore import concepts
 from mapcore.ui import glossary, widgets
 from mapcore.ui.explore import checks, clusters
 from mapcore.ui.explore.analysis import Analysis, Marks
-from mapcore.ui.explore.settings import noise_rule
+from mapcore.ui.explore.settings import role_rules
 from mapcore.ui.text import literal
 
 MOST_MAP_ROWS = 400
@@ -28,15 +28,9 @@ _KINDS = {
 
 def role_counts(roles: Roles, cutoffs: Cutoffs) -> None:
     counts = dict(zip(ROLES, np.bincount(roles.codes, minlength=len(ROLES)), strict=True))
-    rules = {
-        "seed": f"typicality from {cutoffs.seed:.2f}",
-        "boundary": f"purity below {cutoffs.boundary:.2f}",
-        "noise": f"{noise_rule(cutoffs.noise_score)} {cutoffs.noise:.2f}",
-        "ordinary": "all the others",
-    }
+    rules = role_rules(roles, cutoffs) | {"ordinary": "all the others"}
     for card, (role, title) in zip(st.columns(4), scatter.ROLE_TITLES.items(), strict=True):
-        rule = rules[role] if counts[role] else "none stands out"
-        card.markdown(f"**{counts[role]:,}** {title}  \n:gray[:small[{rule}]]")
+        card.markdown(f"**{counts[role]:,}** {title}  \n:gray[:small[{rules[role]}]]")
 
 
 def study(analysis: Analysis, marks: Marks) -> None:

@@ -1,4 +1,6 @@
 import io
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +66,7 @@ def test_the_python_lines_write_what_the_page_offers(tmp_path, monkeypatch, make
     if not loaded.is_sample:
         Path(loaded.data.name).write_bytes(loaded.request.files[0].data)
     exec(python_lines(analysis, marks), {})
-    exec(repair_lines(analysis, marks), {})
+    exec(repair_lines(loaded, marks.repairs), {})
     table = loaded.data
     [scored], [cleaned] = tmp_path.glob("*-scores.csv"), tmp_path.glob("*-repaired.csv")
     assert scored.read_bytes() == export.to_bytes(
@@ -91,17 +93,29 @@ def test_the_report_gives_reasons_and_keeps_text_as_text():
     assert "Set aside as an identifier" in body
 
 
+def test_the_report_gives_no_infinite_cutoff_for_an_empty_role():
+    analysis, marks = explored(upload())
+    cutoffs = find_cutoffs(analysis.scores, 0, 0, 0)
+    marks = replace(marks, cutoffs=cutoffs, roles=cutoffs.apply(analysis.scores))
+    page = downloads.report(analysis, marks).decode()
+    assert page.count("none stands out") >= 3
+    assert not re.search(r"(above|below|from) -?inf\b", page)
+
+
 def test_a_workbook_that_is_too_large_says_so_beforehand(monkeypatch):
     def page():
         import streamlit as st
 
         from mapcore.ui.explore import downloads
 
-        downloads.show(*st.session_state["explored"])
+        analysis, marks = st.session_state["explored"]
+        places = downloads.show(st.session_state["loaded"], marks.repairs)
+        downloads.add_map(places, analysis, marks)
 
     monkeypatch.setattr(download_limits, "MOST_EXCEL_CELLS", 100)
     app = AppTest.from_function(page, default_timeout=60)
-    app.session_state["explored"] = explored(sources.sample_table("penguins"))
+    app.session_state["loaded"] = loaded = sources.sample_table("penguins")
+    app.session_state["explored"] = explored(loaded)
     assert [button.label for button in app.run().button] == ["Selection"]
     app.session_state["table-format"] = "xlsx"
     assert {button.label: button.disabled for button in app.run().button}["Soft map"]

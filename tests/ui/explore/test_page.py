@@ -127,3 +127,14 @@ def test_settings_reach_the_model(open_page):
     for score in ("typicality", "norm"):
         page.radio(key="explore-noise-score").set_value(score).run()
         assert f"{score} below" in text(page)
+
+
+def test_the_repairs_download_without_a_map_and_not_beside_another_file(open_page):
+    page = open_page("explore")
+    upload(page, "ids.csv", b"id\n" + b"".join(b"P%03d\n" % k for k in range(30)))
+    page.session_state["explore-tab"] = "What is wrong?"
+    assert "no column to map" in page.run().error[0].value
+    assert "Repaired table" in [button.proto.label for button in page.get("download_button")]
+    upload(page, "plants.csv")
+    show(page, "Another file")
+    assert not page.get("download_button")

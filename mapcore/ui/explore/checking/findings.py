@@ -7,6 +7,7 @@ import streamlit as st
 from mapcore.io import Table
 from mapcore.plots import style
 from mapcore.plots.explore.findings import VERDICT_COLORS
+from mapcore.quality.dress import dressed
 from mapcore.quality.result import CheckResult
 from mapcore.quality.times import as_times
 from mapcore.ui import widgets
@@ -101,9 +102,9 @@ def _rows(
         _state(*line)
         for line in zip(
             listed["repair"],
-            listed["suggestion"],
+            _as_written(table, listed, listed["suggestion"]),
             decided["repair"],
-            decided["suggestion"],
+            _as_written(table, listed, decided["suggestion"]),
             strict=True,
         )
     ]
@@ -131,6 +132,18 @@ def _rows(
         selection_mode=["multi-row", "single-cell"],
     )
     return list(picked["selection"]["rows"])
+
+
+def _as_written(table: Table, listed: pd.DataFrame, values: pd.Series) -> pd.Series:
+    """Numbers for the listed cells as a repair writes them, such as 95 min for 5700."""
+    numbers = [column.name for column in table.columns if column.type == "number"]
+    values = values.astype(object)
+    given = listed[values.notna() & listed["column"].isin(numbers)]
+    for name, lines in given.groupby("column"):
+        new, rows = values[lines.index].tolist(), lines["row"].to_numpy()
+        column = table.frame[name], table.written[name]
+        values[lines.index] = dressed(new, rows, *column, "number", table.layout)[1]
+    return values
 
 
 def _state(suggested: str, suggestion: object, decided: str, value: object) -> str:
