@@ -12,7 +12,8 @@ from mapcore import progress
 from mapcore.errors import InputError
 
 NECK = 0.99  # a neck parts two objects if it is narrower than this share of the smaller one
-RIPPLE = 0.55  # pixels: by this much the grid alone varies the depth along a slanted rod
+# By this much the grid alone varies the depth along a slanted rod, a thin one most. In pixels.
+DEPTHS, RIPPLES = (3, 5), (0.7, 0.5)
 DIAGONALS = np.ones((3, 3), bool)
 _MOST_PIXELS = 4_000_000
 
@@ -76,7 +77,8 @@ def _parts(clump: np.ndarray) -> np.ndarray:
     depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(inside), 1) * inside
     if np.count_nonzero(inside & (depth == ndimage.maximum_filter(depth, 3))) == 1:
         return clump.astype(np.int32)
-    peaks = local_maxima(reconstruction(NECK * depth - RIPPLE, depth)) & inside
+    necks = NECK * depth - np.interp(depth, DEPTHS, RIPPLES)
+    peaks = local_maxima(reconstruction(necks, depth)) & inside
     seeds, count = ndimage.label(peaks, DIAGONALS)
     if count < 2:
         return clump.astype(np.int32)

@@ -19,7 +19,7 @@ PEAK = 0.8  # of Otsu's level: every object reaches it somewhere
 CAP = 8  # times that peak, the most that counts as a height: a speck must not hide its neighbours
 CERTAIN = 6.5  # standard deviations, which noise does not reach even in 10⁸ pixels
 FAINT = 6  # Otsu's level over the noise, under which the plane is smoothed more
-CLEAN = 0.08  # texture over Otsu's level, under which it is not smoothed at all
+CLEAN = 0.12  # texture over Otsu's level, under which it is not smoothed at all
 GRAIN = 0.8  # the most noise after smoothing by σ = 1, over a pixel's own: white noise gives 0.28
 SPECK = 400  # pixels, so few that they must not set the threshold
 EDGE = 10  # pixels to either side, within which an edge shows
