@@ -1,6 +1,7 @@
 """The settings of the objects. Other tabs read them without drawing them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -33,7 +34,7 @@ def rules(loaded: Loaded[Picture]) -> ObjectRules:
     """The rules as they stand, with areas in the image's unit."""
     state, usual = st.session_state, ObjectRules()
     switches = {name: state.get(f"objects-{name}", getattr(usual, name)) for name in _SWITCHES}
-    limits = {name: state.get(_limit_key(loaded, name)) for name in _LIMITS}
+    limits: dict[str, Any] = {name: state.get(_limit_key(loaded, name)) for name in _LIMITS}
     return ObjectRules(**switches, **limits)
 
 
