@@ -48,7 +48,7 @@ def finding(loaded: Loaded[Picture]) -> Finding:
 def ask_finding(loaded: Loaded[Picture]) -> Finding:
     names = loaded.data.raster.channel_names
     if len(names) > 1:
-        titles = {"": "Any channel"} | {name: f"In {name}" for name in names}
+        titles = {"": "Channel: automatic"} | {name: f"In {name}" for name in names}
         widgets.menu("Channel", titles, _channel_key(loaded), label_visibility="collapsed")
     key = f"objects-shade-{loaded.file_key}"
     widgets.choice("The objects are", _SHADES, key, label_visibility="collapsed", width="stretch")
