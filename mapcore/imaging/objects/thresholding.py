@@ -67,7 +67,7 @@ def _denoise(plane: np.ndarray, least_noise: float) -> _Levels:
             break
     inside = plane[some] > levels.zero + levels.otsu
     texture = np.abs(np.diff(plane[some]))[inside[:, 1:] & inside[:, :-1]]
-    if not texture.size or max(np.median(texture), grain) > CLEAN * levels.otsu:
+    if not texture.size or max(np.median(texture) - grain, grain) > CLEAN * levels.otsu:
         plane[:] = smooth
     return levels
 
