@@ -21,6 +21,7 @@ from mapcore.io.tables.written import Layout
 from mapcore.quality.notated import column_notation, notated_numbers, written_like
 
 _MODEL_CELLS = 500
+_DAY_SECONDS = 86_400
 _PARTS = re.compile(r"([^\d.,]*)([.,]?\d(?:[\d.,'’\s]*\d)?)(\D*)")
 _SIGNS = re.compile(r"[-+−()<>≤≥~]")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
@@ -70,6 +71,7 @@ class _Numbers:
     around: tuple[str, str] | None
     group: str = ""
     places: int = 0
+    model: Any = None
 
     @classmethod
     def like(
@@ -78,7 +80,7 @@ class _Numbers:
         models = zip(cells.loc[sound], values.loc[sound].abs(), strict=True)
         parts = [(p, v) for c, v in models if isinstance(c, str) and (p := _PARTS.fullmatch(c))]
         if not isinstance(cells.dtype, pd.StringDtype) and len(parts) <= len(sound) / 2:
-            return cls(values, cells, layout, None)
+            return cls(values, cells, layout, None, model=next(iter(cells.loc[sound]), None))
         # A column may have a mark of its own. A cell such as 174K is no model.
         digits, sizes = [p[2] for p, _ in parts], np.array([size for _, size in parts])
         fits = {mark: _parsed(digits, mark) == sizes for mark in (layout.decimal, ".", ",")}
@@ -98,7 +100,7 @@ class _Numbers:
                 "Type a number, or blank it."
             )
         if self.around is None:
-            return value, int(value) if value.is_integer() else value
+            return value, _stored_like(value, self.model)
         before, after = self.around
         own = _PARTS.fullmatch(cell) if isinstance(cell := self.cells.at[row], str) else None
         if own and _parsed([own[2]], mark)[0] == abs(self.values.at[row]):
@@ -127,6 +129,15 @@ class _Notated:
         for model in self.plain.cells.loc[nearest]:
             cell = written_like(value, str(model), mark, self.notation) or cell
         return value, cell
+
+
+def _stored_like(value: float, model: Any) -> Any:
+    """A number, or the duration of so many seconds where the file stores durations as such."""
+    if isinstance(model, dt.time) and 0 <= value < _DAY_SECONDS:
+        return (dt.datetime.min + dt.timedelta(seconds=value)).time()
+    if isinstance(model, dt.timedelta):
+        return dt.timedelta(seconds=value)
+    return int(value) if value.is_integer() else value
 
 
 def _around(parts: re.Match[str]) -> tuple[str, str]:

@@ -38,7 +38,7 @@ def written_like(value: float, model: str, decimal: str, notation: Notation) -> 
     """``value`` in the notation of the cell ``model``, if it has one that gives the value back."""
     model = _SIGNS.sub("", model.strip())
     # An export would guard a minus before such text, as it does a formula.
-    if value < 0 or not (size := notated_numbers([model], decimal, notation)[0]) > 0:
+    if value < 0 or np.isnan(notated_numbers([model], decimal, notation)[0]):
         return None
     amounts = list(_AMOUNT.finditer(model))
     if clock := _CLOCK.fullmatch(model):
@@ -46,8 +46,9 @@ def written_like(value: float, model: str, decimal: str, notation: Notation) -> 
     elif notation.timed and all(amount[2].strip()[:1].lower() in _SECONDS for amount in amounts):
         text = model[: amounts[0].start()] + _spoken(value, amounts, decimal)
     else:
-        unit = size / float(amounts[0][1].replace(",", "."))
-        text = model[: amounts[0].start()] + _digits(value / unit, decimal) + amounts[-1][2]
+        before, after = model[: amounts[0].start()], amounts[-1][2]
+        unit = notated_numbers([f"{before}1{after}"], decimal, notation)[0]
+        text = before + _digits(value / unit, decimal) + after
     return text if notated_numbers([text], decimal, notation)[0] == value else None
 
 

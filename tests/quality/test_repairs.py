@@ -140,6 +140,7 @@ def test_a_repair_that_does_not_fit_is_refused(line, words):
         ("${}K", 174_500, 174_500, "$174.5K"),
         ("${}K", "$1.2M", 1_200_000, "$1200K"),
         ("{}.5 million", -2e6, -2e6, "-2000000"),
+        ('"$1,{}0K"', 174_000, 174_000, "$174K"),
         ("{} kg", 7, 7, "7 kg"),
     ],
 )
@@ -148,3 +149,13 @@ def test_a_repair_in_a_notated_column_reads_back(form, given, value, cell):
     result = repaired(read_table("\n".join(lines).encode()), (3, "length", "set", given))
     assert result.written["length"][3] == cell
     assert read_table(saved(result)).frame["length"][3] == result.frame["length"][3] == value
+
+
+@pytest.mark.parametrize("cell", [lambda k: dt.timedelta(minutes=k), lambda k: dt.time(0, k, 5)])
+def test_a_repair_among_stored_durations_is_stored_as_one(cell):
+    file = io.BytesIO()
+    pd.DataFrame({"n": [1, 2, 3] * 10, "duration": map(cell, range(10, 40))}).to_parquet(file)
+    result = repaired(read_table(file.getvalue()), (3, "duration", "set", 5700.0))
+    again = export.to_bytes(result.written, result.layout, "parquet")
+    assert pd.read_parquet(io.BytesIO(again))["duration"][4] == cell(14)
+    assert read_table(again).frame["duration"][3] == 5700
