@@ -38,7 +38,8 @@ class Equation:
         """What the other cells make this one."""
         others = [columns[term] for term in self.terms if term != name]
         if self.factor is None:
-            return sum(others) if name == self.target else columns[self.target] - sum(others)
+            total = np.asarray(sum(others))
+            return total if name == self.target else columns[self.target] - total
         product = self.factor * np.prod(others, axis=0)
         return product if name == self.target else columns[self.target] / product
 
@@ -96,7 +97,7 @@ def _candidates(columns: Columns, steps: dict[str, float]) -> Iterator[Equation]
     def targets(terms: list[int], implied: np.ndarray, slack: np.ndarray) -> list[int]:
         obeyed = (np.abs(probe - implied) <= half + slack).sum(axis=1)
         whole = np.isfinite(probe - implied).sum(axis=1)
-        return [t for t in np.flatnonzero(obeyed > 0.75 * whole) if t not in terms]
+        return [int(t) for t in np.flatnonzero(obeyed > 0.75 * whole) if t not in terms]
 
     pairs = [list(pair) for pair in combinations(range(len(names)), 2)]
     for a, b in pairs:
