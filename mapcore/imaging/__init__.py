@@ -11,8 +11,10 @@ Its claims, measured on one picture      `claims.weigh_claims`
 =======================================  ====================================================
 
 Our own methods are the folders `regions` (the default) and `strokes`, which share the region
-adjacency `graph`. `scaling` and `upscaling` go to the working size and back. `results` holds
-label maps, `measurements` describes their regions, and `metrics` and `comparison` score them.
+adjacency `graph`. `scaling` and `upscaling` go to the working size and back. `pixels` and
+`objects` work at full resolution, on the stored values of a `raster`, which `display` makes
+visible. `results` holds label maps, `measurements` describes their regions, and `metrics` and
+`comparison` score them.
 """
 
 from mapcore.imaging.analysis import ImageAnalysis, analyze_image

@@ -53,12 +53,13 @@ def identity(path: Path) -> tuple[int, int] | None:
 @contextmanager
 def scratch_folder(*faults: type[Exception]) -> Iterator[str]:
     """A temporary folder, whose drive may be the full one. ``faults`` count as an ``OSError``."""
+    caught: tuple[type[Exception], ...] = (OSError, *faults)
     try:
         with tempfile.TemporaryDirectory(prefix="mapcore-", ignore_cleanup_errors=True) as folder:
             yield folder
     except BrokenPipeError:
         raise
-    except (OSError, *faults) as error:
+    except caught as error:
         raise InputError(
             f"Temporary files cannot be written ({error}). Free some space in the temporary "
             "folder, or set TMPDIR to another."

@@ -149,7 +149,7 @@ def _stands_apart(code: float, count: int, rest: np.ndarray) -> bool:
     if -9 <= code < 0:
         # A lone −1 may as well be a slip of the sign, and −1, 0, 1 is a scale.
         reaches = np.mean(rest < 0) > 0.005 or low - (middle - low) / 2 < code
-        return bool(count > max(1, np.sum(rest < 0)) and high > -code and not reaches)
+        return bool(count > max(1, int(np.sum(rest < 0))) and high > -code and not reaches)
     if 0 < code < 999 and count == 1:
         return False
     edge = high if code > middle else low
