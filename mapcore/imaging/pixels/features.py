@@ -9,7 +9,9 @@ from scipy import ndimage
 
 LEVELS = ("level 0.7", "level 1.5", "level 3")
 SURROUNDS = ("above 6", "above 16")
-LINES = ("slope 1.5", "valley 1.5", "ridge 1.5", "valley 3", "ridge 3")
+CURVED_AT = (1.5, 3, 5)
+CURVATURES = tuple(f"{kind} {sigma}" for sigma in CURVED_AT for kind in ("valley", "ridge"))
+LINES = ("slope 1.5", "tilt 5", *CURVATURES)
 TEXTURES = ("grain 4", "grain 10", "mottle 10", "slope 4", "slope 10", "stripes 10", "upright 10")
 NAMES = LEVELS + SURROUNDS + LINES + TEXTURES
 """The number in each name is the Gaussian's σ, in pixels."""
@@ -29,7 +31,9 @@ def channel_features(plane: np.ndarray) -> list[np.ndarray]:
     surrounds = [fine - _enlarge(_smooth(_shrink(plane), sigma / STEP)) for sigma in (6, 16)]
     down, across = _slopes(middle)
     slope = np.sqrt(down**2 + across**2)
-    lines = [slope, *_curvatures(middle), *_curvatures(broad)]
+    broadest = _smooth(broad, np.sqrt(5**2 - 3**2))
+    tilt = np.sqrt(sum(rise**2 for rise in _slopes(broadest)))
+    lines = [slope, tilt, *_curvatures(middle), *_curvatures(broad), *_curvatures(broadest)]
 
     grain, mottle = _shrink(np.abs(plane - middle)), _shrink(np.abs(middle - broad))
     steep = _shrink(slope)

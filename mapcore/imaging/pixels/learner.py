@@ -15,6 +15,7 @@ from scipy.special import softmax
 
 from mapcore import progress
 from mapcore.imaging.pixels.features import NAMES
+from mapcore.imaging.pixels.lines import line_emphasis
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,18 @@ _CURVED = dict.fromkeys(["valley 1.5", "ridge 1.5", "valley 3", "ridge 3"], 1.0)
 _FAINT = {"level 0.7": 0.2, "level 1.5": 0.2, "level 3": 0.1, "above 6": 0.65, "above 16": 0.3}
 _WIDE = dict.fromkeys(["level 3", "grain 10", "mottle 10", "slope 10", "stripes 10"], 1.5)
 _NEAR = {"level 0.7": 0.4, "level 1.5": 0.4, "grain 4": 0.7, "slope 4": 0.7, "upright 10": 1.5}
+_BROAD = ("tilt 5", "valley 5", "ridge 5")
+"""These serve only strokes on lines, since they make textures harder to tell apart."""
 EXPERTS = {
     "blobs": Expert(_SHARP, 0),
     "outlines": Expert(_SHARP | _CURVED, 0.02),
     "lines": Expert(_FAINT | dict.fromkeys(_CURVED, 0.65), 0.01),
     "textures": Expert(_WIDE | _NEAR, 0.07),
-    "everything": Expert(dict.fromkeys(NAMES, 1.0), 0.07, bends=0.7),
+    "everything": Expert({name: 1 for name in NAMES if name not in _BROAD}, 0.07, bends=0.7),
     "mixed classes": Expert(dict.fromkeys(_SHARP, 0.7), 0.05, bends=0.7),
 }
+CREST_HANDICAP = -0.03
+"""On lines, brightness fits the strokes as well as curvature does, but fails away from them."""
 SHRINKAGE = 1 / 70
 FEW_PLACES = 12
 """With more places in every class, the strokes are trusted more, and the handicaps less."""
@@ -90,9 +95,12 @@ class PixelLearner:
         hidden = _hidden_units(standard, targets)
         inputs = np.vstack([standard, _affine(hidden, standard).clip(-1, 1), np.ones(len(targets))])
 
-        emphases = [_emphasis(one, len(features)) / caution for one in EXPERTS.values()]
+        experts = list(EXPERTS.values())
+        if curvatures := line_emphasis(features, targets):
+            experts.append(Expert(curvatures, CREST_HANDICAP))
+        emphases = [_emphasis(expert, len(features)) / caution for expert in experts]
         errors = _held_out_errors(inputs, targets, places, priors, emphases) / caution
-        errors += [expert.handicap for expert in EXPERTS.values()]
+        errors += [expert.handicap for expert in experts]
         says = np.exp((errors.min() - errors) / TEMPERATURE)
         says[says < LEAST_SAY] = 0
         weights = np.sum(

@@ -29,8 +29,9 @@ def painted_pairs(images: Any, strokes: Any) -> list[tuple[PreparedPixels, np.nd
     if not isinstance(strokes, list | tuple) and np.ndim(strokes) != 3:
         strokes = [strokes]
         images = images if isinstance(images, list | tuple) else [images]
-    elif not isinstance(images, list | tuple) and np.ndim(images) < 3:
-        images = [images]
+    elif not isinstance(images, list | tuple):
+        one_map = len(strokes) == 1 and np.shape(images)[:2] == np.shape(strokes[0])
+        images = [images] if one_map or np.ndim(images) < 3 else images
     if len(images) != len(strokes):
         raise InputError(
             f"There are strokes for {counted(len(strokes), 'image')}, not for {len(images)}. "

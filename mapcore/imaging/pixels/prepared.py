@@ -15,7 +15,7 @@ from mapcore.imaging.raster import Raster, as_raster
 
 Window = tuple[slice, slice]
 
-KEPT_BYTES = 300 * 2**20
+KEPT_BYTES = 320 * 2**20
 TILE = 768
 TILE_BYTES = 200 * 2**20
 SAMPLE_SIDE = 32

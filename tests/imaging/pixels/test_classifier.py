@@ -204,6 +204,12 @@ def test_refuses_what_it_cannot_learn_from(images, strokes, message):
         PixelClassifier().fit(images, strokes)
 
 
+@pytest.mark.parametrize("wrap", [lambda image: image, lambda image: image[None]])
+def test_one_colour_image_goes_with_a_list_of_one_map(wrap):
+    image = np.dstack([well()[0]] * 3)
+    assert PixelClassifier().fit(wrap(image), [well_strokes()]).n_channels_ == 3
+
+
 def test_refuses_other_channels(model):
     with pytest.raises(InputError, match=r"has 3 channels.*with 1"):
         model.predict(np.zeros((8, 8, 3)))
