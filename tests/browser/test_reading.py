@@ -53,7 +53,8 @@ def test_a_file_that_failed_can_be_read_with_other_settings(app, tmp_path):
     app.page.get_by_role("combobox", name="Separator").fill("~")
     app.page.keyboard.press("Enter")
     read_again(app)
-    assert pd.read_csv(app.download("Scored table"))["size"].tolist() == [1.5, 2.5, 4, 5]
+    scored = pd.read_csv(app.download("Scored table"), sep="~")
+    assert scored["size"].tolist() == [1.5, 2.5, 4, 5]
 
 
 def test_an_arff_and_its_xml_are_uploaded_together(app, tmp_path):
