@@ -7,7 +7,7 @@ from mapcore.ui.navigation import page
 
 st.title("mapcore", anchor=False)
 st.markdown(
-    "Bring a table or a photograph, and see **what is typical, what is strange and what lies on a "
+    "Bring a table or an image, and see **what is typical, what is strange and what lies on a "
     "boundary**. Every page opens on a sample, so you can try it before you upload anything."
 )
 
@@ -15,13 +15,13 @@ with st.container(horizontal=True, key="cards-home"):
     home.task(
         "explore",
         "Which rows stand out?",
-        "Find the strange rows, see why they are strange, and leave with a cleaner table.",
+        "Find the strange rows and see why they are strange. Find errors in cells and repair them.",
         home.draw_roles,
     )
     home.task(
         "segment",
         "What is in this picture?",
-        "Divide a photograph into regions at once, or paint a few strokes to say what you mean.",
+        "Divide it into regions, count and measure small things, or paint what you mean.",
         home.draw_segments,
     )
     home.task(

@@ -23,9 +23,9 @@ _PATH = files.UserPath(readable=False)
 def _plane(_context: click.Context, _option: click.Parameter, text: str | None) -> int | str | None:
     if text is None or text in ("max", "each"):
         return text
-    if not text.isdecimal():
-        raise click.BadParameter(f"{text!r} is no plane. Give a number from 0, max or each.")
-    return int(text)
+    if not text.isdecimal() or int(text) < 1:
+        raise click.BadParameter(f"{text!r} is no plane. Give a number from 1, max or each.")
+    return int(text) - 1
 
 
 def _channels(
@@ -49,7 +49,7 @@ def _channels(
     type=click.Choice(list(LABEL_FORMATS)),
     help="Of the label maps.  [default: png, or tif for objects]",
 )
-@click.option("--plane", metavar="N|max|each", callback=_plane, help="Of a stack.  [default: 0]")
+@click.option("--plane", metavar="N|max|each", callback=_plane, help="Of a stack.  [default: 1]")
 @click.option(
     "--channels",
     metavar="A,B",
@@ -144,7 +144,7 @@ def _counting(labeler: batch.Labeler, flags: dict[str, Any]) -> batch.Counting |
 
 
 def _report(outcome: batch.Outcome, output: Path, with_plane: bool) -> None:
-    image = f"{outcome.file}, plane {outcome.plane}" if with_plane else str(outcome.file)
+    image = f"{outcome.file}, plane {outcome.plane_number}" if with_plane else str(outcome.file)
     tables.print_notes(f"{image}: {note}" for note in outcome.all_notes)
     if outcome.count is None:
         console.tell(f"Skipped {image}: {outcome.problem}")

@@ -29,10 +29,10 @@ def run(words):
 def test_a_stack_is_counted_plane_by_plane():
     assert run("a.tif --method objects --plane each --find-in DAPI").exit_code == 0
     counts, objects = pd.read_csv("out/summary.csv"), pd.read_csv("out/objects.csv")
-    assert counts[["plane", "objects"]].to_numpy().tolist() == [[0, 1], [1, 2], [2, 3]]
-    assert objects["plane"].tolist() == [0, 1, 1, 2, 2, 2]
+    assert counts[["plane", "objects"]].to_numpy().tolist() == [[1, 1], [2, 2], [3, 3]]
+    assert objects["plane"].tolist() == [1, 2, 2, 3, 3, 3]
     assert objects["mean_GFP"].tolist() == [300, 300, 600, 300, 600, 900]
-    labels = read_raster("out/a-plane2-labels.tif")
+    labels = read_raster("out/a-plane3-labels.tif")
     assert objects["area_µm²"][3:].tolist() == (np.bincount(labels.pixels.ravel())[1:] / 4).tolist()
     assert (labels.pixels.max(), labels.pixel_size, labels.unit) == (3, 0.5, "µm")
 
@@ -42,7 +42,8 @@ def test_a_stack_is_counted_plane_by_plane():
     [
         ("", 1),
         ("--plane max", 3),
-        ("--plane 1 --min-area 90", 0),
+        ("--plane 2", 2),
+        ("--plane 2 --min-area 90", 0),
         ("--pixel-size 2 --min-area 90", 1),
     ],
 )
@@ -74,6 +75,8 @@ def test_a_taught_class_becomes_objects_and_an_unlike_image_is_named():
         ("--dark", "for --method objects"),
         ("--method objects --segments 3", "its own count"),
         ("--plane top", "max or each"),
+        ("--plane 0", "from 1"),
+        ("--plane 4", "3 planes, so plane 4 is not there"),
         ("--channels RFP", "'DAPI' and 'GFP'"),
         ("--pixel-size 0", "above 0"),
     ],

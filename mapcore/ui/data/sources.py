@@ -63,6 +63,12 @@ def offer_table(
     return request
 
 
+def uploaded_table_name() -> str | None:
+    """The name of the table that `offer_table` would replace, if there is one."""
+    upload = _state(_TABLES).upload
+    return upload.data.name if upload else None
+
+
 def offer_sample_photo(title: str, key: str) -> None:
     """Have the page with this title open on a sample photograph."""
     _state(_PHOTOS).by_page[title] = key

@@ -31,6 +31,11 @@ class Outcome:
     problem: str = ""
 
     @property
+    def plane_number(self) -> int | str:
+        """The plane as people see it: counted from 1, as in ImageJ."""
+        return self.plane if isinstance(self.plane, str) else self.plane + 1
+
+    @property
     def all_notes(self) -> tuple[str, ...]:
         return (self.warning, *self.notes) if self.warning else self.notes
 
@@ -38,12 +43,13 @@ class Outcome:
 def summary(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     """A row for each image or plane, with its count and the names of its results."""
     has_objects = any(outcome.objects is not None for outcome in outcomes)
-    planes = [outcome.plane for outcome in outcomes]
+    planes = [outcome.plane_number for outcome in outcomes]
+    has_planes = any(outcome.plane for outcome in outcomes)
     counts = pd.array([outcome.count for outcome in outcomes], "Int64")
     return pd.DataFrame(
         {
             "image": [outcome.name for outcome in outcomes],
-            **({"plane": planes} if has_objects or any(planes) else {}),
+            **({"plane": planes} if has_objects or has_planes else {}),
             "objects" if has_objects else "segments": counts,
             "label_map": [outcome.label_map for outcome in outcomes],
             "overlay": [outcome.overlay for outcome in outcomes],
@@ -55,7 +61,7 @@ def summary(outcomes: Sequence[Outcome]) -> pd.DataFrame:
 def all_objects(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     """A row for each object of every image. A column that an image lacks is empty there."""
     tables = [
-        outcome.objects.assign(image=outcome.name, plane=outcome.plane)
+        outcome.objects.assign(image=outcome.name, plane=outcome.plane_number)
         for outcome in outcomes
         if outcome.objects is not None
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mapcore import progress
-from mapcore.errors import InputError
+from mapcore.errors import InputError, counted
 from mapcore.imaging.display import display
 from mapcore.imaging.objects import measure_objects
 from mapcore.io.images.batch.names import ResultNames, image_names
@@ -69,7 +69,7 @@ class Batch:
                 outcome, results = _try_plane(
                     stack, replace(blank, plane=blank.plane or at), self.recipe
                 )
-            part = f"-plane{at:0{len(str(total - 1))}}" if total > 1 else ""
+            part = f"-plane{at + 1:0{len(str(total))}}" if total > 1 else ""
             names = self.claim(blank.file, part)
             if results:
                 for name, data in zip(names, results, strict=True):
@@ -97,6 +97,11 @@ def _segment_plane(
     stack: Stack, blank: Outcome, recipe: Recipe
 ) -> tuple[Outcome, tuple[bytes, ...]]:
     reading, objects = recipe.reading, None
+    if isinstance(blank.plane, int) and blank.plane >= stack.n_planes:  # worded from 1
+        raise InputError(
+            f"{stack.name} has {counted(stack.n_planes, 'plane')}, so plane "
+            f"{blank.plane_number} is not there. Choose an earlier one, or the maximum."
+        )
     with progress.stage(0, 0.1):
         raster = stack.raster(blank.plane, reading.channels, reading.pixel_size, reading.unit)
     notes = raster.notes

@@ -144,9 +144,9 @@ def _choose_plane(own: int | str) -> int | str | None:
     titles = {"max": _PLANES["max"], **_PLANES} if own == "max" else _PLANES
     if (kind := widgets.menu("Of a stack", titles, f"batch-planes-{own}")) != "one":
         return kind
-    first = own if isinstance(own, int) else 0
-    number = st.number_input("Plane, from 0", 0, value=first, **widgets.kept(f"batch-plane-{own}"))
-    return number or None  # The first is the default, so each stack then gets a note.
+    first = own + 1 if isinstance(own, int) else 1
+    number = st.number_input("Plane", 1, value=first, **widgets.kept(f"batch-plane-{own}"))
+    return (number - 1) or None  # The first is the default, so each stack then gets a note.
 
 
 def _choose_channel(loaded: Loaded[Picture], reading: Reading, contents: _Contents) -> str | None:
@@ -154,6 +154,6 @@ def _choose_channel(loaded: Loaded[Picture], reading: Reading, contents: _Conten
     if len(names) < 2:
         return None
     own = object_controls.finding(loaded).channel
-    titles = {"": "Any channel"} | {str(name): str(name) for name in names}
+    titles = {"": "The first channel with objects"} | {str(name): str(name) for name in names}
     titles = {own: own, **titles} if own and own in titles else titles
     return widgets.menu("Find them in", titles, f"batch-find-{names}-{own}") or None

@@ -13,7 +13,7 @@ from mapcore.plots.images import hex_colors
 from mapcore.ui import widgets
 from mapcore.ui.segment import pictures
 from mapcore.ui.segment.batch.order import Order, Thumbnails
-from mapcore.ui.segment.objects import open_in_explore
+from mapcore.ui.segment.objects import offer_explore
 from mapcore.ui.text import literal
 
 _MOST_LISTED = 5
@@ -31,7 +31,6 @@ def show(order: Order) -> None:
     table = batch.summary(outcomes).drop(columns="overlay")
     if not _is_by_plane(outcomes):
         table = table.drop(columns="plane", errors="ignore")
-    table = table.rename(columns={"plane": "plane, from 0"})
     table.columns = [name.replace("_", " ").capitalize() for name in table]
     widgets.table(table, hide_index=True, height="auto" if len(table) <= _MOST_ROWS else 290)
     if recipe.labeler.names and not recipe.counting:
@@ -69,8 +68,7 @@ def _show_verdict(order: Order, outcomes: Sequence[Outcome], is_done: bool) -> N
                 "segment",
                 "objects.csv",
             )
-            if st.button("Open in Explore", icon=":material/search:"):
-                open_in_explore("objects", batch.all_objects(done), Thumbnails(order, done))
+            offer_explore("objects", lambda: (batch.all_objects(done), Thumbnails(order, done)))
 
 
 def _is_by_plane(outcomes: Sequence[Outcome]) -> bool:

@@ -5,6 +5,6 @@ and `handover` opens it in Explore.
 """
 
 from mapcore.ui.segment.objects.controls import finding, rules
-from mapcore.ui.segment.objects.handover import open_in_explore
+from mapcore.ui.segment.objects.handover import offer_explore
 
-__all__ = ["finding", "open_in_explore", "rules"]
+__all__ = ["finding", "offer_explore", "rules"]

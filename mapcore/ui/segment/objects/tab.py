@@ -18,7 +18,7 @@ from mapcore.ui.explore.listing import ROW_HEIGHT, height_of, tick_clicked
 from mapcore.ui.segment import exports, work
 from mapcore.ui.segment.objects import controls, counting, viewer
 from mapcore.ui.segment.objects.counting import Marks, Objects, Point, Thumbnails
-from mapcore.ui.segment.objects.handover import open_in_explore
+from mapcore.ui.segment.objects.handover import offer_explore
 from mapcore.ui.text import literal
 
 TITLE = "How many objects?"
@@ -140,10 +140,8 @@ def _offer_results(
         )
         scale = " It keeps the pixel size." if picture.raster.pixel_size else ""
         st.caption(f"A TIFF with each object's number, and 0 for the background.{scale}")
-    about = "See which objects are typical and which are strange."
-    if st.button("Open in Explore", help=about, icon=":material/scatter_plot:", type="primary"):
-        thumbnails = Thumbnails(picture.shown, objects.labels, table["object"].tolist())
-        open_in_explore(f"{PurePath(picture.name).stem}-objects", table, thumbnails)
+    thumbnails = Thumbnails(picture.shown, objects.labels, table["object"].tolist())
+    offer_explore(f"{PurePath(picture.name).stem}-objects", lambda: (table, thumbnails))
 
 
 def _show_picture(
