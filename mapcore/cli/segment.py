@@ -55,7 +55,7 @@ def _channels(
     metavar="A,B",
     multiple=True,
     callback=_channels,
-    help="Read only these, by name or position from 0.",
+    help="Read only these, by name or number from 1.",
 )
 @click.option(
     "--find-in",
@@ -99,7 +99,7 @@ def segment(images: tuple[Path, ...], output: Path, label_format: str | None, **
     for outcome in outcomes:
         _report(outcome, output, with_plane=how.plane == "each")
     if written:
-        tables.print_notes(filter(None, [batch.unit_warning(outcomes)]))
+        tables.print_notes(batch.mismatches(outcomes))
         total = counted(sum(outcome.count or 0 for outcome in outcomes), "object")
         console.show(f"{total} in {output / written[0]}; the counts are in {output / written[1]}")
     if n_failed := sum(bool(outcome.problem) for outcome in outcomes):

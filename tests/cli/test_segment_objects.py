@@ -48,10 +48,21 @@ def test_a_stack_is_counted_plane_by_plane():
     ],
 )
 def test_the_flags_reach_the_count(flags, count):
-    result = run(f"a.tif --method objects --channels 0 {flags}")
+    result = run(f"a.tif --method objects --channels 1 {flags}")
     assert pd.read_csv("out/summary.csv")["objects"].tolist() == [count]
     assert len(pd.read_csv("out/objects.csv")) == count
     assert ("the first is used" in result.stderr) == ("--plane" not in flags)
+
+
+def test_a_channel_that_is_picked_differently_in_each_image_is_warned_of():
+    spots = np.tile(np.pad(np.full((6, 6), 900, np.uint16), 7), (3, 3))
+    for name, channels in {"on.tif": [spots, spots], "off.tif": [0 * spots, spots]}.items():
+        tifffile.imwrite(name, np.array(channels), imagej=True, metadata={"axes": "CYX"})
+    assert "different channels" in run("on.tif off.tif --method objects").stderr
+    notes = pd.read_csv("out/summary.csv")["notes"]
+    assert notes.tolist() == [f"The objects were found in 'channel {n}'." for n in (1, 2)]
+    assert "found in" not in run("on.tif off.tif --method objects --find-in 2").stderr
+    assert pd.read_csv("out/summary.csv")["objects"].tolist() == [9, 9]
 
 
 def test_a_taught_class_becomes_objects_and_an_unlike_image_is_named():
@@ -61,7 +72,7 @@ def test_a_taught_class_becomes_objects_and_an_unlike_image_is_named():
     save(model.with_names({2: "Nucleus"}), "m.mapcore")
     noise = np.random.default_rng(0).integers(0, 4000, (64, 64), np.uint16)
     tifffile.imwrite("noise.tif", noise)
-    run("a.tif noise.tif --model m.mapcore --objects nucleus --find-in 0 --plane max")
+    run("a.tif noise.tif --model m.mapcore --objects nucleus --find-in 1 --plane max")
     summary = pd.read_csv("out/summary.csv").fillna("")
     assert summary["objects"][0] == 3
     assert ["unlike" in note for note in summary["notes"]] == [False, True]
@@ -78,6 +89,7 @@ def test_a_taught_class_becomes_objects_and_an_unlike_image_is_named():
         ("--plane 0", "from 1"),
         ("--plane 4", "3 planes, so plane 4 is not there"),
         ("--channels RFP", "'DAPI' and 'GFP'"),
+        ("--channels 0", "from 1 to 2"),
         ("--pixel-size 0", "above 0"),
     ],
 )

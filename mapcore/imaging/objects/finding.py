@@ -35,14 +35,18 @@ def find_objects(
     20
     """
     raster = as_raster(image)
-    if channel is None and raster.channel_names != RGB:
-        channel = _best_channel(raster)
+    channel = automatic_channel(raster) if channel is None else channel
     plane = colour_plane(raster) if channel is None else channel_plane(raster, channel)
     # Rounding to whole numbers is noise too, which a flat background hides.
     least_noise = 0.2 if raster.pixels.dtype.kind in "iu" and np.ptp(plane) > 1.5 else 0
     if _objects_are_bright(plane) if bright is None else bright:
         return bright_mask(plane, BRIGHT_BORDER, least_noise)
     return bright_mask(np.negative(plane, out=plane), DARK_BORDER, least_noise)
+
+
+def automatic_channel(raster: Raster) -> str | None:
+    """The channel that `find_objects` takes when none is named; None for RGB's colours together."""
+    return None if raster.channel_names == RGB else raster.channel_names[_best_channel(raster)]
 
 
 def looks_like_objects(image: Any) -> bool:

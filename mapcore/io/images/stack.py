@@ -42,6 +42,7 @@ def read_raster(
         pixel's highest value over all planes.
     channels : str, int or a sequence of them, default=None
         The channels to keep, in this order, by name or by position from 0. None keeps all.
+        A number given as text counts from 1, as the names of unnamed channels do.
     pixel_size : float, default=None
         A pixel's width, in place of what the file says.
     unit : str, default=None
@@ -165,18 +166,22 @@ def with_channels(raster: Raster, channels: Sequence[str | int] | str | int) -> 
 
 
 def channel_position(raster: Raster, channel: object) -> int:
-    """Where a channel is, given its position or its name in any case."""
+    """Where a channel is, given its position or its name in any case.
+
+    A number typed as text counts from 1, so that "2" is "channel 2".
+    """
     names = raster.channel_names
     if isinstance(channel, Integral) and _is_position(channel, len(names)):
         return int(channel)
     for spell in str, str.casefold:
         if isinstance(channel, str) and spell(channel) in (spelled := list(map(spell, names))):
             return spelled.index(spell(channel))
-    if isinstance(channel, str) and channel.isdecimal() and int(channel) < len(names):
-        return int(channel)  # only now, since a channel may be named for a wavelength
+    if isinstance(channel, str) and channel.isdecimal() and 1 <= int(channel) <= len(names):
+        return int(channel) - 1  # only now, since a channel may be named for a wavelength
+    first = 1 if isinstance(channel, str) else 0
     raise InputError(
         f"{raster.name} has no channel {channel!r}. Choose from {quoted(names, 12)}, "
-        f"or give a position from 0 to {len(names) - 1}."
+        f"or give a number from {first} to {len(names) - 1 + first}."
     )
 
 

@@ -70,7 +70,7 @@ def test_sizes_in_different_units_never_share_a_column():
     outcomes, archive = run([square("a.tif", 0.5, "µm"), square("b.tif")], recipe)
     table = pd.read_csv(archive.open("objects.csv"))
     assert table[["area_µm²", "area"]].fillna(0).to_numpy().tolist() == [[4, 0], [0, 16]]
-    assert "'µm' and 'px'" in batch.unit_warning(outcomes)
+    assert "'µm' and 'px'" in batch.mismatches(outcomes)[0]
 
 
 @pytest.mark.parametrize(("unit", "counts"), [("px", [1, 1]), ("µm", [0, None]), (None, [0, 1])])

@@ -57,6 +57,7 @@ def test_each_rule_changes_the_count_and_limits_are_in_the_typed_unit(page):
 
 def test_the_chosen_plane_and_channels_are_measured_as_stored(page):
     assert set(page.dataframe[0].value["max_DAPI"]) == {1100}
+    assert "Found in **DAPI**" in [caption.value for caption in page.caption]
     assert set(table_after(page, page.selectbox, "Plane", "max")["max_DAPI"]) == {3100}
     table = table_after(page, page.pills, "Channels", ["GFP"])
     assert set(table["max_GFP"]) == {57}
@@ -122,6 +123,14 @@ def test_explore_gets_the_table_with_number_and_position_aside(page, monkeypatch
     control(page.button, "Open in Explore").click()
     request = run(page).session_state["uploads"].data["table"].pending
     assert request.options.roles == dict.fromkeys(["object", "x", "y"], "aside")
+
+
+def test_an_uploaded_table_is_not_replaced_unasked(page, monkeypatch):
+    monkeypatch.setattr(handover.sources, "uploaded_table_name", lambda: "mine")
+    labels = [button.label for button in run(page).button]
+    assert "Replace it" in labels
+    assert "Open in Explore" not in labels
+    assert any("will replace mine" in text.value for text in page.markdown)
 
 
 def test_a_photograph_gets_a_warning_and_a_way_to_the_micrograph(open_page):

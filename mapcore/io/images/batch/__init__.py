@@ -12,7 +12,7 @@ from mapcore.io.images.batch.labelers import (
     object_labeler,
     taught_labeler,
 )
-from mapcore.io.images.batch.outcomes import Outcome, all_objects, summary, unit_warning
+from mapcore.io.images.batch.outcomes import Outcome, all_objects, mismatches, summary
 from mapcore.io.images.batch.recipe import Counting, Reading, Recipe
 from mapcore.io.images.batch.running import Batch
 
@@ -26,10 +26,10 @@ __all__ = [
     "all_objects",
     "automatic_labeler",
     "load_taught",
+    "mismatches",
     "object_labeler",
     "segment_to_folder",
     "summary",
     "taught_labeler",
     "to_zip",
-    "unit_warning",
 ]

@@ -11,7 +11,7 @@ from mapcore import progress
 from mapcore.errors import InputError, check_choice, check_count, check_number, quoted
 from mapcore.imaging import METHODS, segment
 from mapcore.imaging.display import display
-from mapcore.imaging.objects import find_objects
+from mapcore.imaging.objects import automatic_channel, find_objects
 from mapcore.imaging.pixels import PixelClassifier
 from mapcore.imaging.raster import Raster
 from mapcore.imaging.segmentation import MAX_SEGMENTS
@@ -24,10 +24,14 @@ Labelled = tuple[np.ndarray, str | None]
 
 @dataclass(frozen=True, eq=False)
 class Labeler:
-    """``find`` gives a raster's labels and any warning. ``names`` has the taught classes."""
+    """``find`` gives a raster's labels and any warning. ``names`` has the taught classes.
+
+    ``pick_channel`` names the one channel that ``find`` is to see, if it goes by only one.
+    """
 
     find: Callable[[Raster], Labelled]
     names: Mapping[int, str] = field(default_factory=dict)
+    pick_channel: Callable[[Raster], str | None] = lambda _: None
 
     def label_of(self, wanted: str) -> int:
         """The label that a class's name, in any case, or a number stands for."""
@@ -65,7 +69,10 @@ def automatic_labeler(
 
 def object_labeler(bright: bool | None = None) -> Labeler:
     """1 on the small things that stand out, and 0 on their background."""
-    return Labeler(lambda raster: (find_objects(raster, bright=bright).astype(np.uint8), None))
+    return Labeler(
+        lambda raster: (find_objects(raster, bright=bright).astype(np.uint8), None),
+        pick_channel=automatic_channel,
+    )
 
 
 def taught_labeler(model: StrokeModel | PixelClassifier) -> Labeler:

@@ -15,7 +15,7 @@ class Outcome:
     """One plane of one file: the names of its two results, or the ``problem`` that stopped it.
 
     ``name`` tells the file from the batch's others. ``count`` is of objects if there is a table of
-    ``objects``, and else of segments.
+    ``objects``, and else of segments. ``picked_channel`` is one that the labeler chose itself.
     """
 
     file: Source | Path
@@ -29,6 +29,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
     warning: str | None = None
     problem: str = ""
+    picked_channel: str | None = None
 
     @property
     def plane_number(self) -> int | str:
@@ -71,8 +72,22 @@ def all_objects(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     return table[["image", "plane", *table.columns.drop(["image", "plane"])]]
 
 
-def unit_warning(outcomes: Sequence[Outcome]) -> str | None:
-    """A sentence if the objects were not all measured in one unit."""
+def mismatches(outcomes: Sequence[Outcome]) -> list[str]:
+    """A sentence for each way in which the images' objects cannot be compared."""
+    return list(filter(None, [_mixed_units(outcomes), _mixed_channels(outcomes)]))
+
+
+def _mixed_channels(outcomes: Sequence[Outcome]) -> str | None:
+    picked = {outcome.picked_channel: None for outcome in outcomes if outcome.picked_channel}
+    if len(picked) < 2:
+        return None
+    return (
+        f"The objects were found in different channels, {quoted(picked)}, so the counts may be of "
+        "different things. Name the channel to find them in."
+    )
+
+
+def _mixed_units(outcomes: Sequence[Outcome]) -> str | None:
     units = {outcome.unit: None for outcome in outcomes if outcome.objects is not None}
     if len(units) < 2:
         return None

@@ -109,6 +109,10 @@ def _segment_plane(
         notes += (f"The file holds {stack.n_planes:,} planes; the first is used.",)
     with progress.stage(0.1, 0.6):
         seen = raster if reading.find_in is None else with_channels(raster, reading.find_in)
+        picked = recipe.labeler.pick_channel(seen) if len(seen.channel_names) > 1 else None
+        if picked:
+            seen = with_channels(seen, picked)
+            notes += (f"The objects were found in {picked!r}.",)
         labels, warning = recipe.labeler.find(seen)
     if recipe.counting:
         with progress.stage(0.6, 0.7, "Parting objects"):
@@ -125,4 +129,4 @@ def _segment_plane(
         )
     count = len(np.unique(labels) if objects is None else objects)
     found = replace(blank, count=count, unit=raster.unit, objects=objects)
-    return replace(found, notes=notes, warning=warning), results
+    return replace(found, notes=notes, warning=warning, picked_channel=picked), results

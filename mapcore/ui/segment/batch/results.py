@@ -27,7 +27,7 @@ def show(order: Order) -> None:
         return
     _show_verdict(order, outcomes, is_done)
     _warn("Skipped:", [outcome.problem for outcome in outcomes])
-    _warn("Check:", [batch.unit_warning(outcomes), *(outcome.warning for outcome in outcomes)])
+    _warn("Check:", [*batch.mismatches(outcomes), *(outcome.warning for outcome in outcomes)])
     table = batch.summary(outcomes).drop(columns="overlay")
     if not _is_by_plane(outcomes):
         table = table.drop(columns="plane", errors="ignore")

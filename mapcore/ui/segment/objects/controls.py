@@ -5,10 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from mapcore.imaging.objects import ObjectRules
+from mapcore.imaging.objects import ObjectRules, automatic_channel
 from mapcore.ui import widgets
 from mapcore.ui.data.picture import Picture
 from mapcore.ui.data.uploads import Loaded
+from mapcore.ui.segment import work
+from mapcore.ui.text import literal
 
 _SWITCHES = {
     "split": "Split those that touch",
@@ -49,7 +51,8 @@ def ask_finding(loaded: Loaded[Picture]) -> Finding:
     names = loaded.data.raster.channel_names
     if len(names) > 1:
         titles = {"": "Channel: automatic"} | {name: f"In {name}" for name in names}
-        widgets.menu("Channel", titles, _channel_key(loaded), label_visibility="collapsed")
+        if not widgets.menu("Channel", titles, _channel_key(loaded), label_visibility="collapsed"):
+            _name_automatic_channel(loaded)
     key = f"objects-shade-{loaded.file_key}"
     widgets.choice("The objects are", _SHADES, key, label_visibility="collapsed", width="stretch")
     return finding(loaded)
@@ -70,6 +73,14 @@ def ask_rules(loaded: Loaded[Picture]) -> None:
             help=about,
             **widgets.kept(_limit_key(loaded, name)),
         )
+
+
+def _name_automatic_channel(loaded: Loaded[Picture]) -> None:
+    def pick() -> str:
+        return automatic_channel(loaded.data.raster) or ""  # a job must not return None
+
+    if name := work.run(loaded, "channel", (), pick, "Choosing"):
+        st.caption(f"Found in **{literal(name)}**")
 
 
 def _limit_key(loaded: Loaded[Picture], name: str) -> str:
