@@ -98,7 +98,9 @@ class PixelLearner:
         experts = list(EXPERTS.values())
         if curvatures := line_emphasis(features, targets):
             experts.append(Expert(curvatures, CREST_HANDICAP))
-        emphases = [_emphasis(expert, len(features)) / caution for expert in experts]
+        # More classes lie closer together, so it takes larger weights to part them.
+        freedom = len(areas) / 2 / caution
+        emphases = [_emphasis(expert, len(features)) * freedom for expert in experts]
         errors = _held_out_errors(inputs, targets, places, priors, emphases) / caution
         errors += [expert.handicap for expert in experts]
         says = np.exp((errors.min() - errors) / TEMPERATURE)
