@@ -7,7 +7,8 @@ import numpy as np
 from mapcore.imaging.display import display
 from mapcore.imaging.raster import Raster
 from mapcore.io.images import Photo
-from mapcore.io.images.stack import read_raster, with_channels
+from mapcore.io.images.channels import with_channels
+from mapcore.io.images.stack import read_raster
 from mapcore.io.source import Source
 
 Contrast = tuple[float, float] | None

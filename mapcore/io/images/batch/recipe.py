@@ -11,7 +11,7 @@ from mapcore.imaging.objects import ObjectRules, label_objects
 from mapcore.imaging.raster import Raster
 from mapcore.io.images.batch.labelers import Labeler
 from mapcore.io.images.calibration import Calibration, chosen
-from mapcore.io.images.stack import Channels
+from mapcore.io.images.channels import Channels
 
 
 @dataclass(frozen=True)

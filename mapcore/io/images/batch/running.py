@@ -13,7 +13,8 @@ from mapcore.imaging.objects import measure_objects
 from mapcore.io.images.batch.names import ResultNames, image_names
 from mapcore.io.images.batch.outcomes import Outcome
 from mapcore.io.images.batch.recipe import Recipe
-from mapcore.io.images.stack import Stack, open_stack, with_channels
+from mapcore.io.images.channels import with_channels
+from mapcore.io.images.stack import Stack, open_stack
 from mapcore.io.images.write import label_file, picture_png
 from mapcore.io.source import Source
 
