@@ -95,6 +95,14 @@ def test_a_painted_class_becomes_objects_and_a_pixel_size_keeps_the_strokes(open
     assert scaled["area_µm²"].tolist() == (4 * areas).tolist()
 
 
+def test_the_micrograph_s_example_strokes_count_the_nuclei_and_not_the_background(open_page):
+    page = run(open_page("segment"))
+    control(page.button, "Try it on a micrograph").click()
+    control(run(page).selectbox, "Count").set_value("painted")
+    control(run(run(page), "Paint").button, "Example strokes").click()
+    assert 90 < len(run(run(page, "Paint")).dataframe[0].value) < 150
+
+
 def test_a_removal_follows_its_point_when_the_objects_are_numbered_anew():
     joined, split, marks = np.array([[1, 1, 0, 2]]), np.array([[1, 2, 0, 3]]), counting.Marks()
     marks.remove_or_restore(split, (0, 1))

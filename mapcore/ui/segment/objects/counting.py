@@ -155,6 +155,8 @@ def _ask_painted(loaded: Loaded[Picture], messages: Container) -> Origin | None:
             st.info("First paint your objects and their background, in the Paint tab.")
             return None
     labels, names = painted
+    # The first is counted at the start, and the background would be one object with no holes.
+    names = dict(sorted(names.items(), key=lambda item: item[1].casefold() == "background"))
     (label,) = settings.choose_labels("Class", names, f"objects-class-{loaded.file_key}", one=True)
     mask = labels == label
     return Origin(label, hashlib.sha256(np.packbits(mask).data).hexdigest(), lambda: mask)
