@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from mapcore import imaging
 from mapcore.cli import console, files, tables
@@ -47,6 +48,7 @@ def _channels(
     "--format",
     "label_format",
     type=click.Choice(list(LABEL_FORMATS)),
+    default="png",
     help="Of the label maps.  [default: png, or tif for objects]",
 )
 @click.option("--plane", metavar="N|max|each", callback=_plane, help="Of a stack.  [default: 1]")
@@ -75,7 +77,7 @@ def _channels(
 @click.option(
     "--keep-frame/--drop-frame", default=None, help="Objects on the frame.  [default: keep-frame]"
 )
-def segment(images: tuple[Path, ...], output: Path, label_format: str | None, **flags: Any) -> None:
+def segment(images: tuple[Path, ...], output: Path, label_format: str, **flags: Any) -> None:
     """Write NAME-labels.png and NAME-overlay.png into DIR for every IMAGE.
 
     An IMAGE may be a folder of pictures. With --method objects or --objects, the label maps are
@@ -91,7 +93,8 @@ def segment(images: tuple[Path, ...], output: Path, label_format: str | None, **
         tables.print_notes(f"Label {label} is {name!r}." for label, name in labeler.names.items())
     from mapcore.plots.images import overlay_picture, segment_colors  # Plotly is slow to load
 
-    ending = label_format or ("tif" if counting else "png")
+    source = click.get_current_context().get_parameter_source("label_format")
+    ending = "tif" if counting and source is ParameterSource.DEFAULT else label_format
     recipe = batch.Recipe(labeler, overlay_picture, segment_colors(), ending, how, counting)
     protected = [flags["model"]] if flags["model"] else []
     with progress_bar("Segmenting"):

@@ -129,6 +129,6 @@ def _cause(error: Exception) -> str:
     if isinstance(error, UnidentifiedImageError):
         return (
             "is not a PNG, JPEG, WebP, TIFF, BMP, GIF or HEIC picture that can be read, or its "
-            "start is damaged. Save it again as PNG or JPEG."
+            "start is damaged. Save it again as PNG or TIFF."
         )
     return "is damaged or incomplete. Copy or export it again."

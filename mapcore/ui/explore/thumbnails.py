@@ -23,17 +23,15 @@ def attach(request: Request, thumbnails: Sequence[np.ndarray]) -> None:
 def show_extremes(analysis: Analysis, marks: Marks) -> None:
     if not (thumbnails := _attached(analysis)):
         return
-    extremes = {
-        "The most typical objects": (analysis.scores.typicality, marks.roles.seed),
-        "The strangest objects": (
-            analysis.strangeness(marks.cutoffs.noise_score),
-            marks.roles.noise,
-        ),
-    }
-    for column, (title, (score, role)) in zip(st.columns(2), extremes.items(), strict=True):
-        count = min(max(int(role.sum()), LEAST_SHOWN), MOST_SHOWN, (len(role) + 1) // 2)
+    roles, left = marks.roles, np.ones(len(thumbnails), bool)
+    strangeness = analysis.strangeness(marks.cutoffs.noise_score)
+    strangest = query.highest(strangeness, left, _count(roles.noise))
+    left[strangest] = False
+    typical = query.highest(analysis.scores.typicality, left, _count(roles.seed))
+    galleries = {"The most typical objects": typical, "The strangest objects": strangest}
+    for column, (title, rows) in zip(st.columns(2), galleries.items(), strict=True):
         with column:
-            _gallery(title, thumbnails, query.highest(score, np.ones_like(role), count))
+            _gallery(title, thumbnails, rows)
 
 
 def show_selected(analysis: Analysis, marks: Marks) -> None:
@@ -41,6 +39,10 @@ def show_selected(analysis: Analysis, marks: Marks) -> None:
         strangeness = analysis.strangeness(marks.cutoffs.noise_score)
         rows = query.highest(strangeness, marks.selected, MOST_SHOWN)
         _gallery(f"{len(rows)} of {marks.selected.sum():,} selected", thumbnails, rows)
+
+
+def _count(role: np.ndarray) -> int:
+    return min(max(int(role.sum()), LEAST_SHOWN), MOST_SHOWN, (len(role) + 1) // 2)
 
 
 def _attached(analysis: Analysis) -> Sequence[np.ndarray]:

@@ -142,7 +142,7 @@ def test_new_rows_that_do_not_fit_get_the_panel(open_page):
     page.session_state["explore-tab"] = "Another file"
     upload(page, "t.csv", TABLE)
     upload(page, "new.csv", b"w,x,y,z\n1,2,3,4\n" + TABLE, "New table")
-    assert "lacks" in page.error[0].value
+    assert "no column to compare" in page.error[0].value
     widget(page.number_input, "Header line", 1).set_value(3)
     assert not read_again(page, 1).error
     assert len(page.session_state["jobs"]["explore-apply"].result.X) == 20
