@@ -154,9 +154,10 @@ class App:
         return idle_ms / 1000
 
     def upload(self, *paths: Path | str) -> None:
-        """Give files to the page's first file input."""
-        with self.page.expect_response(lambda response: response.request.method == "PUT"):
-            self.page.locator("input[type=file]").first.set_input_files(paths)
+        """Give files to the page's first file input, which the server replaces on taking them."""
+        given = self.page.locator("input[type=file]").first.element_handle()
+        given.set_input_files(paths)
+        self.page.wait_for_function("input => !input.isConnected", arg=given, polling=100)
         self.settle()
 
     def download(self, name: str) -> Path:
