@@ -13,6 +13,9 @@ ERROR, UNUSUAL = "error", "unusual"
 RELATION = "broken relation"
 COLUMNS = ["row", "column", "kind", "verdict", "value", "suggestion", "reason"]
 COLUMNS += ["repair", "cause", "strength"]
+_NONE = pd.DataFrame(columns=COLUMNS, dtype=object).astype(
+    {"row": int, "kind": "str", "verdict": "str", "strength": float}
+)
 
 
 class Check(Protocol):
@@ -41,6 +44,8 @@ def problems(
     "blank" or "drop", or by default "set" where there is a suggestion. ``strength`` says how
     plain a finding is, in robust standard deviations or their like.
     """
+    if not len(rows):
+        return _NONE.copy(deep=False)
     given = {"value": value, "suggestion": suggestion, "reason": reason, "cause": cause}
     cells = {name: _objects(cell, len(rows)) for name, cell in given.items()}
     found = pd.DataFrame({"row": np.asarray(rows, int), "kind": kind, "verdict": verdict, **cells})
@@ -52,8 +57,7 @@ def problems(
 
 def gathered(found: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One finding for each cell, errors first. Of two for a cell, one with a suggestion stays."""
-    none = problems([], None, "", ERROR, value=None, reason=None, cause=None)
-    every = pd.concat([none, *(part for part in found if len(part))], ignore_index=True)
+    every = pd.concat([_NONE, *(part for part in found if len(part))], ignore_index=True)
     # An error that another check found in the row is why its relations are broken.
     related = every["kind"] == RELATION
     others = every[~related & (every["verdict"] == ERROR) & every["column"].notna()]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import partial, wraps
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,23 @@ class SizedCache:
 
 SHARED = SizedCache(512 * 2**20)
 """Results for all visitors: of samples and lessons, and never of an upload."""
+
+
+def kept_with(owner: object, key: Hashable, compute: Callable[[], T]) -> T:
+    """A small result that lives as long as ``owner``, so all who see one sample share it."""
+    with _owned_lock:
+        kept = _owned.setdefault(owner, LRUCache(_MOST_OWNED))
+        result = kept.get(key)
+    if result is None:
+        result = compute()
+        with _owned_lock:
+            kept[key] = result
+    return result
+
+
+_MOST_OWNED = 64
+_owned: WeakKeyDictionary[object, LRUCache] = WeakKeyDictionary()
+_owned_lock = threading.Lock()
 
 
 def shared(compute: Callable[P, T]) -> Callable[P, T]:

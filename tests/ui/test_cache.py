@@ -1,4 +1,5 @@
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from mapcore import read_table
-from mapcore.ui.cache import SizedCache, shared, size_of
+from mapcore.ui.cache import SizedCache, kept_with, shared, size_of
 
 
 def test_the_cache_drops_the_least_recently_used():
@@ -66,3 +67,15 @@ def test_a_table_counts_the_file_that_it_keeps_and_its_written_cells():
     assert before > len(data)
     assert table.written.shape == (2000, 2)
     assert size_of(table) > before + len(data) / 2
+
+
+def test_a_result_is_kept_with_its_owner_and_goes_with_it():
+    class Thing:
+        pass
+
+    owner, other = Thing(), Thing()
+    kept = weakref.ref(kept_with(owner, "key", Thing))
+    assert kept_with(owner, "key", Thing) is kept()
+    assert kept_with(other, "key", Thing) is not kept()
+    del owner
+    assert kept() is None

@@ -112,8 +112,10 @@ def _picker(kind: _Kind[T], state: DataChoice[T], page: str, choice: str) -> Non
     picker = f"choice-{page}-{state.upload.key if state.upload else ''}"
 
     def on_pick() -> None:
-        state.by_page[page], state.pending = st.session_state[picker], None
-        jobs.forget(kind.slot)
+        # A slow browser reports the picker that an upload replaced, which counts as a change.
+        if (picked := st.session_state[picker]) != choice:
+            state.by_page[page], state.pending = picked, None
+            jobs.forget(kind.slot)
 
     st.session_state[picker] = choice
     st.selectbox(

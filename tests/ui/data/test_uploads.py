@@ -43,3 +43,11 @@ def test_an_upload_arrives_once_though_a_newer_run_stopped_its_callback():
         app.file_uploader[0].set_value([(name, b"1", "image/png")]).run()
     assert app.run().text[0].value == "a b"
     assert not app.file_uploader[0].value
+
+
+def test_a_slow_browsers_report_of_the_old_picker_does_not_hide_an_upload(open_page):
+    page = open_page("explore")
+    before_the_upload = page._tree.get_widget_states()
+    page.file_uploader[0].set_value([("own.csv", b"a,b\n1.5,2\n2.5,4\n3.5,7\n", "text/csv")]).run()
+    page._run(before_the_upload)
+    assert next(box for box in page.selectbox if box.label == "Data").value == "upload"

@@ -1,8 +1,9 @@
 import pytest
 
 
-def show(page, tab):
-    page.session_state["explore-tab"] = tab
+def show(page, part):
+    page.session_state["explore-tab"] = "How does the map work?"
+    page.session_state["explore-study"] = part
     page.run()
     assert not page.exception
     assert not page.error

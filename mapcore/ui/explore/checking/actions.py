@@ -1,14 +1,19 @@
 """The buttons that settle findings."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from mapcore.errors import InputError, counted
 from mapcore.io import Table
 from mapcore.quality.times import as_times
+from mapcore.ui.cache import kept_with
 from mapcore.ui.explore.checking import changes
 from mapcore.ui.explore.checking.edits import Edits, Step
 from mapcore.ui.text import guarded, literal
+
+_MOST_KEPT_LINES = 200
 
 
 def show(table: Table, edits: Edits, found: pd.DataFrame, whole_item: bool) -> None:
@@ -47,7 +52,14 @@ def show(table: Table, edits: Edits, found: pd.DataFrame, whole_item: bool) -> N
         scope = "all" if whole_item else "the ticked"
         st.caption(f"{scope} {len(rows):,} rows" if len(rows) > 1 else f"row {rows[0] + 1:,}")
     if len(suggested):
-        st.caption(literal(f"If accepted: {changes.in_brief(table, edits, accept)}."))
+        st.caption(literal(f"If accepted: {_effect(table, edits, accept)}."))
+
+
+def _effect(table: Table, edits: Edits, step: Step) -> str:
+    work = partial(changes.in_brief, table, edits, step)
+    if edits.steps or len(step.lines) > _MOST_KEPT_LINES:
+        return work()
+    return kept_with(table, ("effect", repr(step.lines.to_numpy().tolist())), work)
 
 
 def _keeping(table: Table, edits: Edits, found: pd.DataFrame) -> Step:

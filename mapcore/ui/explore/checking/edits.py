@@ -43,24 +43,27 @@ class Edits:
 
     @property
     def repairs(self) -> pd.DataFrame:
-        return accepted(_joined(self.steps))
+        return accepted(_joined(self.steps)) if self.steps else _NO_REPAIRS
 
     def rows(self, action: str, n_rows: int) -> np.ndarray:
         """Mask the rows that were last told to "drop", or to "keep"."""
-        last = _joined(self.steps).drop_duplicates(["row", "column"], keep="last")
         mask = np.zeros(n_rows, bool)
-        mask[last.loc[last["column"].isna() & (last["repair"] == action), "row"]] = True
+        if self.steps:
+            last = _joined(self.steps).drop_duplicates(["row", "column"], keep="last")
+            mask[last.loc[last["column"].isna() & (last["repair"] == action), "row"]] = True
         return mask
 
     def decisions(self, found: pd.DataFrame) -> pd.DataFrame:
         """The ``repair`` and ``suggestion`` that stand for each finding, if any."""
+        if not self.steps:
+            return pd.DataFrame(np.nan, found.index, ["suggestion", "repair"], object)
         last = _joined(self.steps).drop_duplicates(["row", "column"], keep="last")
         decided = last.set_axis(_cells(last)).reindex(_cells(found)).set_axis(found.index)
         dropped = found["row"].isin(last.loc[last["repair"] == "drop", "row"])
         return decided[["suggestion"]].assign(repair=decided["repair"].mask(dropped, "drop"))
 
     def still_open(self, found: pd.DataFrame) -> pd.DataFrame:
-        return found[self.decisions(found)["repair"].isna()]
+        return found[self.decisions(found)["repair"].isna()] if self.steps else found
 
     def outcome(self, table: Table, *more: Step) -> Repaired:
         """The table after the accepted steps, and after ``more``."""
@@ -116,9 +119,12 @@ def edits_of(data_key: str) -> Edits:
 
 
 def _joined(steps: list[Step]) -> pd.DataFrame:
-    none = Step.of("", pd.DataFrame()).lines
-    lines = pd.concat([none, *(step.lines for step in steps)], ignore_index=True)
+    lines = pd.concat([_NO_LINES, *(step.lines for step in steps)], ignore_index=True)
     return lines.astype({"column": "str"})
+
+
+_NO_LINES = Step.of("", pd.DataFrame()).lines
+_NO_REPAIRS = accepted(_joined([]))
 
 
 def _cells(lines: pd.DataFrame) -> pd.MultiIndex:

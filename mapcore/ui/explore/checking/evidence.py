@@ -14,6 +14,7 @@ from mapcore.quality.context import timeline
 from mapcore.quality.result import CheckResult
 from mapcore.quality.times import as_times
 from mapcore.ui import jobs, widgets
+from mapcore.ui.cache import kept_with
 
 MOST_POINTS, MOST_MARKED, MOST_COMPARED = 2_000, 500, 200
 _ROW = "row number"
@@ -37,13 +38,17 @@ def related(table: Table, names: list[str], least: float = 0.5) -> list[str]:
     numbers = [column.name for column in table.columns if column.type == "number"]
     if not names or names[0] not in numbers:
         return []
-    rows = query.at_most(np.arange(len(table.frame)), MOST_POINTS)
-    others = [name for name in numbers if name != names[0]][:MOST_COMPARED]
-    sample = np.asarray(table.frame[[names[0], *others]].iloc[rows], float)
-    ranks = pd.DataFrame(sample, columns=[names[0], *others]).rank()
-    with np.errstate(all="ignore"):
-        strength = ranks[others].corrwith(ranks[names[0]]).abs()
+    strength = kept_with(table, ("related", names[0]), lambda: _closeness(table, names[0], numbers))
     return list(strength[strength > least].nlargest(3).index)
+
+
+def _closeness(table: Table, column: str, numbers: list[str]) -> pd.Series:
+    rows = query.at_most(np.arange(len(table.frame)), MOST_POINTS)
+    others = [name for name in numbers if name != column][:MOST_COMPARED]
+    sample = np.asarray(table.frame[[column, *others]].iloc[rows], float)
+    ranks = pd.DataFrame(sample, columns=[column, *others]).rank()
+    with np.errstate(all="ignore"):
+        return ranks[others].corrwith(ranks[column]).abs()
 
 
 def _scatter(
