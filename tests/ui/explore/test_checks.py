@@ -29,4 +29,4 @@ def test_six_ways_of_clustering_are_compared(iris):
     show(iris, "Cluster")
     ways = iris.dataframe[0].value
     assert len(ways) == 6
-    assert ways.loc["Raw columns, all rows", ["rows used", "agreement"]].tolist() == [150, 1]
+    assert ways.loc["Raw columns, kept rows", ["rows used", "agreement"]].tolist() == [150, 1]
