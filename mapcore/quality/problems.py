@@ -1,6 +1,7 @@
 """Findings as a table with a line each, and as items with a line for each cause."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,9 +14,6 @@ ERROR, UNUSUAL = "error", "unusual"
 RELATION = "broken relation"
 COLUMNS = ["row", "column", "kind", "verdict", "value", "suggestion", "reason"]
 COLUMNS += ["repair", "cause", "strength"]
-_NONE = pd.DataFrame(columns=COLUMNS, dtype=object).astype(
-    {"row": int, "kind": "str", "verdict": "str", "strength": float}
-)
 
 
 class Check(Protocol):
@@ -45,7 +43,7 @@ def problems(
     plain a finding is, in robust standard deviations or their like.
     """
     if not len(rows):
-        return _NONE.copy(deep=False)
+        return _none().copy(deep=False)
     given = {"value": value, "suggestion": suggestion, "reason": reason, "cause": cause}
     cells = {name: _objects(cell, len(rows)) for name, cell in given.items()}
     found = pd.DataFrame({"row": np.asarray(rows, int), "kind": kind, "verdict": verdict, **cells})
@@ -57,7 +55,7 @@ def problems(
 
 def gathered(found: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """One finding for each cell, errors first. Of two for a cell, one with a suggestion stays."""
-    every = pd.concat([_NONE, *(part for part in found if len(part))], ignore_index=True)
+    every = pd.concat([_none(), *(part for part in found if len(part))], ignore_index=True)
     # An error that another check found in the row is why its relations are broken.
     related = every["kind"] == RELATION
     others = every[~related & (every["verdict"] == ERROR) & every["column"].notna()]
@@ -89,6 +87,13 @@ def items_of(found: pd.DataFrame) -> pd.DataFrame:
     items = items.assign(rows=groups.size(), repairs=groups["repair"].count())
     pairs = zip(items["cause"], items["rows"], strict=True)
     return items.assign(title=[f"{cause}, in {counted(count, 'row')}" for cause, count in pairs])
+
+
+@cache
+def _none() -> pd.DataFrame:
+    """Made on first use, since Arrow reserves a gigabyte of addresses for its first text column."""
+    types = {"row": int, "kind": "str", "verdict": "str", "strength": float}
+    return pd.DataFrame(columns=COLUMNS, dtype=object).astype(types)
 
 
 def _objects(cells: Any, count: int) -> pd.Series:
